@@ -1,0 +1,27 @@
+export interface DiffLine {
+  kind: 'added' | 'removed' | 'context';
+  text: string;
+  /** Its number in the base; absent for an added line. */
+  baseLine?: number;
+  /** Its number in the head; absent for a removed line. */
+  headLine?: number;
+}
+
+export interface Hunk {
+  lines: DiffLine[];
+}
+
+export interface ChangedFile {
+  /** The name in the head, or in the base for a deleted file. */
+  path: string;
+  previousPath?: string;
+  status: 'added' | 'modified' | 'deleted' | 'renamed';
+  /** Only `text`, `symlink` and `submodule` have hunks. */
+  content: 'text' | 'symlink' | 'submodule' | 'binary' | 'oversized';
+  modeChange?: { from: string; to: string };
+  hunks: Hunk[];
+}
+
+export function linesOf(file: ChangedFile): DiffLine[] {
+  return file.hunks.flatMap((hunk) => hunk.lines);
+}

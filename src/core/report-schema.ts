@@ -1,0 +1,156 @@
+import * as z from 'zod';
+import { CONFIDENCES, SEVERITIES } from './severity.ts';
+
+const count = z.int().nonnegative();
+const line = z.int().positive();
+
+export const findingSchema = z.object({
+  id: z.string().describe('B, C, W or I by severity, and a number: B-001'),
+  severity: z.enum(SEVERITIES),
+  title: z.string(),
+  file: z.string().describe('Empty when the finding is about no single file'),
+  line: line.optional(),
+  line_end: line.optional(),
+  side: z.literal('base').optional().describe('The quote is code that the change removed; lines count in the base'),
+  problem: z.string(),
+  action: z.string(),
+  pattern: z.string().optional(),
+  actionability: z.enum(['auto-fix', 'needs-discussion', 'architectural']).optional(),
+  fix_class: z.enum(['AUTO-FIX', 'ASK']).optional(),
+  confidence: z.enum(CONFIDENCES).optional(),
+  code_snippet: z.string().optional(),
+  suggested_fix: z.string().optional().describe('For AUTO-FIX, the code that replaces line to line_end; else advice'),
+  fix_options: z
+    .array(
+      z.object({
+        id: z.string(),
+        approach: z.string(),
+        pros: z.string(),
+        cons: z.string(),
+        effort: z.string(),
+        risk_if_skipped: z.string(),
+      }),
+    )
+    .optional(),
+  recommended_option: z.string().optional(),
+  recommendation_reasoning: z.string().optional(),
+  related_to: z.array(z.string()).optional().describe('Ids of other findings'),
+  confirmed_by: z.array(z.string()).optional().describe('The passes that reported it'),
+  verification_note: z.string().optional(),
+  snippet_check: z.string().optional().describe('"passed", "verified: …" or "demoted: …"'),
+  claim_check: z.enum(['confirmed', 'refuted', 'no-verdict']).optional(),
+  line_check: z.enum(['anchored', 'reanchored', 'relocated', 'unanchored']).optional(),
+  unverified: z.boolean().describe('It failed a check, and does not count towards the verdict'),
+  dismissed: z.boolean().optional().describe('A maintainer resolved its thread; it does not count towards the verdict'),
+  fingerprint: z.string().describe('16 hex digits from the file and the quoted code; the same when lines move'),
+  frame: z
+    .object({ first_line: line, lines: z.array(z.string()) })
+    .optional()
+    .describe('The quoted lines with the code around them'),
+});
+
+const tokenUsage = {
+  calls: count,
+  input_tokens: count,
+  output_tokens: count,
+  cache_read_input_tokens: count,
+  cache_creation_input_tokens: count,
+  est_cost_usd: z.number().nullable().describe('Null when a model has no known price'),
+};
+
+export const usageSchema = z.object({
+  ...tokenUsage,
+  passes: z.array(z.object({ pass: z.string(), ...tokenUsage, num_turns: count, tool_uses: count })),
+});
+
+/** What an analysis found. This is what the result cache stores. */
+export const analysisSchema = z.object({
+  findings: z.array(findingSchema),
+  summary: z.string(),
+  engine: z.enum(['api', 'claude-code', 'rules']),
+  model: z.string().optional(),
+  notices: z.array(z.string()).describe('What a reader should know about this run, in plain text'),
+  gates: z.object({
+    anchor: z.object({ examined: count, reanchored: count, relocated: count, unanchored: count }),
+    snippet: z.object({ examined: count, demoted: count, recovered_outside_diff: count }),
+    claim: z.object({ sent: count, verdicts: count, refuted: count }),
+    files: z.object({
+      changed: count,
+      reviewed: count,
+      missing: z
+        .array(z.object({ file: z.string(), status: z.enum(['skipped', 'unreported']), reason: z.string() }))
+        .describe('"skipped": nothing to read, or left out on purpose. "unreported": it should have been read'),
+    }),
+  }),
+  passes: z.array(
+    z.object({
+      pass: z.string(),
+      status: z.enum(['ran', 'gated-out', 'failed']),
+      error: z.string().optional(),
+      sessions: count.optional(),
+      reused: count.optional().describe('How many of its sessions came from the cache'),
+    }),
+  ),
+  excluded_files: z.array(z.object({ path: z.string(), reason: z.enum(['lockfile', 'vendored', 'generated']) })),
+  partitions: z
+    .array(
+      z.object({
+        files: count,
+        lines: count,
+        findings: count,
+        label: z.string().describe('The paths it spans'),
+        reused: z.boolean().describe('Every session on it came from the cache'),
+      }),
+    )
+    .describe('Empty unless the work was split'),
+  coverage: z
+    .array(
+      z.object({
+        file: z.string(),
+        symbol: z.string(),
+        coverage: z.enum(['tested', 'partial', 'untested']),
+        tests: z.array(z.string()),
+        gap: z.string(),
+      }),
+    )
+    .optional()
+    .describe('With --coverage-map: which tests exercise each changed function, from reading them'),
+});
+
+export const proposalSchema = z.object({
+  path: z.string(),
+  kind: z.enum(['new', 'update']),
+  title: z.string(),
+  body: z.string().describe('The whole page, provenance marker included'),
+  rationale: z.string(),
+});
+
+export const captureSchema = z.object({ patterns: z.array(proposalSchema), memory: z.array(proposalSchema) });
+
+export const reportSchema = z.object({
+  command: z.enum(['review', 'audit']),
+  subject: z.string().describe('owner/repo#123, owner/repo, or a description of local work'),
+  title: z.string().optional(),
+  commit_sha: z.string().describe('The commit that was read; for uncommitted work, a tree id'),
+  wiki_repo: z.string().optional().describe('owner/repo.wiki, or a directory'),
+  wiki_commit: z.string().optional(),
+  tool_version: z.string(),
+  cached: z.boolean().describe('No model was called: the result or all its sessions were reused'),
+  recommendation: z.enum([
+    'HOLD',
+    'REVIEW',
+    'MERGE',
+    'ACTION-REQUIRED',
+    'IMPROVEMENTS-SUGGESTED',
+    'HEALTHY',
+    'INCOMPLETE',
+    'RULES-ONLY',
+  ]),
+  counts: z
+    .object({ blocking: count, critical: count, warning: count, info: count, unverified: count })
+    .describe('Of all findings but dismissed ones, whatever the display filters hide'),
+  hidden_findings: count.describe('Left out of findings by --min-severity, --min-confidence or --max-findings'),
+  ...analysisSchema.shape,
+  usage: usageSchema.optional(),
+  capture: captureSchema.optional(),
+});

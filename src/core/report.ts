@@ -1,0 +1,18 @@
+// Types only, so that code which renders a cached result never loads zod.
+import type * as z from 'zod';
+import type {
+  analysisSchema,
+  captureSchema,
+  findingSchema,
+  proposalSchema,
+  reportSchema,
+  usageSchema,
+} from './report-schema.ts';
+
+export type Finding = z.infer<typeof findingSchema>;
+export type Usage = z.infer<typeof usageSchema>;
+export type Analysis = z.infer<typeof analysisSchema>;
+export type Proposal = z.infer<typeof proposalSchema>;
+export type Capture = z.infer<typeof captureSchema>;
+export type Report = z.infer<typeof reportSchema>;
+export type Verdict = Report['recommendation'];
