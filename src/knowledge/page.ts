@@ -1,0 +1,36 @@
+import type { FileEntry, FileSource } from '../core/files.ts';
+
+export type Warn = (message: string) => void;
+
+export interface Page {
+  path: string;
+  /** Without a byte order mark, and with `\n` line ends. */
+  text: string;
+}
+
+export const MAX_PAGE_BYTES = 64 * 1024;
+export const MARKDOWN_EXTENSION = /\.md$/i;
+
+/** Reads pages in one call. One that is too large or not UTF-8 is skipped, and `warn` gets its path and why. */
+export async function readPages(
+  files: FileSource,
+  entries: FileEntry[],
+  warn: (path: string, problem: string) => void,
+): Promise<Page[]> {
+  const small: FileEntry[] = [];
+  for (const entry of entries) {
+    if (entry.size <= MAX_PAGE_BYTES) small.push(entry);
+    else warn(entry.path, `skipped: its ${entry.size} bytes are over the limit of 64 KB. Shorten or split it.`);
+  }
+  if (small.length === 0) return [];
+  const contents = await files.read(small);
+  const decoder = new TextDecoder('utf-8', { fatal: true });
+  return small.flatMap(({ path }, index) => {
+    try {
+      return [{ path, text: decoder.decode(contents[index]).replace(/\r\n?/g, '\n') }];
+    } catch {
+      warn(path, 'skipped: it is not UTF-8 text. Save it as UTF-8.');
+      return [];
+    }
+  });
+}
