@@ -1,0 +1,47 @@
+// What every format says about findings, in plain text.
+import type { Finding } from '../core/report.ts';
+import { SEVERITIES } from '../core/severity.ts';
+
+/** The sections that have findings, in order. Dismissed findings are in none. */
+export function findingSections(findings: Finding[]): { title: string; findings: Finding[] }[] {
+  const open = findings.filter((finding) => !finding.dismissed);
+  return [
+    ...SEVERITIES.map((title) => ({ title, findings: open.filter((f) => !f.unverified && f.severity === title) })),
+    { title: 'Unverified / Low-Confidence', findings: open.filter((finding) => finding.unverified) },
+  ].filter((section) => section.findings.length > 0);
+}
+
+/** Whether its line numbers are true of the file as it is now. */
+export function hasHeadLines(finding: Finding): finding is Finding & { line: number } {
+  return finding.line !== undefined && finding.side !== 'base' && finding.line_check !== 'unanchored';
+}
+
+/** `path:12-14`, or only the path and a note when the lines would lead a reader to the wrong code. */
+export function locationOf(finding: Finding): { place: string; note?: string } {
+  const { file, line, line_end: end } = finding;
+  if (line === undefined) return { place: file };
+  const lines = end && end > line ? `${line}-${end}` : `${line}`;
+  if (hasHeadLines(finding)) return { place: `${file}:${lines}` };
+  const where = `${lines.includes('-') ? 'lines' : 'line'} ${lines}`;
+  if (finding.line_check === 'unanchored') return { place: file, note: `${where}, not confirmed` };
+  return { place: file, note: `removed code, ${where} of the base` };
+}
+
+/** The code that replaces the finding's lines, if its fix is code. */
+export function replacementOf(finding: Finding): string | undefined {
+  return finding.fix_class === 'AUTO-FIX' && finding.suggested_fix ? finding.suggested_fix : undefined;
+}
+
+/** Why it is unverified, or else what the check of its claim found. */
+export function verificationOf(finding: Finding): { label: string; text: string } {
+  const note = finding.verification_note ?? '';
+  if (!finding.unverified) return { label: 'Verification', text: note };
+  const demotion = /^demoted: (.+)/s.exec(finding.snippet_check ?? '')?.[1];
+  const reasons = [
+    finding.claim_check === 'refuted' && 'A second check refuted it.',
+    demotion && `Its quote failed the check: ${demotion.replace(/\.$/, '')}.`,
+    !demotion && finding.line_check === 'unanchored' && 'The quoted code was not found in the file.',
+    note,
+  ];
+  return { label: 'Why Unverified', text: reasons.filter(Boolean).join(' ') || 'The reviewer was not sure of it.' };
+}

@@ -1,0 +1,17 @@
+import type { Report } from '../core/report.ts';
+import { renderFindings } from './markdown-finding.ts';
+import { renderHeader } from './markdown-header.ts';
+import { renderCoverage, renderUnreadFiles } from './markdown-scope.ts';
+import { renderNotices, renderSummary } from './markdown-summary.ts';
+import { paragraphs } from './markdown-text.ts';
+
+export function renderMarkdown(report: Report): string {
+  return `${paragraphs(
+    renderHeader(report),
+    renderFindings(report.findings),
+    renderCoverage(report),
+    renderUnreadFiles(report),
+    renderNotices(report),
+    renderSummary(report),
+  )}\n`;
+}

@@ -1,0 +1,74 @@
+import type { Progress } from '../core/log.ts';
+import { formatDuration, formatUsd, plural } from '../core/text.ts';
+
+/** What the run is doing, in text that is safe to print. */
+export interface Activity {
+  startedAt: number;
+  stage: string;
+  toolCalls: number;
+  /** Absent until a model has answered. */
+  usd?: number | null;
+  sessions: Map<string, { name: string; toolCalls: number; latest: string }>;
+}
+
+/** A way to show the activity while it lasts. */
+export interface Display {
+  /** Does nothing if it is already running. */
+  start(): void;
+  stop(): void;
+}
+
+export interface ProgressOptions {
+  activity: Activity;
+  display?: Display;
+  /** Makes untrusted text into one printable line. */
+  clean(text: string): string;
+  onStage(line: string): void;
+  onToolCall(line: string): void;
+}
+
+export function createActivity(): Activity {
+  return { startedAt: Date.now(), stage: '', toolCalls: 0, sessions: new Map() };
+}
+
+export function trackProgress({ activity, display, clean, onStage, onToolCall }: ProgressOptions): Progress {
+  return {
+    stage(name: string): void {
+      const stage = clean(name);
+      if (stage !== activity.stage) onStage(stage);
+      activity.stage = stage;
+      display?.start();
+    },
+    sessionStarted(session: string): void {
+      activity.sessions.set(session, { name: clean(session), toolCalls: 0, latest: '' });
+    },
+    toolCalled(session: string, summary: string): void {
+      activity.toolCalls++;
+      const running = activity.sessions.get(session);
+      if (running) {
+        running.toolCalls++;
+        running.latest = clean(summary);
+      }
+      onToolCall(clean(`${session}: ${summary}`));
+    },
+    sessionEnded(session: string): void {
+      activity.sessions.delete(session);
+    },
+    spent(usd: number | null): void {
+      activity.usd = usd;
+    },
+    stop(): void {
+      display?.stop();
+    },
+  };
+}
+
+/** Elapsed time, then tool calls and cost once there are any. */
+export function totalsOf({ startedAt, toolCalls, usd }: Activity): string[] {
+  const elapsed = Date.now() - startedAt;
+  return [
+    elapsed < 1000 ? '0s' : formatDuration(elapsed),
+    ...(toolCalls > 0 ? [plural(toolCalls, 'tool call')] : []),
+    ...(usd === undefined ? [] : [usd === null ? 'cost unknown' : formatUsd(usd)]),
+  ];
+}
