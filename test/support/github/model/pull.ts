@@ -1,0 +1,111 @@
+import { Issue, type IssueOptions } from './issue.ts';
+import type { Repo } from './repo.ts';
+
+export interface PullOptions extends IssueOptions {
+  head: string;
+  base?: string;
+  /** The fork that holds `head`. */
+  headRepo?: Repo;
+  draft?: boolean;
+}
+
+interface Size {
+  commits: number;
+  additions: number;
+  deletions: number;
+  changedFiles: number;
+}
+
+export class Pull extends Issue {
+  readonly pullId: number;
+  readonly head: string;
+  readonly headRepo: Repo;
+  base: string;
+  draft: boolean;
+  headSha = '';
+  /** As on GitHub, it lags: only a push to the head or a new base brings it up to date. */
+  baseSha = '';
+  mergeSha: string | null = null;
+  #size: Size | undefined;
+
+  constructor(repo: Repo, options: PullOptions) {
+    super(repo, { author: options.headRepo?.owner, ...options });
+    this.pullId = repo.site.nextId();
+    this.head = options.head;
+    this.headRepo = options.headRepo ?? repo;
+    this.base = options.base ?? repo.defaultBranch;
+    this.draft = options.draft ?? false;
+    this.followHead();
+    if (!this.headSha) throw new Error(`${this.headRepo.fullName} has no branch ${this.head}`);
+  }
+
+  override get url(): string {
+    return `${this.repo.htmlUrl}/pull/${this.number}`;
+  }
+
+  get size(): Size {
+    this.#size ??= this.#measure();
+    return this.#size;
+  }
+
+  override edit(changes: IssueOptions & { base?: string }): void {
+    super.edit(changes);
+    if (!changes.base) return;
+    this.base = changes.base;
+    this.#followBase();
+  }
+
+  followHead(): void {
+    if (this.closedAt) return;
+    const sha = this.headRepo.findCommit(`refs/heads/${this.head}`);
+    if (sha === this.headSha) return;
+    if (!sha) {
+      this.close();
+      return;
+    }
+    const ref = `refs/pull/${this.number}/head`;
+    if (this.headRepo === this.repo) this.repo.git('update-ref', ref, sha);
+    else this.repo.git('fetch', '--quiet', this.headRepo.dir, `+${sha}:${ref}`);
+    this.headSha = sha;
+    this.#followBase();
+    this.touch();
+  }
+
+  /** Writes `refs/pull/N/merge`, the commit that Actions checks out. */
+  testMerge(): string {
+    const sha = this.#mergeCommit('merge');
+    this.repo.git('update-ref', `refs/pull/${this.number}/merge`, sha);
+    return sha;
+  }
+
+  merge(method: 'merge' | 'squash' = 'merge'): string {
+    this.#followBase();
+    this.mergeSha = this.#mergeCommit(method);
+    this.close();
+    this.repo.moveBranch(this.base, this.mergeSha);
+    return this.mergeSha;
+  }
+
+  #followBase(): void {
+    this.baseSha = this.repo.sha(`refs/heads/${this.base}`);
+    this.#size = undefined;
+  }
+
+  #mergeCommit(method: 'merge' | 'squash'): string {
+    const base = `refs/heads/${this.base}`;
+    const tree = this.repo.git('merge-tree', '--write-tree', base, this.headSha);
+    const parents = method === 'merge' ? ['-p', base, '-p', this.headSha] : ['-p', base];
+    return this.repo.git('commit-tree', tree, ...parents, '-m', `${this.title} (#${this.number})`);
+  }
+
+  #measure(): Size {
+    const stat = this.repo.git('diff', '--shortstat', `${this.baseSha}...${this.headSha}`);
+    const count = (word: string) => Number(stat.match(`(\\d+) ${word}`)?.[1] ?? 0);
+    return {
+      commits: Number(this.repo.git('rev-list', '--count', `${this.baseSha}..${this.headSha}`)),
+      additions: count('insertion'),
+      deletions: count('deletion'),
+      changedFiles: count('file'),
+    };
+  }
+}

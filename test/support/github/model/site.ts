@@ -1,0 +1,40 @@
+import { Accounts } from './accounts.ts';
+import type { Repo } from './repo.ts';
+
+/** The state that all repositories of one fake GitHub share. */
+export class Site {
+  url = '';
+  readonly accounts = new Accounts();
+  readonly user = this.accounts.add('developer', 'write');
+  readonly maintainer = this.accounts.add('maintainer', 'admin');
+  readonly actions = this.accounts.add('github-actions[bot]', 'write', 'Bot');
+  readonly readOnly = this.accounts.issueToken(this.actions, { readOnly: true });
+  readonly repos = new Map<string, Repo>();
+  // Real ids no longer fit in 32 bits.
+  #lastId = 3_000_000_000;
+  #clock = Date.UTC(2026, 0, 1);
+
+  constructor(readonly dir: string) {}
+
+  get apiUrl(): string {
+    return `${this.url}/api/v3`;
+  }
+
+  get graphqlUrl(): string {
+    return `${this.url}/api/graphql`;
+  }
+
+  findRepo(owner: string, name: string): Repo | undefined {
+    return this.repos.get(`${owner}/${name}`.toLowerCase());
+  }
+
+  nextId(): number {
+    return ++this.#lastId;
+  }
+
+  /** Every event is one second later than the last, so that order by time is never a tie. */
+  now(): string {
+    this.#clock += 1000;
+    return new Date(this.#clock).toISOString().replace('.000', '');
+  }
+}
