@@ -27,7 +27,7 @@ const SHAPES: [kind: string, shape: RegExp][] = [
   ['stripe-key', /\b[rs]k_live_[A-Za-z0-9]{20,}/g],
   ['jwt', /(?<![\w-])eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}/g],
   // A password such as ${PASSWORD}, <password> or %s is a placeholder.
-  ['url-credentials', /(?<=:\/\/)[^\s/:@"'`[\]]{0,256}:(?![$<{*]|#\{|%[sv(])[^\s/@"'`[\]]{1,512}(?=@)/g],
+  ['url-credentials', /(?<=:\/\/)[^\s/:@"'`[\]]{0,256}:(?![$<{*]|#\{|%[sv(])[^\s/"'`[\]]{1,512}(?=@)/g],
 ];
 
 /** The kind of a well-known secret in the text, if it has one. */

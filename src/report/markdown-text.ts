@@ -63,7 +63,8 @@ export function table(head: string[], rows: string[][]): string {
 
 function proseLine(line: string): string {
   const { marker, text } = splitListMarker(line);
-  return marker + escapeLine(text, escapeText);
+  // Inside a word or a path an asterisk is a product or a glob, not emphasis.
+  return marker + escapeLine(text, (part) => escapeText(part).replace(/(?<=\w)\*(?=\w)|(?<=\/)\*/g, '\\*'));
 }
 
 function escapeLine(line: string, escapePart: (text: string) => string): string {
@@ -76,13 +77,14 @@ function escapeLine(line: string, escapePart: (text: string) => string): string 
   return defuseCommands(escapeBlockStart(parts.join('')));
 }
 
-/** `<` and the backtick become entities because a bare URL can swallow a backslash. */
+/** What could start HTML, code or a link becomes an entity, because a bare URL can swallow a backslash. */
 function escapeText(text: string): string {
   return text
     .replace(/\\(?![A-Za-z0-9 ])|[[~$]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])/g, '\\$&')
     .replace(/&(?=#?\w{1,32};)/g, '&amp;')
     .replaceAll('<', '&lt;')
     .replaceAll('`', '&#96;')
+    .replaceAll('](', ']&#40;')
     .replace(/(?<![A-Za-z0-9])@(?=\S)/g, '@&#8203;');
 }
 

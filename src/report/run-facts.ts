@@ -42,10 +42,7 @@ export function runFacts(report: Report): { label: string; text: string }[] {
   const dismissed = report.findings.filter((finding) => finding.dismissed).length;
   const hidden = report.hidden_findings;
   const facts: [string, string | false][] = [
-    [
-      'Files',
-      (report.command === 'audit' || reviewed < changed) && `${reviewed} of ${plural(changed, 'file')} covered`,
-    ],
+    ['Covered', (report.command === 'audit' || reviewed < changed) && `${reviewed} of ${plural(changed, 'file')}`],
     ['Passes', report.passes.map(describePass).join(', ')],
     ['Parts', describeParts(report.partitions)],
     ['Cache', report.cached && report.engine !== 'rules' && 'an earlier result was reused; no model was called'],

@@ -70,11 +70,13 @@ export function heading(page: Page, title: string, paint: Paint = String): strin
 
 /** Wraps text that is already safe to print. */
 export function wrap(page: Page, text: string): string[] {
-  return wrapAnsi(text, Math.min(page.width, WIDEST_PROSE), { hard: true }).split('\n');
+  // In pieces, because wrap-ansi takes quadratic time over a run of words with no width.
+  const pieces = text.match(/.{1,2000}(?: |$)|\S+/gs) ?? [''];
+  return pieces.flatMap((piece) => wrapAnsi(piece, Math.min(page.width, WIDEST_PROSE), { hard: true }).split('\n'));
 }
 
 function highlight({ colors }: Page, line: string): string {
-  const text = line.replaceAll('\t', ' ');
+  const text = oneLine(line);
   if (!colors.isColorSupported) return text;
   return splitSpans(text)
     .map((span) =>
@@ -90,5 +92,7 @@ function plainCode(line: string): string {
 }
 
 function fold(text: string, width: number): string[] {
+  // Measuring is slow, and most code needs none.
+  if (text.length <= width && /^[ -~]*$/.test(text)) return [text];
   return wrapAnsi(text, width, { hard: true, wordWrap: false, trim: false }).split('\n');
 }
