@@ -9,11 +9,11 @@ const markdown = new MarkdownIt({ html: true });
 
 describe('renderMarkdown', () => {
   it('lays out a full report', async () => {
-    await expect(renderMarkdown(fullReport())).toMatchFileSnapshot('expected/full-report.md');
+    await expect(renderMarkdown(fullReport())).toMatchFileSnapshot('expected/full-report.md.txt');
   });
 
   it('keeps a clean report short', async () => {
-    await expect(renderMarkdown(report())).toMatchFileSnapshot('expected/clean-report.md');
+    await expect(renderMarkdown(report())).toMatchFileSnapshot('expected/clean-report.md.txt');
   });
 
   it('gives an audit its own marker, and says how much it covered', () => {
