@@ -53,7 +53,10 @@ export function headingOf(block: Block): { level: number; title: string } | unde
 }
 
 export function oneLine(text: string): string {
-  return text.replace(/\s+/g, ' ').trim();
+  return text
+    .replace(/(?!\s)\p{Cc}/gu, '')
+    .replace(/\s+/g, ' ')
+    .trim();
 }
 
 function frontMatterAt(lines: string[], start: number): Block | undefined {

@@ -15,24 +15,33 @@ export function termsOf(headline: string, body: string): Terms {
   return { words, weights: words.map((word) => (important.has(word) ? HEADLINE_WEIGHT : 1) * scale) };
 }
 
-/** Most relevant first, by the words shared with `focus`, rare ones counting most. Ties keep their order. */
-export function byRelevance<T>(items: readonly T[], terms: (item: T) => Terms, focus: string): T[] {
-  const holders = new Map([...wordsOf(focus)].map((word) => [word, [] as { index: number; weight: number }[]]));
-  items.forEach((item, index) => {
+/** Most relevant first. Ties keep their order. */
+export type Ranker<T> = (focus: string) => T[];
+
+/** Indexes `items` once, to rank them by the words that they share with a focus, rare words counting most. */
+export function rankerOf<T>(items: readonly T[], terms: (item: T) => Terms): Ranker<T> {
+  const holders = new Map<string, { indexes: number[]; weights: number[] }>();
+  for (const [index, item] of items.entries()) {
     const { words, weights } = terms(item);
     words.forEach((word, position) => {
-      holders.get(word)?.push({ index, weight: weights[position] ?? 0 });
+      const holder = holders.get(word) ?? { indexes: [], weights: [] };
+      if (holder.indexes.length === 0) holders.set(word, holder);
+      holder.indexes.push(index);
+      holder.weights.push(weights[position] ?? 0);
     });
-  });
-  const scored = items.map((item) => ({ item, score: 0 }));
-  for (const matches of holders.values()) {
-    const rarity = Math.log((items.length + 1) / (matches.length + 0.5));
-    for (const { index, weight } of matches) {
-      const entry = scored[index];
-      if (entry) entry.score += rarity * weight;
-    }
   }
-  return scored.sort((a, b) => b.score - a.score).map(({ item }) => item);
+  return (focus: string): T[] => {
+    const scores = new Float64Array(items.length);
+    for (const word of wordsOf(focus)) {
+      const { indexes = [], weights = [] } = holders.get(word) ?? {};
+      const rarity = Math.log((items.length + 1) / (indexes.length + 0.5));
+      indexes.forEach((index, position) => {
+        scores[index] = (scores[index] ?? 0) + rarity * (weights[position] ?? 0);
+      });
+    }
+    const scored = items.map((item, index) => ({ item, score: scores[index] ?? 0 }));
+    return scored.sort((a, b) => b.score - a.score).map(({ item }) => item);
+  };
 }
 
 /** Splits identifiers too, so that `runQueries` meets "query". */

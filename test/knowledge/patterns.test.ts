@@ -45,6 +45,7 @@ describe('a pattern as people write it', () => {
     Object.entries({
       clean: CLEAN,
       'BOM and CRLF': `\ufeff${CLEAN.replaceAll('\n', '\r\n')}`,
+      'stray control character': CLEAN.replace('SQL', 'SQL\0'),
       'no final newline': CLEAN.trimEnd(),
       'leading comment': `\n\n<!-- draft\n# Review Pattern: Old\n## Old\n-->\n${CLEAN}`,
       'colon inside the bold': CLEAN.replaceAll('**:', ':**'),

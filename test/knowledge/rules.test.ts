@@ -1,4 +1,4 @@
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { compileRules, matchRules } from '../../src/knowledge/rules/run.ts';
 import { collector, load } from './support.ts';
 
@@ -53,6 +53,26 @@ it.each([
 
 it('finishes on an expression that would backtrack for ever', async () => {
   const { rules } = await compile("regex: '(a+)+$'");
-  const lines = [added(`${'a'.repeat(100_000)}!`), added('aa', 2)];
+  const lines = [added(`${'a'.repeat(19_000)}!`), added('aa', 2)];
   expect(matchRules(rules, [file('src/a', lines)])).toMatchObject([{ line: 2 }]);
+});
+
+it('leaves minified lines alone', async () => {
+  const { rules } = await compile('regex: raw');
+  const lines = [added('raw'.padEnd(20_001)), added('raw'.padEnd(20_000), 2)];
+  expect(matchRules(rules, [file('src/a', lines)])).toMatchObject([{ line: 2 }]);
+});
+
+it('stops a slow rule, says so, and runs the others', async () => {
+  const { rules, warnings } = await compile('regex: raw');
+  vi.useFakeTimers({ toFake: ['performance'] });
+  onTestFinished(() => vi.useRealTimers());
+  const slow = { ...rules[0], matches: () => Boolean(vi.advanceTimersByTime(11_000)) };
+  const stopped = [];
+  const hits = matchRules([slow, ...rules], [file('src/a', [added('raw'), added('raw', 2)])], (rule) =>
+    stopped.push(rule),
+  );
+  expect(hits.map(({ line }) => line)).toEqual([1, 1, 2]);
+  expect(stopped).toEqual([slow]);
+  expect(warnings).toEqual([expect.stringMatching(/"Raw".*stopped at src\/a:2/)]);
 });

@@ -1,6 +1,6 @@
 import { memoized } from '../memoized.ts';
 import type { Warn } from '../page.ts';
-import { byRelevance, type Terms, termsOf } from '../relevance.ts';
+import { rankerOf, type Terms, termsOf } from '../relevance.ts';
 import type { MemoryPage } from './load.ts';
 
 const INDEX_BYTES = 64 * 1024;
@@ -40,7 +40,7 @@ function countFitting(pages: MemoryPage[]): number {
 }
 
 function mostRelevant(pages: MemoryPage[], focusText: string): MemoryPage[] {
-  return byRelevance(pages, pageTerms, focusText).slice(0, RELEVANT_PAGES);
+  return rankerOf(pages, pageTerms)(focusText).slice(0, RELEVANT_PAGES);
 }
 
 const pageTerms = memoized((page: MemoryPage): Terms => termsOf(indexLine(page), page.body));

@@ -53,7 +53,8 @@ function withinTotal(entries: FileEntry[], warn: Warn): FileEntry[] {
 
 function parsePage(name: string, body: string): MemoryPage {
   let title: string | undefined;
-  let summary: string | undefined;
+  // Most pages without a summary need not be scanned past their title.
+  let summary = /summary/i.test(body) ? undefined : '';
   for (const { kind, text } of blocksOf(body.split('\n'))) {
     if (kind !== 'line') continue;
     if (/^#\s/.test(text)) title ??= text.slice(2);

@@ -1,5 +1,5 @@
 import { memoized } from '../memoized.ts';
-import { byRelevance, type Terms, termsOf } from '../relevance.ts';
+import { type Ranker, rankerOf, type Terms, termsOf } from '../relevance.ts';
 import type { Pattern } from './pattern.ts';
 import { appliesToPath } from './select.ts';
 
@@ -16,6 +16,8 @@ export interface PatternsPrompt {
   indexed: number;
 }
 
+type Rank = (patterns: Pattern[]) => Pattern[];
+
 const WHOLE_BYTES = 48 * 1024;
 const HINT_BYTES = 24 * 1024;
 const BUILT_IN_BYTES = 8 * 1024;
@@ -26,8 +28,12 @@ const prepared = memoized((pattern: Pattern): { text: string; bytes: number } =>
   return { text, bytes: Buffer.byteLength(text) + 2 };
 });
 const terms = memoized((pattern: Pattern): Terms => termsOf(`${pattern.name} ${pattern.hint}`, pattern.body));
+const ranker = memoized((patterns: Pattern[]): Ranker<Pattern> => rankerOf(patterns, terms));
 
-/** Ranking decides only how much of a pattern is shown. The order is always load order, so equal choices give equal text. */
+/**
+ * Ranking decides only how much of a pattern is shown: the text is in load order, so equal choices give equal text.
+ * Pass the same array for each part of a change, and it is indexed only once.
+ */
 export function patternsForPrompt(
   patterns: Pattern[],
   focus: Focus,
@@ -38,8 +44,8 @@ export function patternsForPrompt(
   const elsewhere = new Set(project.filter((pattern) => !isInScope(pattern, focus)));
   const candidates = options.scopeByPath ? project.filter((pattern) => !elsewhere.has(pattern)) : project;
 
-  const fits = sum(candidates, wholeBytes) <= WHOLE_BYTES;
-  const order = fits ? candidates : ranked(candidates, focus, elsewhere);
+  const rank: Rank = (subset) => ranked(patterns, subset, focus, elsewhere);
+  const order = sum(candidates, wholeBytes) <= WHOLE_BYTES ? candidates : rank(candidates);
   const whole = affordable(order, wholeBytes, WHOLE_BYTES);
   const hinted = affordable(
     order.filter((pattern) => !whole.has(pattern)),
@@ -50,7 +56,7 @@ export function patternsForPrompt(
   const sections = [
     ...project.filter((pattern) => whole.has(pattern)).map((pattern) => prepared(pattern).text),
     listing('Project patterns not shown in full', listed, hinted),
-    listing(BUILT_IN_HEADING, builtIn, hintedBuiltIns(builtIn, focus)),
+    listing(BUILT_IN_HEADING, builtIn, hintedBuiltIns(builtIn, rank)),
   ];
   return { text: sections.filter(Boolean).join('\n\n'), inline: whole.size, indexed: listed.length + builtIn.length };
 }
@@ -74,19 +80,20 @@ function isInScope(pattern: Pattern, { paths }: Focus): boolean {
 }
 
 /** Patterns written for these paths come first, and those written for other paths last. */
-function ranked(patterns: Pattern[], focus: Focus, elsewhere: ReadonlySet<Pattern>): Pattern[] {
+function ranked(all: Pattern[], subset: Pattern[], focus: Focus, elsewhere: ReadonlySet<Pattern>): Pattern[] {
   const distance = (pattern: Pattern): number => {
     if (elsewhere.has(pattern)) return 2;
     return pattern.appliesToPaths.length > 0 && focus.paths.length > 0 ? 0 : 1;
   };
-  return byRelevance(patterns, terms, [...focus.paths, focus.text].join('\n')).sort(
-    (a, b) => distance(a) - distance(b),
-  );
+  const wanted = new Set(subset);
+  return ranker(all)([...focus.paths, focus.text].join('\n'))
+    .filter((pattern) => wanted.has(pattern))
+    .sort((a, b) => distance(a) - distance(b));
 }
 
-function hintedBuiltIns(patterns: Pattern[], focus: Focus): Set<Pattern> {
+function hintedBuiltIns(patterns: Pattern[], rank: Rank): Set<Pattern> {
   const budget = BUILT_IN_BYTES - Buffer.byteLength(listing(BUILT_IN_HEADING, patterns, new Set()));
-  const order = sum(patterns, hintBytes) <= budget ? patterns : ranked(patterns, focus, new Set());
+  const order = sum(patterns, hintBytes) <= budget ? patterns : rank(patterns);
   return affordable(order, hintBytes, budget);
 }
 
