@@ -21,3 +21,9 @@ export function openPull(github, options = {}) {
   repo.commit('feature', { 'a.txt': numbered(120).replace('line 13\n', 'first\n').replace('line 43\n', 'second\n') });
   return repo.openPull({ head: 'feature' });
 }
+
+/** Calls a route below `acme/shop`. A refusal comes back as a response too. */
+export function call(github, route, data = {}, account = github.user) {
+  const request = octokit(github, account).request(route.replace(' ', ' /repos/acme/shop'), data);
+  return request.catch((error) => error.response);
+}

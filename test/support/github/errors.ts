@@ -27,3 +27,8 @@ export function found<T>(value: T | undefined): T {
 export function invalid(resource: string, field: string, message: string): ApiError {
   return new ApiError(422, 'Validation Failed', [{ resource, code: 'custom', field, message }]);
 }
+
+/** Reviews give their reasons as plain strings. */
+export function unprocessable(reason: string): ApiError {
+  return new ApiError(422, 'Unprocessable Entity', [reason]);
+}

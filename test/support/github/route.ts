@@ -22,6 +22,8 @@ export type Routes = Record<string, (call: Call) => Answer>;
 
 export const ok = (body: unknown): Answer => ({ status: 200, body });
 
+export const created = (body: unknown): Answer => ({ status: 201, body });
+
 export function demand({ repo, account }: Pick<Call, 'repo' | 'account'>, permission: Permission): void {
   if (!repo.allows(account, permission)) throw new ApiError(403, `Must have ${permission} access to repository.`);
 }

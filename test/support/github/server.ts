@@ -93,6 +93,9 @@ export class FakeGitHub extends Site {
       throw new ApiError(401, 'Bad credentials');
     }
     if (request.body === null) throw new ApiError(400, 'Problems parsing JSON');
-    return answerRest(this, request);
+    if (request.path !== '/graphql' || request.method !== 'POST') return answerRest(this, request);
+    // GitHub's schema is slow to load, and most tests never need it.
+    const { answerGraphql } = await import('./graphql/execute.ts');
+    return answerGraphql(this, request);
   }
 }

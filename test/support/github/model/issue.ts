@@ -1,5 +1,7 @@
 import type { User } from './accounts.ts';
+import { type By, checkComment, IssueComment } from './comment.ts';
 import type { Repo } from './repo.ts';
+import { linkSubIssue } from './sub-issues.ts';
 
 export interface IssueOptions {
   number?: number;
@@ -7,6 +9,11 @@ export interface IssueOptions {
   body?: string | null;
   author?: User | string;
   labels?: string[];
+}
+
+export interface IssueChanges extends Pick<IssueOptions, 'title' | 'body' | 'labels'> {
+  /** The author unless given. */
+  editor?: User | string;
 }
 
 export class Issue {
@@ -19,6 +26,12 @@ export class Issue {
   title: string;
   body: string | null;
   labels: string[];
+  /** Who last changed the body. */
+  editor: User | null = null;
+  lastEditedAt: string | null = null;
+  comments: IssueComment[] = [];
+  parent: Issue | undefined;
+  readonly subIssues: Issue[] = [];
 
   constructor(
     readonly repo: Repo,
@@ -40,6 +53,10 @@ export class Issue {
     return `${this.repo.fullName}#${this.number}`;
   }
 
+  get nodeId(): string {
+    return `I_${this.id}`;
+  }
+
   get url(): string {
     return `${this.repo.htmlUrl}/issues/${this.number}`;
   }
@@ -48,9 +65,24 @@ export class Issue {
     return this.closedAt ? 'closed' : 'open';
   }
 
-  edit({ title = this.title, body = this.body, labels = this.labels }: IssueOptions): void {
+  edit({ title = this.title, body = this.body, labels = this.labels, editor = this.author }: IssueChanges): void {
+    const now = this.touch();
+    if ((body || null) !== this.body) {
+      this.editor = this.repo.site.accounts.resolve(editor);
+      this.lastEditedAt = now;
+    }
     Object.assign(this, { title, body: body || null, labels });
-    this.touch();
+  }
+
+  comment(body: string, by: By = {}): IssueComment {
+    checkComment('IssueComment', body);
+    const comment = new IssueComment(this, body, by);
+    this.comments.push(comment);
+    return comment;
+  }
+
+  addSubIssue(child: Issue, { replaceParent = false } = {}): void {
+    linkSubIssue(this, child, replaceParent);
   }
 
   close(): void {

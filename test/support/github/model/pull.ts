@@ -1,5 +1,9 @@
-import { Issue, type IssueOptions } from './issue.ts';
+import type { User } from './accounts.ts';
+import { type Anchor, PullDiff } from './anchors.ts';
+import type { By } from './comment.ts';
+import { Issue, type IssueChanges, type IssueOptions } from './issue.ts';
 import type { Repo } from './repo.ts';
+import { addReview, type Review, type ReviewOptions, type ReviewThread } from './review.ts';
 
 export interface PullOptions extends IssueOptions {
   head: string;
@@ -26,6 +30,10 @@ export class Pull extends Issue {
   /** As on GitHub, it lags: only a push to the head or a new base brings it up to date. */
   baseSha = '';
   mergeSha: string | null = null;
+  readonly reviews: Review[] = [];
+  readonly threads: ReviewThread[] = [];
+  readonly #heads = new Set<string>();
+  readonly #diffs = new Map<string, PullDiff>();
   #size: Size | undefined;
 
   constructor(repo: Repo, options: PullOptions) {
@@ -43,16 +51,58 @@ export class Pull extends Issue {
     return `${this.repo.htmlUrl}/pull/${this.number}`;
   }
 
+  override get nodeId(): string {
+    return `PR_${this.pullId}`;
+  }
+
+  get mergedAt(): string | null {
+    return this.mergeSha && this.closedAt;
+  }
+
   get size(): Size {
     this.#size ??= this.#measure();
     return this.#size;
   }
 
-  override edit(changes: IssueOptions & { base?: string }): void {
+  override edit(changes: IssueChanges & { base?: string }): void {
     super.edit(changes);
     if (!changes.base) return;
     this.base = changes.base;
     this.#followBase();
+  }
+
+  review(options: ReviewOptions = {}): Review {
+    return addReview(this, { event: 'COMMENT', ...options });
+  }
+
+  startPendingReview(options: Omit<ReviewOptions, 'event'> = {}): Review {
+    return addReview(this, options);
+  }
+
+  startThread({ author, commit, ...comment }: Anchor & By & { body: string; commit?: string }): ReviewThread {
+    this.review({ author, commit, comments: [comment] });
+    return this.threads[this.threads.length - 1];
+  }
+
+  reviewsFor(user: User | undefined): Review[] {
+    return this.reviews.filter((review) => review.isVisibleTo(user));
+  }
+
+  threadsFor(user: User | undefined): ReviewThread[] {
+    return this.threads.filter((thread) => thread.commentsFor(user).length > 0);
+  }
+
+  /** A head that was forced away still counts. */
+  hasCommit(sha: string): boolean {
+    return (
+      this.#heads.has(sha) || this.repo.git('rev-list', `${this.baseSha}..${this.headSha}`).split('\n').includes(sha)
+    );
+  }
+
+  diffAt(commit: string): PullDiff {
+    const diff = this.#diffs.get(commit) ?? new PullDiff(this.repo, this.baseSha, commit);
+    this.#diffs.set(commit, diff);
+    return diff;
   }
 
   followHead(): void {
@@ -67,6 +117,7 @@ export class Pull extends Issue {
     if (this.headRepo === this.repo) this.repo.git('update-ref', ref, sha);
     else this.repo.git('fetch', '--quiet', this.headRepo.dir, `+${sha}:${ref}`);
     this.headSha = sha;
+    this.#heads.add(sha);
     this.#followBase();
     this.touch();
   }
@@ -89,6 +140,7 @@ export class Pull extends Issue {
   #followBase(): void {
     this.baseSha = this.repo.sha(`refs/heads/${this.base}`);
     this.#size = undefined;
+    this.#diffs.clear();
   }
 
   #mergeCommit(method: 'merge' | 'squash'): string {

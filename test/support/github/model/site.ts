@@ -1,4 +1,5 @@
-import { Accounts } from './accounts.ts';
+import { type Account, Accounts } from './accounts.ts';
+import type { Issue } from './issue.ts';
 import type { Repo } from './repo.ts';
 
 /** The state that all repositories of one fake GitHub share. */
@@ -26,6 +27,12 @@ export class Site {
 
   findRepo(owner: string, name: string): Repo | undefined {
     return this.repos.get(`${owner}/${name}`.toLowerCase());
+  }
+
+  /** The issues and pull requests of every repository that the account can read. */
+  issuesFor(account: Account): Issue[] {
+    const readable = [...this.repos.values()].filter((repo) => repo.allows(account, 'read'));
+    return readable.flatMap((repo) => [...repo.issues.values()]);
   }
 
   nextId(): number {

@@ -1,0 +1,76 @@
+import { expect } from 'vitest';
+import { routes } from '../support/github/routes/index.ts';
+import { test } from '../support/world.ts';
+import { octokit, openPull } from './client.ts';
+import { loadDescription } from './openapi.ts';
+
+const DESCRIPTION = process.env.GITHUB_OPENAPI;
+
+async function callEveryRoute(github) {
+  const pull = openPull(github);
+  const fork = pull.repo.fork('outsider');
+  fork.commit('fix', { 'b.txt': 'b\n' });
+  pull.repo.openPull({ head: 'fix', headRepo: fork, labels: ['bug'], body: 'Fixes it' }).merge();
+  pull.comment('From a deleted account', { author: null });
+  const call = async (method, path, data = {}, account = github.actions) =>
+    (await octokit(github, account).request(`${method} /repos/acme/shop${path}`, data)).data;
+  const refused = (...args) => expect(call(...args)).rejects.toThrow();
+
+  await octokit(github).request('GET /user');
+  await call('GET', '');
+  await call('GET', '/collaborators/maintainer/permission');
+
+  const parent = await call('POST', '/issues', { title: 'Parent', body: 'Text', labels: ['plan'] });
+  const child = await call('POST', '/issues', { title: 'Child' });
+  await call('POST', `/issues/${parent.number}/sub_issues`, { sub_issue_id: child.id });
+  await call('PATCH', `/issues/${child.number}`, { state: 'closed' });
+  await call('GET', `/issues/${parent.number}/sub_issues`);
+  await call('GET', `/issues/${child.number}/parent`);
+  await call('GET', '/issues/1');
+  await call('GET', '/issues', { state: 'all', per_page: 100 });
+  await refused('GET', '/issues/99');
+
+  const comment = await call('POST', '/issues/1/comments', { body: 'One' });
+  await call('PATCH', `/issues/comments/${comment.id}`, { body: 'Two' });
+  await call('GET', `/issues/comments/${comment.id}`);
+  await call('GET', '/issues/1/comments');
+  await call('DELETE', `/issues/comments/${comment.id}`);
+  await refused('POST', '/issues/1/comments', { body: 'x'.repeat(65_537) });
+  await refused('POST', '/issues/1/comments', { body: 'x' }, github.readOnly);
+
+  const inline = { path: 'a.txt', body: 'Here', line: 13, side: 'RIGHT', start_line: 12, start_side: 'RIGHT' };
+  const review = { event: 'COMMENT', body: 'Summary', commit_id: pull.headSha };
+  await call('POST', '/pulls/1/reviews', { ...review, comments: [inline] });
+  await refused('POST', '/pulls/1/reviews', { ...review, comments: [{ ...inline, line: 99 }] });
+  await call('POST', '/pulls/1/reviews', { body: 'Draft' }, github.user);
+  const onFile = { path: 'a.txt', body: 'File', subject_type: 'file', commit_id: pull.headSha };
+  const first = await call('POST', '/pulls/1/comments', onFile);
+  await call('POST', `/pulls/1/comments/${first.id}/replies`, { body: 'Reply' });
+  pull.repo.commit('feature', { 'a.txt': 'rewritten\n' });
+  await call('GET', '/pulls/1/comments');
+  await call('GET', '/pulls/1/reviews', {}, github.user);
+  await call('GET', '/pulls', { state: 'all' });
+  await call('GET', '/pulls/1');
+  await call('GET', '/pulls/2');
+}
+
+test('the conformance scenario calls every route', async ({ github }) => {
+  await callEveryRoute(github);
+  const called = new Set(github.log.filter(({ status }) => status < 300).map(({ route }) => route));
+  expect([...called].sort()).toEqual(Object.keys(routes).sort());
+});
+
+test.skipIf(!DESCRIPTION)(
+  "requests and answers fit GitHub's description (needs GITHUB_OPENAPI)",
+  async ({ github }) => {
+    const mismatches = loadDescription(DESCRIPTION);
+    await callEveryRoute(github);
+    expect(github.log.flatMap(mismatches)).toEqual([]);
+
+    const [created] = github.requests({ method: 'POST', path: /\/issues$/ });
+    expect(mismatches({ ...created, body: {}, response: { ...created.response, number: '3' } })).toEqual([
+      expect.stringContaining("request must have required property 'title'"),
+      expect.stringContaining('answer/number must be integer'),
+    ]);
+  },
+);

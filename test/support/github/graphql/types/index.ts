@@ -1,0 +1,28 @@
+import type { Fields } from '../resolver.ts';
+import * as actors from './actors.ts';
+import * as issues from './issues.ts';
+import { Query, Repository } from './query.ts';
+import * as reviews from './reviews.ts';
+
+/** Resolvers by the schema's type names. */
+export const types: Record<string, Fields<never>> = {
+  Query,
+  Repository,
+  ...actors,
+  ...issues,
+  ...reviews,
+};
+
+const TYPE_BY_ID_PREFIX: Record<string, string> = {
+  I: 'Issue',
+  IC: 'IssueComment',
+  PR: 'PullRequest',
+  PRR: 'PullRequestReview',
+  PRRC: 'PullRequestReviewComment',
+  PRRT: 'PullRequestReviewThread',
+};
+
+/** Names the type behind an interface or union: an actor carries it, and a node's id starts with it. */
+export function typeOf(source: { type?: string; nodeId: string }): string {
+  return source.type ?? TYPE_BY_ID_PREFIX[source.nodeId.split('_')[0]];
+}
