@@ -15,7 +15,8 @@ await build({
   platform: 'node',
   target: 'node20',
   loader: { '.md': 'text' },
-  // Bundled CommonJS dependencies call require() for Node's own modules.
+  // Bundled CommonJS dependencies use __filename, and call require() for Node's own modules.
+  define: { __filename: 'import.meta.filename' },
   banner: { js: "import{createRequire as __require}from'node:module';const require=__require(import.meta.url);" },
   logLevel: 'warning',
 });

@@ -1,1 +1,45 @@
-export {};
+import { version } from '../package.json';
+import { runCli } from './cli/program.ts';
+
+const SIGNAL_EXIT_CODES = { SIGINT: 130, SIGTERM: 143, SIGHUP: 129 };
+/** How long an interrupted run may take to clean up. */
+const GRACE_MS = 3000;
+
+const controller = new AbortController();
+let interrupted: Promise<number> | undefined;
+
+async function stopEverything(): Promise<void> {
+  const { descendants, terminate } = await import('./system/children.ts');
+  // Listed first: once a child has ended, its own children can no longer be traced to us.
+  const children = await descendants();
+  controller.abort();
+  terminate(children);
+}
+
+for (const [signal, code] of Object.entries(SIGNAL_EXIT_CODES)) {
+  process.on(signal, () => {
+    if (interrupted) process.exit(code);
+    interrupted = stopEverything().then(() => code);
+    setTimeout(() => process.exit(code), GRACE_MS).unref();
+  });
+}
+
+// A reader that leaves early, such as `head`, is no reason to stop halfway through a post.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') throw error;
+  });
+}
+
+const code = await runCli(process.argv.slice(2), {
+  version,
+  cwd: process.cwd(),
+  env: process.env,
+  streams: process,
+  signal: controller.signal,
+  abandon: async () => {
+    await (interrupted ?? stopEverything());
+    return interrupted !== undefined;
+  },
+});
+process.exitCode = (await interrupted) ?? code;

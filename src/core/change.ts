@@ -20,6 +20,8 @@ export interface ChangedFile {
   content: 'text' | 'symlink' | 'submodule' | 'binary' | 'oversized';
   modeChange?: { from: string; to: string };
   hunks: Hunk[];
+  /** The hunks show only the start of a deleted file. */
+  abridged?: boolean;
 }
 
 export function linesOf(file: ChangedFile): DiffLine[] {

@@ -154,3 +154,47 @@ export const reportSchema = z.object({
   usage: usageSchema.optional(),
   capture: captureSchema.optional(),
 });
+
+export const dryRunSchema = z.object({
+  pr: z.string(),
+  title: z.string(),
+  head_sha: z.string(),
+  head_branch: z.string(),
+  base_branch: z.string(),
+  engine: analysisSchema.shape.engine,
+  cache_key: z.string(),
+  cache: z.enum(['hit', 'miss', 'off']),
+  wiki_repo: z.string().optional(),
+  wiki_commit: z.string().optional(),
+  memory_pages: count,
+  brain: z.boolean(),
+  tech_tags: z.array(z.string()),
+  patterns: z.object({
+    loaded: count,
+    design_principle: count,
+    technology: count,
+    review: count,
+    general: count,
+    max_patterns: count,
+  }),
+  scope_patterns: z.object({ inline: count, indexed: count }).optional(),
+  feature: z.string().optional(),
+  changed_files: z.array(z.string()),
+  excluded_files: analysisSchema.shape.excluded_files,
+  not_read: analysisSchema.shape.gates.shape.files.shape.missing,
+  partitions: z.array(z.object({ label: z.string(), files: count })).optional(),
+  passes: z.array(
+    z.object({
+      pass: z.string(),
+      partition: line.optional(),
+      run: z.boolean(),
+      reason: z.string().optional(),
+      patterns: count,
+      prompt_bytes: count,
+    }),
+  ),
+  estimate: z
+    .object({ sessions: count, request_bytes: count, input_tokens: count, input_cost_usd: z.number().nullable() })
+    .describe('Of the first requests only. Tool calls, thinking, answers and checks come on top'),
+  post: z.enum(['none', 'comment', 'inline']),
+});

@@ -3,6 +3,7 @@ import type * as z from 'zod';
 import type {
   analysisSchema,
   captureSchema,
+  dryRunSchema,
   findingSchema,
   proposalSchema,
   reportSchema,
@@ -16,3 +17,4 @@ export type Proposal = z.infer<typeof proposalSchema>;
 export type Capture = z.infer<typeof captureSchema>;
 export type Report = z.infer<typeof reportSchema>;
 export type Verdict = Report['recommendation'];
+export type DryRun = z.infer<typeof dryRunSchema>;

@@ -1,0 +1,48 @@
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { messageOf } from '../core/errors.ts';
+import type { Log } from '../core/log.ts';
+import { readEntry, writeEntry } from './entry.ts';
+import { entryFile, type Level } from './layout.ts';
+
+export interface CachePolicy {
+  read: boolean;
+  write: boolean;
+  /** 0 or less is no limit. */
+  maxAgeMs: number;
+}
+
+/** One run's view of the cache. A cache that cannot be read or written never fails the run. */
+export class Cache {
+  #warnedOfWrites = false;
+
+  constructor(
+    readonly root: string,
+    readonly policy: CachePolicy,
+    private readonly owner: { command: string; subject: string },
+    private readonly log: Log,
+  ) {}
+
+  async get<T>(level: Level, key: string): Promise<T | undefined> {
+    if (!this.policy.read) return undefined;
+    const file = entryFile(this.root, level, key);
+    const existed = existsSync(file);
+    const entry = await readEntry<T>(file);
+    if (existed && !entry) {
+      this.log.warn(`The cache entry ${key} is damaged, so it was dropped and counts as a miss.`);
+      await rm(file, { force: true }).catch(() => {});
+    }
+    const { maxAgeMs } = this.policy;
+    return entry && (maxAgeMs <= 0 || Date.now() - Date.parse(entry.writtenAt) <= maxAgeMs) ? entry.payload : undefined;
+  }
+
+  async put<T>(level: Level, key: string, payload: T): Promise<void> {
+    if (!this.policy.write) return;
+    try {
+      await writeEntry(entryFile(this.root, level, key), { ...this.owner, payload });
+    } catch (error) {
+      if (!this.#warnedOfWrites) this.log.warn(`Could not write to the cache: ${messageOf(error)}`);
+      this.#warnedOfWrites = true;
+    }
+  }
+}

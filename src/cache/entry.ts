@@ -1,0 +1,59 @@
+import { mkdir, readFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { sha256 } from '../core/hash.ts';
+
+const VERSION = 1;
+
+export interface Entry<T> {
+  version: typeof VERSION;
+  writtenAt: string;
+  command: string;
+  /** What it is about, for `cache list`. */
+  subject: string;
+  /** SHA-256 of the payload as compact JSON. */
+  checksum: string;
+  payload: T;
+}
+
+/** The file's JSON, whoever wrote it; undefined when it is missing or no JSON object. */
+export async function readUnchecked(file: string): Promise<Partial<Entry<unknown>> | undefined> {
+  try {
+    const value: unknown = JSON.parse(await readFile(file, 'utf8'));
+    return typeof value === 'object' && value !== null ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function isIntact(entry: Partial<Entry<unknown>>): boolean {
+  return (
+    entry.version === VERSION &&
+    !Number.isNaN(Date.parse(entry.writtenAt ?? '')) &&
+    entry.checksum === sha256(JSON.stringify(entry.payload ?? null))
+  );
+}
+
+/** Undefined when the entry is missing, damaged or of another version. */
+export async function readEntry<T>(file: string): Promise<Entry<T> | undefined> {
+  const entry = await readUnchecked(file);
+  return entry && isIntact(entry) ? (entry as Entry<T>) : undefined;
+}
+
+export async function writeEntry<T>(
+  file: string,
+  { command, subject, payload }: Pick<Entry<T>, 'command' | 'subject' | 'payload'>,
+): Promise<void> {
+  const { default: writeFileAtomic } = await import('write-file-atomic');
+  const checksum = sha256(JSON.stringify(payload));
+  const entry: Entry<T> = {
+    version: VERSION,
+    writtenAt: new Date().toISOString(),
+    command,
+    subject,
+    checksum,
+    payload,
+  };
+  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+  // No fsync: the checksum turns a write that a power cut tore into a miss.
+  await writeFileAtomic(file, JSON.stringify(entry), { mode: 0o600, fsync: false });
+}

@@ -1,0 +1,76 @@
+import { readdir, rm, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { hasCode } from '../core/errors.ts';
+import { sum } from '../core/group.ts';
+import { isIntact, readUnchecked } from './entry.ts';
+import { clonesDirectory, entryFile, type Level, levelDirectory } from './layout.ts';
+
+export interface Stored {
+  path: string;
+  bytes: number;
+  writtenAt: Date;
+}
+
+export interface StoredEntry extends Stored {
+  key: string;
+  command: string;
+  subject: string;
+  /** `foreign`: the Go tool's, or a later release's. Neither that nor a damaged entry is ever reused. */
+  state: 'intact' | 'foreign' | 'damaged';
+}
+
+/** Newest first. Only files named like entries count, since PLANWERK_CACHE_DIR may hold anything else. */
+export async function listEntries(root: string, level: Level): Promise<StoredEntry[]> {
+  const entries: StoredEntry[] = [];
+  for (const name of await namesIn(levelDirectory(root, level))) {
+    const key = /^([0-9a-f]{32})\.json$/.exec(name)?.[1];
+    const entry = key && (await describeEntry(entryFile(root, level, key), key));
+    if (entry) entries.push(entry);
+  }
+  return entries.sort((a, b) => b.writtenAt.getTime() - a.writtenAt.getTime());
+}
+
+/** A clone's `writtenAt` is when it was last used. */
+export async function listClones(root: string): Promise<Stored[]> {
+  const names = (await namesIn(clonesDirectory(root))).filter((name) => /-[0-9a-f]{12}\.git(\.new-\w+)?$/.test(name));
+  return Promise.all(
+    names.map(async (name) => {
+      const path = join(clonesDirectory(root), name);
+      const files = await readdir(path, { recursive: true });
+      const sizes = await Promise.all(files.map((file) => stat(join(path, file)).catch(() => undefined)));
+      return {
+        path,
+        bytes: sum(sizes, (size) => (size?.isFile() ? size.size : 0)),
+        writtenAt: (await stat(path)).mtime,
+      };
+    }),
+  );
+}
+
+export async function removeAll(items: Stored[]): Promise<void> {
+  for (const { path } of items) await rm(path, { recursive: true, force: true });
+}
+
+async function describeEntry(path: string, key: string): Promise<StoredEntry | undefined> {
+  const file = await stat(path).catch(() => undefined);
+  if (!file) return undefined;
+  const entry = await readUnchecked(path);
+  const writtenAt = Date.parse(entry?.writtenAt ?? '');
+  const state = entry && isIntact(entry) ? 'intact' : entry && entry.version !== 1 ? 'foreign' : 'damaged';
+  return {
+    path,
+    key,
+    state,
+    bytes: file.size,
+    writtenAt: Number.isNaN(writtenAt) ? file.mtime : new Date(writtenAt),
+    command: String(entry?.command ?? 'unknown'),
+    subject: String(entry?.subject ?? ''),
+  };
+}
+
+function namesIn(directory: string): Promise<string[]> {
+  return readdir(directory).catch((error: unknown) => {
+    if (hasCode(error, 'ENOENT')) return [];
+    throw error;
+  });
+}

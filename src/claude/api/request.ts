@@ -1,0 +1,38 @@
+import { betaZodOutputFormat } from '@anthropic-ai/sdk/helpers/beta/zod';
+import type {
+  BetaMessageParam,
+  BetaTextBlockParam,
+  BetaTool,
+  MessageCreateParamsBase,
+} from '@anthropic-ai/sdk/resources/beta/messages/messages';
+import type { ConversationSpec } from '../engine.ts';
+import { inputSchemaOf } from '../tools/tool.ts';
+
+/** The API allows four breakpoints: the instructions take one, and the end of the conversation one. */
+const MAX_INPUT_BREAKPOINTS = 2;
+const BREAKPOINT = { type: 'ephemeral' } as const;
+
+export type FixedParams = Omit<MessageCreateParamsBase, 'messages' | 'max_tokens' | 'stream'>;
+
+/** What every request of a conversation has in common. */
+export function fixedParams(spec: Pick<ConversationSpec, 'tier' | 'instructions' | 'tools' | 'schema'>): FixedParams {
+  // Without the format's own parser, which throws on a bad answer and takes the turn's usage with it.
+  const { type, schema } = betaZodOutputFormat(spec.schema);
+  const tools = spec.tools.map(
+    (tool): BetaTool => ({ name: tool.name, description: tool.description, input_schema: inputSchemaOf(tool) }),
+  );
+  return {
+    model: spec.tier.model,
+    thinking: { type: 'adaptive' },
+    output_config: { effort: spec.tier.effort, format: { type, schema } },
+    cache_control: BREAKPOINT,
+    ...(tools.length > 0 && { tools }),
+    system: [{ type: 'text', text: spec.instructions, cache_control: BREAKPOINT }],
+  };
+}
+
+export function userMessage(blocks: string[], { opening }: { opening: boolean }): BetaMessageParam {
+  const content = blocks.map((text): BetaTextBlockParam => ({ type: 'text', text }));
+  if (opening) for (const block of content.slice(0, -1).slice(-MAX_INPUT_BREAKPOINTS)) block.cache_control = BREAKPOINT;
+  return { role: 'user', content };
+}

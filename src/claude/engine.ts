@@ -1,0 +1,47 @@
+import type * as z from 'zod';
+import type { Log } from '../core/log.ts';
+import type { Budget } from './budget.ts';
+import type { Tier } from './models.ts';
+import type { Tokens } from './prices.ts';
+import type { Tool, ToolResult } from './tools/tool.ts';
+
+/** A way to reach a model. It only carries the conversation; claude.ts validates, repairs, meters and logs. */
+export interface Engine {
+  open(spec: ConversationSpec): Conversation;
+}
+
+export interface EngineContext {
+  env: NodeJS.ProcessEnv;
+  budget: Budget;
+  log: Log;
+  /** `--claude-timeout`. */
+  timeoutMs: number;
+}
+
+export interface ConversationSpec {
+  tier: Tier;
+  instructions: string;
+  tools: Pick<Tool, 'name' | 'description' | 'input'>[];
+  schema: z.ZodType;
+  /** Checks the input and runs the tool. It rejects only when the session cannot go on. */
+  callTool(name: string, input: unknown): Promise<ToolResult>;
+  /** The model has begun a reply, so the request is in the prompt cache. */
+  onAnswering(): void;
+  onText(delta: string): void;
+  onUsage(tokens: Tokens): void;
+}
+
+export interface Conversation {
+  /**
+   * Sends a user message and runs tools until the model replies. Blocks go from stable to specific, with a cache
+   * breakpoint after each but the last. Throws SessionError or one of its kinds.
+   */
+  send(blocks: string[], signal: AbortSignal): Promise<Reply>;
+  close(): Promise<void>;
+}
+
+export interface Reply {
+  /** Should be JSON in the spec's schema; may be anything, or empty. */
+  text: string;
+  ending: 'complete' | 'cut-short' | 'refused';
+}

@@ -1,0 +1,148 @@
+import type * as z from 'zod';
+import type { Log, Progress } from '../core/log.ts';
+import type { Secrets } from '../core/secrets.ts';
+import { fill } from '../core/template.ts';
+import { formatDuration } from '../core/text.ts';
+import { readAnswer } from './answer.ts';
+import type { Conversation, Engine, Reply } from './engine.ts';
+import { SessionError } from './errors.ts';
+import type { Meter } from './meter.ts';
+import type { Tier } from './models.ts';
+import askAgain from './prompts/ask-again.md';
+import { describeCall, runTool, type Tool, type ToolResult } from './tools/tool.ts';
+import type { Transcript } from './transcript.ts';
+
+const MAX_REPLIES = 3;
+
+export interface SessionSpec<T> {
+  /** Its row in the usage table. */
+  pass: string;
+  /** Its line in the progress display, when a pass has several sessions. */
+  label?: string;
+  tier: Tier;
+  instructions: string;
+  tools: Tool[];
+  schema: z.ZodType<T>;
+  onAnswering?(): void;
+  onToolResult?(name: string, input: unknown, result: ToolResult): void;
+}
+
+export interface SessionContext {
+  engine: Engine;
+  meter: Meter;
+  log: Log;
+  progress: Progress;
+  secrets: Secrets;
+  signal: AbortSignal;
+  timeoutMs: number;
+  showOutput: boolean;
+  transcript?: Transcript;
+  /** Corrects the form of an answer; undefined when it cannot. */
+  repair?<T>(text: string, problem: string, schema: z.ZodType<T>): Promise<T | undefined>;
+}
+
+/** One conversation with a model, on any engine. Each `ask` ends in a valid answer or a SessionError. */
+export class Session<T> {
+  readonly #conversation: Conversation;
+  readonly #label: string;
+  #unfinishedLine = '';
+
+  constructor(
+    private readonly spec: SessionSpec<T>,
+    private readonly context: SessionContext,
+  ) {
+    const { pass, tier, instructions, tools, schema } = spec;
+    this.#label = spec.label ?? pass;
+    context.transcript?.({ type: 'session', pass, ...tier, instructions });
+    this.#conversation = context.engine.open({
+      tier,
+      instructions,
+      tools,
+      schema,
+      callTool: (name, input) => this.#callTool(name, input),
+      onAnswering: () => spec.onAnswering?.(),
+      onText: (delta) => this.#show(delta),
+      onUsage: (tokens) => context.meter.record(pass, tier.model, tokens),
+    });
+    context.meter.sessionStarted(pass);
+  }
+
+  /** `input` goes from stable to specific; empty blocks are dropped. */
+  async ask(input: string[]): Promise<T> {
+    const { progress, signal, timeoutMs } = this.context;
+    const deadline = new AbortController();
+    const timer = setTimeout(() => deadline.abort(), Math.min(timeoutMs, 2 ** 31 - 1));
+    progress.sessionStarted(this.#label);
+    try {
+      return await this.#untilValid(input, AbortSignal.any([signal, deadline.signal]));
+    } catch (error) {
+      signal.throwIfAborted();
+      if (!deadline.signal.aborted) throw error;
+      throw new SessionError(`the model had not answered after ${formatDuration(timeoutMs)}; raise --claude-timeout`);
+    } finally {
+      clearTimeout(timer);
+      progress.sessionEnded(this.#label);
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#conversation.close();
+  }
+
+  async #untilValid(input: string[], signal: AbortSignal): Promise<T> {
+    const { schema } = this.spec;
+    let blocks = input;
+    for (let replies = 1; ; replies++) {
+      const reply = await this.#send(blocks, signal);
+      if (reply.ending === 'refused')
+        throw new SessionError('the model declined to answer; try another --claude-model');
+      const reading = readAnswer(reply, schema);
+      if ('answer' in reading) return reading.answer;
+      if (replies === MAX_REPLIES) {
+        throw new SessionError(
+          `the model gave no usable answer in ${MAX_REPLIES} tries (${reading.problem}); run again`,
+        );
+      }
+      this.context.log.debug(`${this.#label}: the answer was not usable: ${reading.problem}`);
+      const repaired = reading.repairable
+        ? await this.context.repair?.(reply.text, reading.problem, schema)
+        : undefined;
+      if (repaired !== undefined) return repaired;
+      blocks = [fill(askAgain, { problem: reading.problem })];
+    }
+  }
+
+  async #send(input: string[], signal: AbortSignal): Promise<Reply> {
+    const blocks = input.filter((block) => block.trim()).map((block) => this.#forModel(block));
+    this.context.transcript?.({ type: 'input', blocks });
+    const reply = await this.#conversation.send(blocks, signal);
+    this.#show('\n');
+    this.context.transcript?.({ type: 'reply', ...reply });
+    return reply;
+  }
+
+  async #callTool(name: string, input: unknown): Promise<ToolResult> {
+    const { meter, progress, transcript } = this.context;
+    const summary = describeCall(name, input);
+    meter.toolCalled(this.spec.pass);
+    progress.toolCalled(this.#label, summary);
+    this.#show(`\n> ${summary}\n`);
+    const result = await runTool(this.spec.tools, name, input);
+    this.spec.onToolResult?.(name, input, result);
+    transcript?.({ type: 'tool', name, input, ...result });
+    return { ...result, text: this.#forModel(result.text) };
+  }
+
+  /** The API rejects half a surrogate pair, which cutting text can leave. */
+  #forModel(text: string): string {
+    return this.context.secrets.mask(text).toWellFormed();
+  }
+
+  /** Whole lines only: sessions run side by side, and a secret may span two deltas. */
+  #show(text: string): void {
+    if (!this.context.showOutput) return;
+    const lines = (this.#unfinishedLine + text).split('\n');
+    this.#unfinishedLine = lines.pop() ?? '';
+    for (const line of lines.filter(Boolean)) this.context.log.info(`[${this.#label}] ${line}`);
+  }
+}

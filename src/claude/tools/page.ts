@@ -1,0 +1,32 @@
+import * as z from 'zod';
+import { ToolError } from './tool.ts';
+
+const MAX_PAGE_CHARACTERS = 30_000;
+const MAX_LINE_CHARACTERS = 2000;
+
+export const startInput = z.int().min(1).optional().describe('First line to return');
+
+export interface PageRequest {
+  start?: number;
+  limit: number;
+  /** Prefix each line with its number. */
+  numbered?: boolean;
+  maxLineCharacters?: number;
+}
+
+/** A bounded run of lines that says how to go on. It gives no total, so an edit further down leaves it the same. */
+export function page(lines: string[], request: PageRequest): string {
+  const { start = 1, limit, numbered = false, maxLineCharacters = MAX_LINE_CHARACTERS } = request;
+  if (lines.length === 0) return '(nothing)';
+  if (start > lines.length) throw new ToolError(`There are only ${lines.length} lines.`);
+  const shown: string[] = [];
+  let size = 0;
+  for (const line of lines.slice(start - 1, start - 1 + limit)) {
+    const text = line.length > maxLineCharacters ? `${line.slice(0, maxLineCharacters)} (line cut)` : line;
+    size += text.length + 1;
+    if (size > MAX_PAGE_CHARACTERS && shown.length > 0) break;
+    shown.push(numbered ? `${start + shown.length}|${text}` : text);
+  }
+  const next = start + shown.length;
+  return [...shown, ...(next <= lines.length ? [`(more: start=${next})`] : [])].join('\n');
+}

@@ -1,0 +1,118 @@
+import { posix } from 'node:path';
+import picomatch from 'picomatch';
+import * as z from 'zod';
+import type { ChangedFile } from '../../core/change.ts';
+import { describeFile, quotePath, renderPatch, splitLines } from '../../core/patch.ts';
+import { truncate } from '../../core/text.ts';
+import { GitError } from '../../git/git.ts';
+import { grep } from '../../git/grep.ts';
+import type { Tree } from '../../git/tree.ts';
+import { page, startInput } from './page.ts';
+import { defineTool, type Tool, ToolError } from './tool.ts';
+
+export interface RepositoryView {
+  head: Tree;
+  /** Present when a change is being read. */
+  change?: { base: Tree; files: ChangedFile[] };
+}
+
+const MAX_READ_BYTES = 16 * 1024 * 1024;
+
+/** `read`, `grep` and `glob` over git objects, and `diff` for a change. None can reach the file system. */
+export function repositoryTools(view: RepositoryView): Tool[] {
+  return [readTool(view), grepTool(view), globTool(view.head), ...(view.change ? [diffTool(view.change.files)] : [])];
+}
+
+function baseInput({ change }: RepositoryView): { base?: z.ZodOptional<z.ZodBoolean> } {
+  return change ? { base: z.boolean().optional().describe('Look at the code before the change') } : {};
+}
+
+function sideOf(view: RepositoryView, base: unknown): Tree {
+  return base && view.change ? view.change.base : view.head;
+}
+
+function readTool(view: RepositoryView): Tool {
+  return defineTool({
+    name: 'read',
+    description: 'Read a file of the repository, with line numbers.',
+    input: z.object({
+      path: z.string(),
+      start: startInput,
+      limit: z.int().min(1).optional().describe('How many lines; 500 by default'),
+      ...baseInput(view),
+    }),
+    async run({ path, start, limit = 500, base }) {
+      const tree = sideOf(view, base);
+      const entry = await tree.find(insideRepository(path));
+      if (!entry) throw new ToolError(`There is no file ${quotePath(path)}. Use glob to list files.`);
+      if (entry.kind === 'submodule') throw new ToolError('That is a submodule; its files are not available.');
+      if (entry.size > MAX_READ_BYTES) throw new ToolError('That file is too large to read. Use grep.');
+      const [bytes = new Uint8Array()] = await tree.read([entry]);
+      const text = new TextDecoder().decode(bytes);
+      if (entry.kind === 'symlink') return `A symbolic link to ${quotePath(text)}`;
+      if (bytes.subarray(0, 8000).includes(0)) throw new ToolError('That is a binary file.');
+      return page(splitLines(text), { start, limit, numbered: true });
+    },
+  });
+}
+
+function grepTool(view: RepositoryView): Tool {
+  return defineTool({
+    name: 'grep',
+    description: 'Search the repository line by line. Returns path:line:text.',
+    input: z.object({
+      pattern: z.string().min(1).describe('Perl-compatible regular expression'),
+      path: z.string().optional().describe('Only this directory, file or glob'),
+      ignore_case: z.boolean().optional(),
+      start: startInput,
+      ...baseInput(view),
+    }),
+    async run({ pattern, path, ignore_case: ignoreCase, start, base }) {
+      if (/[\n\0]/.test(pattern)) throw new ToolError('A pattern matches within one line, so it has no line break.');
+      const within = path && insideRepository(path);
+      const { matches, stopped } = await grep(sideOf(view, base), { pattern, within, ignoreCase }).catch((error) => {
+        throw error instanceof GitError ? new ToolError(error.message) : error;
+      });
+      if (stopped === 'time') throw new ToolError('The search took too long. Simplify the pattern or give a path.');
+      const lines = matches.map((match) => `${quotePath(match.path)}:${match.line}:${truncate(match.text, 300)}`);
+      if (stopped) lines.push('(too many matches: narrow the search)');
+      return lines.length === 0 ? 'No matches.' : page(lines, { start, limit: 100 });
+    },
+  });
+}
+
+function globTool(tree: Tree): Tool {
+  return defineTool({
+    name: 'glob',
+    description: 'List the files that match a glob, such as src/**/*.ts. One without a slash matches file names.',
+    input: z.object({ pattern: z.string().min(1).max(200), start: startInput }),
+    async run({ pattern, start }) {
+      const glob = insideRepository(pattern) || '**';
+      const matches = picomatch([glob, `${glob}/**`, ...(glob.includes('/') ? [] : [`**/${glob}`])], { dot: true });
+      const paths = (await tree.list('')).map((entry) => entry.path).filter((path) => matches(path));
+      return paths.length === 0 ? 'No files match.' : page(paths.map(quotePath), { start, limit: 300 });
+    },
+  });
+}
+
+function diffTool(files: ChangedFile[]): Tool {
+  const byPath = new Map(files.map((file) => [file.path, file]));
+  return defineTool({
+    name: 'diff',
+    description: "One file's patch, or without a path the list of all files in the change.",
+    input: z.object({ path: z.string().optional(), start: startInput }),
+    async run({ path, start }) {
+      if (!path) return page(files.map(describeFile), { start, limit: 300 });
+      const file = byPath.get(insideRepository(path));
+      if (!file) throw new ToolError(`The change does not touch ${quotePath(path)}.`);
+      return page(renderPatch(file).split('\n'), { start, limit: 800 });
+    },
+  });
+}
+
+function insideRepository(path: string): string {
+  const normal = posix.normalize(path).replace(/^\/|\/$/g, '');
+  if (normal.split('/')[0] === '..' || normal.includes('\0'))
+    throw new ToolError('Paths are relative to the repository root.');
+  return normal === '.' ? '' : normal;
+}

@@ -1,0 +1,25 @@
+import type { Prices } from '../claude/prices.ts';
+import { UserError } from '../core/errors.ts';
+import type { Workspace } from '../pipeline/workspace.ts';
+
+const FILE = '.planwerk/config.yaml';
+const MISSPELLED_FILE = '.planwerk/config.yml';
+
+export interface Config {
+  /** By dotted key: one text, or a list's items. */
+  values: ReadonlyMap<string, string[]>;
+  prices: Prices;
+}
+
+export const NO_CONFIG: Config = { values: new Map(), prices: new Map() };
+
+export async function loadConfig(workspace: Workspace): Promise<Config> {
+  const bytes = await workspace.readFile(FILE);
+  if (bytes) return (await import('./config-parse.ts')).parseConfig(bytes, workspace.describe(FILE));
+  if (await workspace.readFile(MISSPELLED_FILE)) {
+    throw new UserError(
+      `${workspace.describe(MISSPELLED_FILE)} is not read under that name. Rename it to config.yaml.`,
+    );
+  }
+  return NO_CONFIG;
+}

@@ -1,0 +1,90 @@
+import { messageOf, UserError } from '../core/errors.ts';
+import { Secrets } from '../core/secrets.ts';
+import { createServices, type Runtime, type Services } from '../pipeline/services.ts';
+import { Workspace } from '../pipeline/workspace.ts';
+import { userDirectories } from '../system/paths.ts';
+import { Scratch } from '../system/scratch.ts';
+import { createConsole } from '../terminal/console.ts';
+import type { Call } from './command.ts';
+import { type Config, loadConfig, NO_CONFIG } from './config.ts';
+import { GLOBAL_FLAGS } from './flag-groups.ts';
+import type { Invocation, Process } from './program.ts';
+import { resolveFlags } from './resolve.ts';
+import { boolean, type Flags, longName } from './setting.ts';
+
+const SECRET_VARIABLES = [
+  'GH_TOKEN',
+  'GITHUB_TOKEN',
+  'ANTHROPIC_API_KEY',
+  'ANTHROPIC_AUTH_TOKEN',
+  'CLAUDE_CODE_OAUTH_TOKEN',
+];
+
+/** Runs a parsed command, turns its failure into one message, and cleans up. Resolves to the exit code. */
+export async function invoke(invocation: Invocation, process: Process): Promise<number> {
+  const deferred: Parameters<Runtime['defer']>[0][] = [];
+  const runtime = await createRuntime(invocation, process, (action) => deferred.push(action));
+  const { log, progress, scratch } = runtime;
+  let failure: { error: unknown } | undefined;
+  let code = 1;
+  try {
+    code = (await invocation.spec.run?.(callOf(invocation, createServices(runtime)))) ?? 0;
+  } catch (error) {
+    const interrupted = await process.abandon();
+    if (!interrupted) failure = { error };
+  }
+  progress.stop();
+  for (const action of deferred.reverse()) await action();
+  scratch.remove();
+  if (failure) {
+    const { error } = failure;
+    log.error(error instanceof UserError ? error.message : `${messageOf(error)} (--verbose shows where this happened)`);
+    if (error instanceof Error && error.stack) log.debug(error.stack);
+  }
+  return code;
+}
+
+async function createRuntime({ commandLine }: Invocation, process: Process, defer: Runtime['defer']): Promise<Runtime> {
+  const { version, cwd, env, streams, signal } = process;
+  const secrets = new Secrets();
+  for (const name of SECRET_VARIABLES) secrets.add(env[name]?.trim());
+  // Read leniently: an invalid value is reported with the other flags', once there is a log to report it in.
+  const verbose = boolean.parse(commandLine.get('--verbose')?.slice(-1) ?? [], true) ?? false;
+  const logFormat = commandLine.get('--log-format')?.at(-1)?.toLowerCase() === 'json' ? 'json' : 'text';
+  const { log, progress } = await createConsole({ streams, env, verbose, logFormat, redact: secrets.redact });
+  const print = (text: string): void => {
+    progress.stop();
+    streams.stdout.write(text);
+  };
+  const directories = userDirectories(env);
+  return {
+    version,
+    cwd,
+    env,
+    streams,
+    signal,
+    log,
+    progress,
+    secrets,
+    directories,
+    scratch: new Scratch(),
+    print,
+    defer,
+  };
+}
+
+function callOf({ spec, command, args, commandLine }: Invocation, services: Services): Call<Flags> {
+  const flags = { ...spec.flags, ...GLOBAL_FLAGS };
+  const resolve = (config: Config): Call<Flags>['flags'] =>
+    resolveFlags(flags, { command, commandLine, config: config.values, env: services.env });
+  return {
+    args,
+    services,
+    flags: resolve(NO_CONFIG),
+    given: (name) => spec.flags?.[name] !== undefined && commandLine.has(longName(spec.flags[name])),
+    options: async (workspace = new Workspace(services.cwd)) => {
+      const config = await loadConfig(workspace);
+      return { ...resolve(config), prices: config.prices };
+    },
+  };
+}

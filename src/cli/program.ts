@@ -1,0 +1,99 @@
+import { Command, CommanderError } from 'commander';
+import type { Streams } from '../terminal/streams.ts';
+import { addFlags, type CommandSpec } from './command.ts';
+import { COMMANDS } from './commands.ts';
+import { GLOBAL_FLAGS } from './flag-groups.ts';
+import { boolean, longName } from './setting.ts';
+
+/** What the process gives the command line. */
+export interface Process {
+  version: string;
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  streams: Streams;
+  signal: AbortSignal;
+  /** Stops all work that is still under way after a failure. Resolves to whether a signal caused it. */
+  abandon(): Promise<boolean>;
+}
+
+export interface Invocation {
+  spec: CommandSpec;
+  /** The top-level command's name. */
+  command: string;
+  args: string[];
+  commandLine: Map<string, string[]>;
+}
+
+const DEFAULT_COMMAND = 'review';
+
+export async function runCli(argv: string[], process: Process): Promise<number> {
+  let invocation: Invocation | undefined;
+  try {
+    invocation = parseCommandLine(argv, process);
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode;
+    throw error;
+  }
+  return invocation ? (await import('./invoke.ts')).invoke(invocation, process) : 0;
+}
+
+/** Throws a CommanderError after printing help, the version or a usage error. */
+export function parseCommandLine(
+  argv: string[],
+  { version, streams }: Pick<Process, 'version' | 'streams'>,
+): Invocation | undefined {
+  const commandLine = new Map<string, string[]>();
+  let invocation: Invocation | undefined;
+  const program = new Command('planwerk-agent')
+    .description(
+      'Reviews code with Claude, using what your team has written down in its GitHub Wiki.\nWith no command, it reviews: planwerk-agent --wiki owner/repo#123',
+    )
+    .version(`planwerk-agent ${version}`, '--version', 'print the version')
+    .exitOverride()
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({
+      writeOut: (text) => streams.stdout.write(text),
+      writeErr: (text) => streams.stderr.write(text),
+    });
+  addFlags(program, GLOBAL_FLAGS, commandLine);
+
+  const add = (parent: Command, spec: CommandSpec, top?: string): void => {
+    const name = spec.usage.split(' ')[0] ?? '';
+    const isDefault = parent === program && name === DEFAULT_COMMAND;
+    const command = parent.command(spec.usage, { hidden: spec.hidden, isDefault }).description(spec.summary);
+    if (spec.examples) command.addHelpText('after', `\nExamples:\n${spec.examples.replace(/^/gm, '  ')}`);
+    addFlags(command, spec.flags ?? {}, commandLine);
+    for (const subcommand of spec.subcommands ?? []) add(command, subcommand, top ?? name);
+    if (!spec.run) return;
+    // The default command says better than commander what is wrong with a mistyped command name.
+    command.allowExcessArguments(isDefault).action(() => {
+      invocation = { spec, command: top ?? name, args: command.args, commandLine };
+    });
+  };
+  for (const spec of COMMANDS) add(program, spec);
+
+  if (argv.length === 0) program.help({ error: true });
+  const { plain, switchValues } = separateSwitchValues(argv);
+  program.parse(plain, { from: 'user' });
+  for (const [name, value] of switchValues) if (commandLine.has(name)) commandLine.set(name, [value]);
+  return invocation;
+}
+
+/** Commander has no `--wiki=false`, so it is given `--wiki` and the value is put back afterwards. */
+function separateSwitchValues(argv: string[]): { plain: string[]; switchValues: Map<string, string> } {
+  const flagsOf = (spec: CommandSpec): CommandSpec['flags'][] => [
+    spec.flags,
+    ...(spec.subcommands ?? []).flatMap(flagsOf),
+  ];
+  const settings = [GLOBAL_FLAGS, ...COMMANDS.flatMap(flagsOf)].flatMap((flags) => Object.values(flags ?? {}));
+  const switches = new Set(settings.filter(({ kind }) => kind === boolean).map(longName));
+  const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
+  const switchValues = new Map<string, string>();
+  const plain = argv.map((argument, index) => {
+    const [name = '', value = 'true'] = argument.split(/=(.*)/s);
+    if (index > end || !switches.has(name)) return argument;
+    switchValues.set(name, value);
+    return name;
+  });
+  return { plain, switchValues };
+}

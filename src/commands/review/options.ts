@@ -1,0 +1,65 @@
+import type { RulesUse } from '../../claude/choose-engine.ts';
+import { UserError } from '../../core/errors.ts';
+import type { CacheOptions } from '../../pipeline/analyze.ts';
+import type { PatternOptions } from '../../pipeline/context/resolve.ts';
+import type { WikiOptions } from '../../pipeline/context/wiki.ts';
+import type { ModelOptions } from '../../pipeline/models.ts';
+import type { OutputOptions } from '../../pipeline/outcome.ts';
+import type { PassOptions } from '../../pipeline/review/scope.ts';
+import type { LocalWorkOptions } from '../../pipeline/subject/local-work.ts';
+
+export interface SubjectOptions extends LocalWorkOptions {
+  local: boolean;
+  force: boolean;
+}
+
+export interface ReviewOptions
+  extends ModelOptions,
+    PatternOptions,
+    WikiOptions,
+    CacheOptions,
+    PassOptions,
+    OutputOptions {
+  noCapture: boolean;
+  dryRun: boolean;
+  printPrompt: boolean;
+}
+
+export function passOptionsOf(options: ReviewOptions): PassOptions {
+  const { thorough, specialists, coverageMap, scopePatterns, diffExclusions, partitionFiles, finderTools } = options;
+  return { thorough, specialists, coverageMap, scopePatterns, diffExclusions, partitionFiles, finderTools };
+}
+
+export function refuseConflicts(options: ReviewOptions): void {
+  const { format, dryRun, printPrompt, coverageMap, engine } = options;
+  const conflicts: [unknown, string][] = [
+    [dryRun && printPrompt, '--dry-run and --print-prompt each print something else. Choose one.'],
+    [format === 'sarif' && coverageMap, 'SARIF has no place for --coverage-map. Use --format json or markdown.'],
+    [
+      format === 'sarif' && (dryRun || printPrompt),
+      'SARIF holds findings, which --dry-run and --print-prompt do not make. Use --format json or markdown.',
+    ],
+    [
+      engine === 'rules' && modelFlagOf(options),
+      `${modelFlagOf(options)} needs a model, and --engine rules uses none. Drop one of them.`,
+    ],
+  ];
+  const [, message] = conflicts.find(([applies]) => applies) ?? [];
+  if (message) throw new UserError(message);
+}
+
+/** The rules stand in for a model unasked only where nobody would take their silence for a review. */
+export function rulesUseOf(options: ReviewOptions, env: NodeJS.ProcessEnv): RulesUse {
+  if (modelFlagOf(options)) return 'never';
+  return env.CI || options.failOn ? 'on-request' : 'fall-back';
+}
+
+function modelFlagOf({ thorough, specialists, coverageMap, printPrompt }: ReviewOptions): string | undefined {
+  const flags = {
+    '--thorough': thorough,
+    '--specialists': specialists,
+    '--coverage-map': coverageMap,
+    '--print-prompt': printPrompt,
+  };
+  return Object.entries(flags).find(([, on]) => on)?.[0];
+}

@@ -1,0 +1,18 @@
+import * as z from 'zod';
+import { UserError } from '../../core/errors.ts';
+import { dryRunSchema, reportSchema } from '../../core/report-schema.ts';
+import type { Runtime } from '../../pipeline/services.ts';
+import { renderJson } from '../../report/json.ts';
+
+const SCHEMAS = new Map<string, z.ZodType>([
+  ['review', reportSchema],
+  ['audit', reportSchema],
+  ['review-dry-run', dryRunSchema],
+]);
+
+export function printSchema({ print }: Runtime, name: string): void {
+  const schema = SCHEMAS.get(name);
+  if (!schema) throw new UserError(`There is no schema "${name}". Choose from ${[...SCHEMAS.keys()].join(', ')}.`);
+  // The input form allows further properties, so a script that validates keeps working when a release adds one.
+  print(renderJson(z.toJSONSchema(schema, { target: 'draft-2020-12', io: 'input' })));
+}

@@ -1,0 +1,49 @@
+import type { Analysis, Finding, Report, Verdict } from '../core/report.ts';
+import { isAtLeast, type Severity } from '../core/severity.ts';
+
+const VERDICTS = {
+  review: { severe: 'HOLD', warned: 'REVIEW', clean: 'MERGE' },
+  audit: { severe: 'ACTION-REQUIRED', warned: 'IMPROVEMENTS-SUGGESTED', clean: 'HEALTHY' },
+} as const;
+
+export function stands(finding: Finding): boolean {
+  return !finding.unverified && !finding.dismissed;
+}
+
+export function hasFailedPass({ passes }: Pick<Analysis, 'passes'>): boolean {
+  return passes.some((pass) => pass.status === 'failed');
+}
+
+export function isIncomplete(analysis: Analysis): boolean {
+  return hasFailedPass(analysis) || analysis.gates.files.missing.some((file) => file.status === 'unreported');
+}
+
+function reaches(findings: Finding[], floor: Severity): boolean {
+  return findings.some((finding) => stands(finding) && isAtLeast(finding.severity, floor));
+}
+
+export function verdictOf(command: Report['command'], analysis: Analysis): Verdict {
+  const verdicts = VERDICTS[command];
+  if (reaches(analysis.findings, 'CRITICAL')) return verdicts.severe;
+  if (isIncomplete(analysis)) return 'INCOMPLETE';
+  if (reaches(analysis.findings, 'WARNING')) return verdicts.warned;
+  return analysis.engine === 'rules' ? 'RULES-ONLY' : verdicts.clean;
+}
+
+/** A gate that could not see everything must not pass. */
+export function gateOf(analysis: Analysis, failOn: Severity): 'met' | 'undecided' | 'passed' {
+  if (reaches(analysis.findings, failOn)) return 'met';
+  return isIncomplete(analysis) ? 'undecided' : 'passed';
+}
+
+export function countFindings(findings: Finding[]): Report['counts'] {
+  const standing = findings.filter(stands);
+  const count = (severity: Severity): number => standing.filter((finding) => finding.severity === severity).length;
+  return {
+    blocking: count('BLOCKING'),
+    critical: count('CRITICAL'),
+    warning: count('WARNING'),
+    info: count('INFO'),
+    unverified: findings.filter((finding) => finding.unverified && !finding.dismissed).length,
+  };
+}

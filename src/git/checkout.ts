@@ -1,0 +1,113 @@
+import { existsSync } from 'node:fs';
+import { cp } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { UserError } from '../core/errors.ts';
+import { once } from '../core/once.ts';
+import type { Scratch } from '../system/scratch.ts';
+import { type Git, GitError } from './git.ts';
+
+interface Layout {
+  root: string;
+  gitDirectory: string;
+  index: string;
+  objectDirectory: string;
+  shallow: boolean;
+}
+
+/** A user's working copy. Nothing here changes its files, index, refs or objects. */
+export class Checkout {
+  readonly root: string;
+  readonly shallow: boolean;
+  readonly git: Git;
+  readonly #overlay = once(() => ({
+    GIT_OBJECT_DIRECTORY: this.scratch.directory('objects'),
+    GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(this.layout.objectDirectory),
+  }));
+
+  /** Reads objects, snapshots included, beside an empty work tree: a change's .gitattributes cannot hide its diff. */
+  readonly objects = once((): Git => {
+    const empty = this.scratch.directory('empty');
+    const env = { ...this.#overlay(), GIT_WORK_TREE: empty, GIT_INDEX_FILE: join(empty, 'index') };
+    return this.git.with({ cwd: empty, env });
+  });
+
+  private constructor(
+    git: Git,
+    private readonly layout: Layout,
+    private readonly scratch: Scratch,
+  ) {
+    this.root = layout.root;
+    this.shallow = layout.shallow;
+    const env = { GIT_DIR: layout.gitDirectory, GIT_WORK_TREE: layout.root, GIT_INDEX_FILE: layout.index };
+    this.git = git.with({ cwd: layout.root, env });
+  }
+
+  /** The checkout that holds `directory`. In a git hook, `env` says which repository and index are meant. */
+  static async find(
+    git: Git,
+    directory: string,
+    scratch: Scratch,
+    env: NodeJS.ProcessEnv = {},
+  ): Promise<Checkout | undefined> {
+    const fromHook = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE'].flatMap((name) =>
+      env[name] ? [[name, env[name]]] : [],
+    );
+    const questions = ['--show-toplevel', '--absolute-git-dir', '--git-path', 'index', '--git-path', 'objects'];
+    const { exitCode, stdout, stderr } = await git
+      .with({ cwd: directory, env: Object.fromEntries(fromHook) })
+      .run(['rev-parse', ...questions, '--is-shallow-repository']);
+    // Taking such a checkout for a plain directory would trust a pull request's own config.
+    if (stderr.includes('dubious ownership')) throw new GitError('rev-parse', stderr);
+    if (exitCode !== 0) return undefined;
+    const [root = '', gitDirectory = '', index = '', objects = '', shallow] = stdout.toString().split('\n');
+    const paths = { index: resolve(directory, index), objectDirectory: resolve(directory, objects) };
+    return new Checkout(git, { root, gitDirectory, ...paths, shallow: shallow === 'true' }, scratch);
+  }
+
+  commit(ref: string): Promise<string | undefined> {
+    return this.git.optional(['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
+  }
+
+  /** Undefined on a detached HEAD. */
+  branch(): Promise<string | undefined> {
+    return this.git.optional(['symbolic-ref', '--quiet', '--short', 'HEAD']);
+  }
+
+  async contains(commit: string): Promise<boolean> {
+    return (await this.git.optional(['merge-base', '--is-ancestor', commit, 'HEAD'])) !== undefined;
+  }
+
+  /** Each remote's URL, by name. */
+  async remotes(): Promise<Map<string, string>> {
+    const output = (await this.git.optional(['config', '--get-regexp', '^remote\\..*\\.url$'])) ?? '';
+    return new Map([...output.matchAll(/^remote\.(.+)\.url (.+)$/gm)].map(([, name = '', url = '']) => [name, url]));
+  }
+
+  /** Whether anything at or below `path` is uncommitted or untracked; `ignored` counts ignored files too. */
+  async isDirty(path = '', { ignored = false } = {}): Promise<boolean> {
+    const options = ['--porcelain', '--untracked-files=normal', ...(ignored ? ['--ignored'] : [])];
+    return (await this.git.text(['status', ...options, '--', literal(path)])) !== '';
+  }
+
+  async tracks(path: string): Promise<boolean> {
+    return (await this.git.run(['ls-files', '--', literal(path)], { maxBytes: 1 })).stdout.length > 0;
+  }
+
+  /** The tree that a commit would have now: of the index, or of every file that git does not ignore. */
+  async snapshot(what: 'staged' | 'all'): Promise<string> {
+    const index = join(this.scratch.directory('index'), 'index');
+    // Git compares the index's own time with its entries' to notice edits made in the same instant.
+    if (existsSync(this.layout.index)) await cp(this.layout.index, index, { preserveTimestamps: true });
+    const config = { 'core.splitIndex': 'false', 'core.safecrlf': 'false' };
+    const git = this.git.with({ env: { ...this.#overlay(), GIT_INDEX_FILE: index }, config });
+    if (what === 'all') await git.text(['add', '--all']);
+    else if (await git.text(['ls-files', '--unmerged'])) {
+      throw new UserError('The index has unresolved conflicts. Resolve them and `git add` the files first.');
+    }
+    return git.text(['write-tree']);
+  }
+}
+
+function literal(path: string): string {
+  return path === '' ? '.' : `:(literal)${path}`;
+}

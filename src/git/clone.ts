@@ -1,0 +1,136 @@
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, rename, rm, utimes } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { readEntry, writeEntry } from '../cache/entry.ts';
+import { clonesDirectory } from '../cache/layout.ts';
+import { hasCode, UserError } from '../core/errors.ts';
+import { keyOf } from '../core/hash.ts';
+import { once } from '../core/once.ts';
+import type { Git } from './git.ts';
+import { type Remote, runRemote } from './remote.ts';
+import { Tree } from './tree.ts';
+
+/** What a ref pointed at when it was last fetched. */
+export interface LastCopy {
+  commit: string;
+  at: Date;
+}
+
+/**
+ * A bare repository in the cache, fetched by commit id as needed. It takes no locks: a fetch updates no shared
+ * ref, so runs can overlap and a killed one leaves nothing in the next one's way.
+ */
+export class Clone {
+  readonly git: Git;
+  readonly #directory: string;
+  readonly #create = once(() => this.#initialise());
+
+  constructor(
+    private readonly outside: Git,
+    readonly remote: Remote,
+    cacheDirectory: string,
+  ) {
+    const { host, pathname } = new URL(remote.url);
+    const readable = pathname.replace(/\.git\/?$/, '').replace(/[^\w.]+/g, '-');
+    const name = `${readable.slice(1, 80)}-${keyOf(host + pathname).slice(0, 12)}.git`;
+    this.#directory = join(clonesDirectory(cacheDirectory), name);
+    this.git = outside.with({ env: { GIT_DIR: this.#directory } });
+  }
+
+  /** Where a branch is now, with one `ls-remote`. */
+  async branchTip(branch: string): Promise<string | undefined> {
+    return (await this.#refs(['--heads'], [`refs/heads/${branch}`])).get(`refs/heads/${branch}`);
+  }
+
+  /** The commit of a tag, a branch or a commit id, or of the default branch; undefined for an empty repository. */
+  async resolve(ref: string | undefined): Promise<string | undefined> {
+    if (ref === undefined || ref === 'HEAD') return (await this.#refs([], ['HEAD'])).get('HEAD');
+    const refs = await this.#refs(['--heads', '--tags'], []);
+    const names = [`${ref}^{}`, ref, `refs/tags/${ref}^{}`, `refs/tags/${ref}`, `refs/heads/${ref}`];
+    const commit = names.map((name) => refs.get(name)).find(Boolean) ?? (await this.#commitById(ref, refs));
+    if (commit) return commit;
+    const known = [...refs.keys()].filter((name) => !name.endsWith('^{}')).map((name) => name.split('/').slice(2));
+    const choices = known.slice(0, 8).map((parts) => parts.join('/'));
+    throw new UserError(
+      `${this.remote.label} has no branch, tag or commit "${ref}".${choices.length ? ` It has: ${choices.join(', ')}.` : ''}`,
+    );
+  }
+
+  /** The files of a commit, fetched if it is new here. */
+  async tree(commit: string): Promise<Tree> {
+    await this.fetch([commit]);
+    return new Tree(this.git, commit);
+  }
+
+  async fetch(commits: string[]): Promise<void> {
+    await this.#create();
+    const missing = await this.#missing(commits);
+    if (missing.length === 0) return;
+    const options = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--no-recurse-submodules'];
+    await runRemote(this.git, this.remote, ['fetch', ...options, '--stdin', this.remote.url], {
+      input: `${missing.join('\n')}\n`,
+    });
+    // These refs mark a commit as whole and make the next fetch incremental. Losing a race for one is harmless.
+    await this.git.run(['update-ref', '--stdin'], {
+      input: missing.map((id) => `update ${keptRef(id)} ${id}\n`).join(''),
+    });
+    await this.git.with({ config: { 'gc.autoDetach': 'false' } }).run(['gc', '--auto', '--quiet']);
+  }
+
+  async lastCopy(ref: string | undefined): Promise<LastCopy | undefined> {
+    const entry = await readEntry<string>(this.#copyFile(ref));
+    return entry && { commit: entry.payload, at: new Date(entry.writtenAt) };
+  }
+
+  async rememberCopy(ref: string | undefined, commit: string): Promise<void> {
+    await this.#create();
+    await writeEntry(this.#copyFile(ref), { command: 'ref', subject: ref ?? 'HEAD', payload: commit });
+  }
+
+  async forgetCopy(ref: string | undefined): Promise<void> {
+    await rm(this.#copyFile(ref), { force: true });
+  }
+
+  #copyFile(ref: string | undefined): string {
+    return join(this.#directory, 'last-copy', `${keyOf(ref ?? 'HEAD')}.json`);
+  }
+
+  async #refs(options: string[], patterns: string[]): Promise<Map<string, string>> {
+    // GIT_DIR keeps the config of the checkout we were started in out of it; the directory need not exist.
+    const output = await runRemote(this.git, this.remote, ['ls-remote', ...options, this.remote.url, ...patterns]);
+    return new Map([...output.matchAll(/^(\w+)\t(.+)$/gm)].map(([, id = '', name = '']) => [name, id]));
+  }
+
+  /** Servers do not expand short ids, so those are looked up in the history of every branch and tag. */
+  async #commitById(ref: string, refs: Map<string, string>): Promise<string | undefined> {
+    if (!/^[0-9a-f]{4,64}$/i.test(ref)) return undefined;
+    const find = (): Promise<string | undefined> => this.git.optional(['rev-parse', '--verify', `${ref}^{commit}`]);
+    const known = await find();
+    if (known) return known;
+    await this.fetch([...refs.values()]);
+    return find();
+  }
+
+  async #missing(commits: string[]): Promise<string[]> {
+    const unique = [...new Set(commits)];
+    const input = `${unique.map(keptRef).join('\n')}\n`;
+    const found = (await this.git.text(['cat-file', '--batch-check=%(objectname)'], { input })).split('\n');
+    return unique.filter((id, index) => found[index] !== id);
+  }
+
+  async #initialise(): Promise<void> {
+    // `cache prune` goes by this time.
+    if (existsSync(join(this.#directory, 'HEAD'))) return utimes(this.#directory, new Date(), new Date());
+    await mkdir(dirname(this.#directory), { recursive: true, mode: 0o700 });
+    const fresh = await mkdtemp(`${this.#directory}.new-`);
+    await this.outside.text(['init', '--quiet', '--bare', fresh]);
+    await rename(fresh, this.#directory).catch(async (error: unknown) => {
+      await rm(fresh, { recursive: true });
+      if (!hasCode(error, 'ENOTEMPTY', 'EEXIST')) throw error;
+    });
+  }
+}
+
+function keptRef(commit: string): string {
+  return `refs/kept/${commit}`;
+}

@@ -1,0 +1,115 @@
+import { parsePatch, type StructuredPatchHunk } from 'diff';
+import type { ChangedFile, DiffLine, Hunk } from '../core/change.ts';
+import { UserError } from '../core/errors.ts';
+import { type Git, GitError } from './git.ts';
+
+export const MAX_CHANGED_FILES = 20_000;
+export const MAX_PATCH_BYTES = 64 * 1024 * 1024;
+/** A larger file is not compared. */
+export const MAX_FILE_BYTES = 4 * 1024 * 1024;
+/** As on GitHub, whose inline comments must lie within these hunks. */
+export const GITHUB_CONTEXT_LINES = 3;
+
+interface RawEntry {
+  baseMode: string;
+  headMode: string;
+  objects: string[];
+  status: string;
+  path: string;
+  previousPath?: string;
+}
+
+const CONFIG = { 'core.bigFileThreshold': String(MAX_FILE_BYTES), 'diff.suppressBlankEmpty': 'false' };
+const STATUSES: Record<string, ChangedFile['status']> = { A: 'added', D: 'deleted', R: 'renamed' };
+const CONTENTS: Record<string, ChangedFile['content']> = { '120000': 'symlink', '160000': 'submodule' };
+const ABSENT = '000000';
+
+/** What changed between two commits or trees. Refuses a change past the limits above before parsing it. */
+export async function readChange(repository: Git, base: string, head: string, context: number): Promise<ChangedFile[]> {
+  const git = repository.with({ config: CONFIG });
+  const compare = ['diff-tree', '-r', '-M', '-l5000', '--ignore-submodules=none', base, head];
+  const entries = parseRaw(await git.text([...compare, '--raw', '-z']));
+  if (entries.length > MAX_CHANGED_FILES) {
+    throw tooLarge(`${entries.length} files, and the limit is ${MAX_CHANGED_FILES}`);
+  }
+  const patch = await git.run([...compare, '-p', `-U${context}`], { maxBytes: MAX_PATCH_BYTES });
+  if (patch.stopped) throw tooLarge(`a patch of more than ${MAX_PATCH_BYTES / 2 ** 20} MB, which is the limit`);
+  if (patch.exitCode !== 0) throw new GitError('diff-tree', patch.stderr);
+
+  // Names come from the raw list, which has no quoting; the patch has the same files in the same order.
+  const sections = patch.stdout.toString().split(/(?<=\n)(?=diff --git )/);
+  let next = 0;
+  const files = entries.map((entry) => {
+    // A change of type, such as a file that became a symlink, is printed as a deletion and an addition.
+    const count = entry.status === 'T' ? 2 : 1;
+    next += count;
+    return changedFile(entry, sections.slice(next - count, next));
+  });
+  await markOversized(git, entries, files);
+  return files;
+}
+
+function tooLarge(what: string): UserError {
+  return new UserError(`This is too large to review: it has ${what}. Split it, or compare with a nearer base.`);
+}
+
+function parseRaw(output: string): RawEntry[] {
+  const fields = output.split('\0');
+  const entries: RawEntry[] = [];
+  for (let at = 0; at < fields.length - 1; ) {
+    const [baseMode = '', headMode = '', from = '', to = '', score = ''] = (fields[at++] ?? '').slice(1).split(' ');
+    const status = score.charAt(0);
+    const previousPath = status === 'R' ? fields[at++] : undefined;
+    entries.push({ baseMode, headMode, objects: [from, to], status, previousPath, path: fields[at++] ?? '' });
+  }
+  return entries;
+}
+
+function changedFile(entry: RawEntry, sections: string[]): ChangedFile {
+  const { baseMode, headMode } = entry;
+  const binary = sections.at(-1)?.includes('\nBinary files ');
+  const modeChanged = baseMode !== headMode && baseMode !== ABSENT && headMode !== ABSENT;
+  return {
+    path: entry.path,
+    previousPath: entry.previousPath,
+    status: STATUSES[entry.status] ?? 'modified',
+    content: binary ? 'binary' : (CONTENTS[headMode === ABSENT ? baseMode : headMode] ?? 'text'),
+    modeChange: modeChanged ? { from: baseMode, to: headMode } : undefined,
+    hunks: binary ? [] : sections.flatMap(hunksOf),
+  };
+}
+
+function hunksOf(section: string): Hunk[] {
+  const start = section.indexOf('\n@@ ');
+  return start < 0 ? [] : parsePatch(section.slice(start + 1)).flatMap((patch) => patch.hunks.map(numberLines));
+}
+
+function numberLines(hunk: StructuredPatchHunk): Hunk {
+  let baseLine = hunk.oldStart;
+  let headLine = hunk.newStart;
+  const lines: DiffLine[] = [];
+  for (const line of hunk.lines) {
+    const text = line.slice(1, line.endsWith('\r') ? -1 : undefined);
+    if (line[0] === '+') lines.push({ kind: 'added', text, headLine: headLine++ });
+    else if (line[0] === '-') lines.push({ kind: 'removed', text, baseLine: baseLine++ });
+    else if (line[0] !== '\\') lines.push({ kind: 'context', text, baseLine: baseLine++, headLine: headLine++ });
+  }
+  return { lines };
+}
+
+const SNIFFED_BYTES = 8000;
+
+/** Git calls a file binary when it is merely large. Large text must not pass as having nothing to read. */
+async function markOversized(git: Git, entries: RawEntry[], files: ChangedFile[]): Promise<void> {
+  const suspects = files.flatMap((file, index) =>
+    file.content === 'binary' && file.status !== 'deleted' ? [{ file, objects: entries[index]?.objects ?? [] }] : [],
+  );
+  if (suspects.length === 0) return;
+  const input = `${suspects.flatMap(({ objects }) => objects).join('\n')}\n`;
+  const sizes = (await git.text(['cat-file', '--batch-check=%(objectsize)'], { input })).split('\n').map(Number);
+  for (const [index, { file, objects }] of suspects.entries()) {
+    if (!sizes.slice(index * 2, index * 2 + 2).some((size) => size > MAX_FILE_BYTES)) continue;
+    const { stdout } = await git.run(['cat-file', 'blob', objects[1] ?? ''], { maxBytes: SNIFFED_BYTES });
+    if (!stdout.includes(0)) file.content = 'oversized';
+  }
+}

@@ -1,0 +1,78 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Octokit } from '@octokit/core';
+import { paginateRest } from '@octokit/plugin-paginate-rest';
+import type { Log } from '../core/log.ts';
+import { formatDuration } from '../core/text.ts';
+import { httpFetch } from '../system/http.ts';
+import { explain, GitHubError, type Purpose } from './errors.ts';
+import type { GitHubHost } from './host.ts';
+import { rateLimitWaitMs } from './rate-limit.ts';
+import { HOW_TO_SIGN_IN, type Token } from './token.ts';
+
+const PagingOctokit = Octokit.plugin(paginateRest);
+export type Api = InstanceType<typeof PagingOctokit>;
+
+const MAX_ATTEMPTS = 4;
+const MAX_WAIT_MS = 5 * 60_000;
+const REQUEST_TIMEOUT_MS = 60_000;
+
+export interface GitHubOptions {
+  host: GitHubHost;
+  token: Token | undefined;
+  version: string;
+  log: Log;
+  signal: AbortSignal;
+}
+
+/** Every call says what it is for, so that a failure can name the cause and the fix. */
+export class GitHub {
+  readonly #api: Api;
+
+  constructor(private readonly options: GitHubOptions) {
+    const { host, token, version, log, signal } = options;
+    const fetch: typeof httpFetch = (url, init) => {
+      log.debug(`GitHub: ${init?.method} ${url}`);
+      return httpFetch(url, { ...init, signal: AbortSignal.any([signal, AbortSignal.timeout(REQUEST_TIMEOUT_MS)]) });
+    };
+    this.#api = new PagingOctokit({
+      auth: token?.value,
+      baseUrl: host.apiUrl,
+      userAgent: `planwerk-agent/${version}`,
+      request: { fetch },
+      log: { debug: () => {}, info: () => {}, warn: log.debug, error: log.debug },
+    });
+    this.#api.graphql = this.#api.graphql.defaults({ baseUrl: host.graphqlUrl, url: host.graphqlUrl });
+  }
+
+  /** Tried again after a server error, a lost connection or a rate limit. */
+  read<T>(purpose: Purpose, call: (api: Api) => Promise<T>): Promise<T> {
+    return this.#send(purpose, call, true);
+  }
+
+  /** Tried again only after a rate limit, which GitHub applies before it acts. */
+  write<T>(purpose: Purpose, call: (api: Api) => Promise<T>): Promise<T> {
+    return this.#send(purpose, call, false);
+  }
+
+  async #send<T>(purpose: Purpose, call: (api: Api) => Promise<T>, repeatable: boolean): Promise<T> {
+    const { token, log, signal } = this.options;
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await call(this.#api);
+      } catch (error) {
+        signal.throwIfAborted();
+        const wait = rateLimitWaitMs(error, attempt, Date.now());
+        if (wait === undefined) {
+          const failure = explain(error, purpose, token);
+          if (!repeatable || !failure.outcomeUnknown || attempt === MAX_ATTEMPTS) throw failure;
+        } else if (attempt === MAX_ATTEMPTS || wait > MAX_WAIT_MS) {
+          const fix = `Try again in ${formatDuration(wait)}${token ? '' : `, or ${HOW_TO_SIGN_IN} for a higher limit`}.`;
+          throw new GitHubError(`Could not ${purpose.action}: GitHub's rate limit is used up. ${fix}`, 429, true);
+        } else {
+          log.warn(`GitHub's rate limit was reached. Waiting ${formatDuration(wait)} to ${purpose.action}.`);
+        }
+        await sleep(wait ?? 250 * 2 ** (attempt - 1), undefined, { signal });
+      }
+    }
+  }
+}

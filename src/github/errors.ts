@@ -1,0 +1,59 @@
+import { messageOf, UserError } from '../core/errors.ts';
+import { HOW_TO_SIGN_IN, type Token } from './token.ts';
+
+/** What Octokit throws. A request that got no answer has no response. */
+export interface Failure {
+  response?: { status?: number; headers?: Record<string, string | number | undefined> };
+  /** Of a GraphQL answer. */
+  errors?: { type?: string; message: string }[];
+  headers?: Record<string, string | number | undefined>;
+}
+
+export interface Purpose {
+  /** Completes "Could not …", such as `read acme/shop#12`. */
+  action: string;
+  /** What a token needs for it, such as `pull-requests: write`. */
+  permission: string;
+}
+
+export class GitHubError extends UserError {
+  constructor(
+    message: string,
+    /** Undefined when no answer arrived. */
+    readonly status: number | undefined,
+    readonly rateLimited = false,
+  ) {
+    super(message);
+  }
+
+  /** Whether a write may have been applied all the same. Look before trying it again. */
+  get outcomeUnknown(): boolean {
+    return this.status === undefined || this.status >= 500;
+  }
+}
+
+const GRAPHQL_STATUSES: Record<string, number> = { NOT_FOUND: 404, FORBIDDEN: 403, RATE_LIMITED: 429 };
+
+export function statusOf(failure: Failure): number | undefined {
+  return failure.errors ? (GRAPHQL_STATUSES[failure.errors[0]?.type ?? ''] ?? 422) : failure.response?.status;
+}
+
+export function explain(error: unknown, purpose: Purpose, token: Token | undefined): GitHubError {
+  const status = statusOf(error as Failure);
+  const said = messageOf(error)
+    .replace(/ - https:\/\/docs\.github\.com\S*/, '')
+    .replace(/\s+/g, ' ')
+    .slice(0, 300);
+  return new GitHubError(`Could not ${purpose.action}: ${causeOf(status, said, purpose, token)}`, status);
+}
+
+function causeOf(status: number | undefined, said: string, { permission }: Purpose, token: Token | undefined): string {
+  if (status === undefined) return `GitHub did not answer (${said}). Check the network and any proxy settings.`;
+  if (!token && status === 404)
+    return `it does not exist, or it is private. For a private repository, ${HOW_TO_SIGN_IN}.`;
+  if (!token && (status === 401 || status === 403)) return `that needs a token: ${HOW_TO_SIGN_IN}.`;
+  if (status === 401) return `GitHub rejected the token from ${token?.source}. It is wrong or has expired; replace it.`;
+  if (status === 403) return `the token from ${token?.source} needs the permission "${permission}" (GitHub: ${said}).`;
+  if (status === 404) return `it does not exist, or the token from ${token?.source} has no access to it.`;
+  return `GitHub answered ${status}: ${said}${status >= 500 ? '. Try again later.' : ''}`;
+}

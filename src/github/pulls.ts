@@ -1,0 +1,50 @@
+import { type ItemRef, itemName, type RepoRef, repoName } from '../core/references.ts';
+import type { GitHub } from './client.ts';
+
+export interface PullRequest extends ItemRef {
+  title: string;
+  body: string;
+  author: string;
+  state: 'open' | 'closed' | 'merged';
+  headSha: string;
+  headBranch: string;
+  /** Undefined when the fork was deleted. */
+  headRepo: RepoRef | undefined;
+  baseBranch: string;
+  /** Where the base was when the pull request last changed; not its tip now. */
+  recordedBaseSha: string;
+}
+
+const permission = 'pull-requests: read';
+
+export async function getPullRequest(github: GitHub, ref: ItemRef): Promise<PullRequest> {
+  const { data } = await github.read({ action: `read the pull request ${itemName(ref)}`, permission }, (api) =>
+    api.request('GET /repos/{owner}/{repo}/pulls/{pull_number}', {
+      owner: ref.repo.owner,
+      repo: ref.repo.name,
+      pull_number: ref.number,
+    }),
+  );
+  return {
+    // GitHub's spelling, so that another case or a former name shares the cache.
+    repo: { owner: data.base.repo.owner.login, name: data.base.repo.name },
+    number: data.number,
+    title: data.title,
+    body: data.body ?? '',
+    author: data.user?.login ?? '',
+    state: data.merged ? 'merged' : data.state,
+    headSha: data.head.sha,
+    headBranch: data.head.ref,
+    headRepo: data.head.repo ? { owner: data.head.repo.owner.login, name: data.head.repo.name } : undefined,
+    baseBranch: data.base.ref,
+    recordedBaseSha: data.base.sha,
+  };
+}
+
+/** The open pull request from `owner:branch`. */
+export async function findOpenPullRequest(github: GitHub, repo: RepoRef, head: string): Promise<ItemRef | undefined> {
+  const { data } = await github.read({ action: `list the pull requests of ${repoName(repo)}`, permission }, (api) =>
+    api.request('GET /repos/{owner}/{repo}/pulls', { owner: repo.owner, repo: repo.name, head, state: 'open' }),
+  );
+  return data[0] && { repo, number: data[0].number };
+}

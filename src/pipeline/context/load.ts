@@ -1,0 +1,53 @@
+import type { FileSource } from '../../core/files.ts';
+import type { Log } from '../../core/log.ts';
+import { catalogSource } from '../../knowledge/catalog.ts';
+import { loadMemory, type MemoryPage } from '../../knowledge/memory/load.ts';
+import { loadPatterns, type PatternFolder } from '../../knowledge/patterns/load.ts';
+import type { Pattern } from '../../knowledge/patterns/pattern.ts';
+import { applicablePatterns } from '../../knowledge/patterns/select.ts';
+import { detectTags } from '../../knowledge/patterns/tags.ts';
+import type { KnowledgeSources } from './resolve.ts';
+
+export const REPOSITORY_PATTERNS = '.planwerk/review_patterns';
+
+export interface Knowledge {
+  /** Those that apply to this repository, within --max-patterns. */
+  patterns: Pattern[];
+  /** Every pattern of every tier that no later tier replaced. */
+  allPatterns: Pattern[];
+  memory: MemoryPage[];
+  tags: string[];
+}
+
+export interface RepositoryFiles {
+  /** Where the repository's own rules are read: for a change, its base. */
+  rules: FileSource;
+  changedPaths: string[];
+}
+
+export async function loadKnowledge(
+  sources: KnowledgeSources,
+  repository: RepositoryFiles,
+  log: Log,
+): Promise<Knowledge> {
+  const warn = (message: string): void => log.warn(message);
+  const wikiFiles = await sources.wiki?.files();
+  const folders: PatternFolder[] = [];
+  if (sources.builtInPatterns) folders.push({ tier: 'built-in', label: 'catalog', files: catalogSource(), dir: '' });
+  if (sources.wiki && wikiFiles) {
+    folders.push({ tier: 'wiki', label: sources.wiki.label, files: wikiFiles, dir: 'review_patterns' });
+  }
+  if (sources.repoPatterns) {
+    folders.push({ tier: 'repository', label: 'repository', files: repository.rules, dir: REPOSITORY_PATTERNS });
+  }
+  for (const source of sources.sources) folders.push({ tier: 'source', label: source.label, ...(await source.open()) });
+
+  const tags = await detectTags(repository.rules, repository.changedPaths);
+  const allPatterns = await loadPatterns(folders, warn);
+  const memory = wikiFiles ? await loadMemory(wikiFiles, warn) : [];
+  const patterns = applicablePatterns(allPatterns, { tags, maxPatterns: sources.maxPatterns }, warn);
+  log.debug(
+    `${patterns.length} of ${allPatterns.length} patterns apply (tags: ${tags.join(', ') || 'none'}); ${memory.length} memory pages`,
+  );
+  return { patterns, allPatterns, memory, tags };
+}

@@ -1,0 +1,56 @@
+import type { RepoRef } from '../../core/references.ts';
+import type { Services } from '../services.ts';
+import type { Workspace } from '../workspace.ts';
+import { type ResolvedSource, resolvePatternSource, type WrittenSource } from './pattern-sources.ts';
+import { resolveWiki, type Wiki, type WikiOptions } from './wiki.ts';
+
+export interface PatternOptions {
+  patterns: WrittenSource[];
+  noRepoPatterns: boolean;
+  noLocalPatterns: boolean;
+  /** 0 is no cap. */
+  maxPatterns: number;
+  remotePatternsTtl: number;
+}
+
+/** Which knowledge a run uses, fixed but not yet read. A cache hit needs no more than this. */
+export interface KnowledgeSources {
+  wiki: Wiki | undefined;
+  sources: ResolvedSource[];
+  repoPatterns: boolean;
+  builtInPatterns: boolean;
+  maxPatterns: number;
+  /** About this run alone, so never cached. */
+  notices: string[];
+}
+
+export async function resolveKnowledge(
+  services: Services,
+  workspace: Workspace,
+  options: PatternOptions & WikiOptions,
+  target: RepoRef | undefined,
+): Promise<KnowledgeSources> {
+  const [{ wiki, notice }, sources] = await Promise.all([
+    resolveWiki(services, workspace, options, target),
+    Promise.all(
+      options.patterns.map((source) => resolvePatternSource(services, workspace, source, options.remotePatternsTtl)),
+    ),
+  ]);
+  return {
+    wiki,
+    sources,
+    repoPatterns: !options.noRepoPatterns,
+    builtInPatterns: !options.noLocalPatterns,
+    maxPatterns: options.maxPatterns,
+    notices: [notice, ...sources.map((source) => source.notice)].filter((text) => text !== undefined),
+  };
+}
+
+/** Its part of a cache key: every field but the notices, with revisions standing for the files. */
+export function knowledgeKey({ notices: _, ...knowledge }: KnowledgeSources): unknown {
+  return {
+    ...knowledge,
+    wiki: knowledge.wiki && { label: knowledge.wiki.label.toLowerCase(), commit: knowledge.wiki.commit },
+    sources: knowledge.sources.map(({ label, revision }) => ({ label, revision })),
+  };
+}

@@ -1,0 +1,50 @@
+import * as z from 'zod';
+import { page, startInput } from '../../claude/tools/page.ts';
+import { defineTool, type Tool, ToolError } from '../../claude/tools/tool.ts';
+import { indexLine } from '../../knowledge/memory/index-lines.ts';
+import type { MemoryPage } from '../../knowledge/memory/load.ts';
+import type { Pattern } from '../../knowledge/patterns/pattern.ts';
+import { patternText } from '../../knowledge/patterns/prompt.ts';
+
+/** Prose is often one paragraph to a line. */
+const PROSE = { limit: 1000, maxLineCharacters: 30_000 };
+
+/** `read_pattern` and `read_memory`, each only when there is something to read. */
+export function knowledgeTools({ patterns, memory }: { patterns: Pattern[]; memory: MemoryPage[] }): Tool[] {
+  return [...(patterns.length > 0 ? [readPattern(patterns)] : []), ...(memory.length > 0 ? [readMemory(memory)] : [])];
+}
+
+function readPattern(patterns: Pattern[]): Tool {
+  const byName = new Map(patterns.map((pattern) => [pattern.name.toLowerCase(), pattern]));
+  return defineTool({
+    name: 'read_pattern',
+    description: 'Open a review pattern by its name, or without a name list them all.',
+    input: z.object({ name: z.string().optional(), start: startInput }),
+    async run({ name, start }) {
+      if (!name)
+        return page(
+          patterns.map((pattern) => pattern.name),
+          { start, ...PROSE },
+        );
+      const pattern = byName.get(name.trim().toLowerCase());
+      if (!pattern) throw new ToolError('No pattern has that name. Leave the name out to list them.');
+      return page(patternText(pattern).split('\n'), { start, ...PROSE });
+    },
+  });
+}
+
+function readMemory(pages: MemoryPage[]): Tool {
+  const byName = new Map(pages.map((memory) => [memory.name, memory]));
+  return defineTool({
+    name: 'read_memory',
+    description: 'Open a project memory page by its file name, or without a name list them all.',
+    input: z.object({ name: z.string().optional(), start: startInput }),
+    async run({ name, start }) {
+      if (!name) return page(pages.map(indexLine), { start, ...PROSE });
+      const bare = name.replace(/^memory\//, '');
+      const memory = byName.get(bare) ?? byName.get(`${bare}.md`);
+      if (!memory) throw new ToolError('No page has that name. Leave the name out to list them.');
+      return page(memory.body.split('\n'), { start, ...PROSE });
+    },
+  });
+}

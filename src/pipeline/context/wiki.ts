@@ -1,0 +1,119 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { UserError } from '../../core/errors.ts';
+import type { FileSource } from '../../core/files.ts';
+import { type RepoRef, repoFromName, repoFromRemote, repoName } from '../../core/references.ts';
+import { Checkout } from '../../git/checkout.ts';
+import { pin } from '../../git/pin.ts';
+import { RemoteError } from '../../git/remote.ts';
+import { Tree } from '../../git/tree.ts';
+import { HOW_TO_SIGN_IN } from '../../github/token.ts';
+import { pathInside } from '../../system/paths.ts';
+import type { Services } from '../services.ts';
+import type { Workspace } from '../workspace.ts';
+
+export interface WikiOptions {
+  wiki: boolean;
+  noWiki: boolean;
+  wikiRef: string | undefined;
+  wikiRepo: string | undefined;
+}
+
+export interface Wiki {
+  /** `owner/repo.wiki`, or a directory as the user wrote it. */
+  label: string;
+  /** Undefined for a directory that is no clean git checkout. */
+  commit: string | undefined;
+  files(): Promise<FileSource>;
+}
+
+export interface WikiOutcome {
+  /** Undefined when the wiki is off, absent or unreadable. */
+  wiki?: Wiki;
+  /** Why it is not the wiki as it is now. Already logged; reports repeat it. */
+  notice?: string;
+}
+
+/** Fixes the wiki at one commit for this run, with one `ls-remote`. */
+export async function resolveWiki(
+  services: Services,
+  workspace: Workspace,
+  options: WikiOptions,
+  target: RepoRef | undefined,
+): Promise<WikiOutcome> {
+  if (!options.wiki || options.noWiki) return {};
+  const { wikiRepo, wikiRef } = options;
+  const repo = wikiRepo === undefined ? target : githubRepoOf(wikiRepo, services.host.serverUrl);
+  if (!repo && wikiRepo !== undefined) return { wiki: await directoryWiki(services, workspace, wikiRepo, wikiRef) };
+  const outcome = repo
+    ? await githubWiki(services, repo, wikiRef)
+    : { notice: 'No wiki was read, because this checkout has no GitHub remote. Name one with --wiki-repo.' };
+  if (outcome.notice) {
+    const meantDirectory = !outcome.wiki && wikiRepo && existsSync(resolve(services.cwd, wikiRepo));
+    services.log.warn(outcome.notice + (meantDirectory ? ` For the directory, write ./${wikiRepo}.` : ''));
+  }
+  return outcome;
+}
+
+/** `a/b` always means GitHub: if a directory of that name won, a pull request could add one. */
+function githubRepoOf(source: string, serverUrl: string): RepoRef | undefined {
+  const repo = repoFromName(source) ?? repoFromRemote(source.replace(/(\/[^/]+\/[^/]+)\/wiki\/?$/, '$1'), serverUrl);
+  if (!repo && source.includes('://')) {
+    throw new UserError(`--wiki-repo takes owner/repo on ${serverUrl}, or a local directory.`);
+  }
+  return repo && { ...repo, name: repo.name.replace(/\.wiki$/, '') };
+}
+
+async function githubWiki(services: Services, repo: RepoRef, ref: string | undefined): Promise<WikiOutcome> {
+  const label = `${repoName(repo)}.wiki`;
+  const clone = await services.githubClone(label);
+  const firstPage = `A wiki exists once its first page is saved at ${services.host.serverUrl}/${repoName(repo)}/wiki.`;
+  try {
+    const pinned = await pin(clone, ref);
+    if (!pinned) return { notice: `No wiki was read, because ${label} has no pages yet.` };
+    const { commit, tree, staleBecause } = pinned;
+    const notice = staleBecause && `${staleBecause}, so its last copy (${commit.slice(0, 7)}) was used.`;
+    return { wiki: { label, commit, files: tree }, notice };
+  } catch (error) {
+    if (!(error instanceof RemoteError)) throw error;
+    const fixes = {
+      missing: firstPage,
+      denied: clone.remote.credentials
+        ? 'Check that the token may read that repository.'
+        : `${firstPage} For a private one, ${HOW_TO_SIGN_IN}.`,
+      unreachable: 'There is no earlier copy to use.',
+    };
+    return { notice: `No wiki was read, because ${error.message}. ${fixes[error.fault]}` };
+  }
+}
+
+async function directoryWiki(
+  services: Services,
+  workspace: Workspace,
+  label: string,
+  ref: string | undefined,
+): Promise<Wiki> {
+  const { files, path, origin } = await workspace.locate(label, '--wiki-repo');
+  if ('base' in origin) {
+    if (ref !== undefined) throw new UserError(`--wiki-ref cannot pin ${label}, which is read from the base branch.`);
+    return wikiAt(label, origin.base, path);
+  }
+  if (path !== '')
+    throw new UserError(`--wiki-repo ${label} is a file. Name the folder that holds memory/ or review_patterns/.`);
+  const checkout = await Checkout.find(services.git, origin.disk, services.scratch);
+  const folder = (checkout && pathInside(checkout.root, origin.disk)) ?? '';
+  const commit = await checkout?.commit(ref ?? 'HEAD');
+  if (ref !== undefined && !commit) throw new UserError(`${label} has no branch, tag or commit "${ref}".`);
+  if (
+    checkout &&
+    commit &&
+    (ref !== undefined || ((await checkout.tracks(folder)) && !(await checkout.isDirty(folder))))
+  ) {
+    return wikiAt(label, new Tree(checkout.git, commit), folder);
+  }
+  return { label, commit: undefined, files: async () => files };
+}
+
+function wikiAt(label: string, commit: Tree, folder: string): Wiki {
+  return { label, commit: commit.id, files: async () => new Tree(commit.git, `${commit.id}:${folder}`) };
+}

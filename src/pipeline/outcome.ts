@@ -1,0 +1,82 @@
+import { UserError } from '../core/errors.ts';
+import { redactDeep } from '../core/redact.ts';
+import type { Analysis, Capture, Report } from '../core/report.ts';
+import type { Severity } from '../core/severity.ts';
+import { type DisplayFilters, filterFindings } from '../findings/filter.ts';
+import { countFindings, gateOf, verdictOf } from '../findings/verdict.ts';
+import { renderCapture } from '../report/capture.ts';
+import { renderJson } from '../report/json.ts';
+import { renderMarkdown } from '../report/markdown.ts';
+import { styleFor } from '../terminal/streams.ts';
+import type { KnowledgeSources } from './context/resolve.ts';
+import type { Runtime } from './services.ts';
+
+export interface OutputOptions extends DisplayFilters {
+  /** Undefined is Markdown when piped, and colour and code frames on a terminal. */
+  format: 'markdown' | 'json' | 'sarif' | undefined;
+  failOn: Severity | undefined;
+}
+
+export interface Heading extends Pick<Report, 'command' | 'subject' | 'title' | 'commit_sha' | 'cached'> {
+  knowledge: KnowledgeSources;
+}
+
+/** The verdict and the counts are of all findings; the filters only choose which are shown. */
+export function reportOf(
+  runtime: Runtime,
+  analysis: Analysis,
+  { knowledge, ...heading }: Heading,
+  filters: DisplayFilters,
+): Report {
+  const findings = filterFindings(analysis.findings, filters);
+  return {
+    ...redactDeep(heading, runtime.secrets.redact),
+    wiki_repo: knowledge.wiki?.label,
+    wiki_commit: knowledge.wiki?.commit,
+    tool_version: runtime.version,
+    recommendation: verdictOf(heading.command, analysis),
+    counts: countFindings(analysis.findings),
+    hidden_findings: analysis.findings.length - findings.length,
+    ...analysis,
+    findings,
+    notices: [...knowledge.notices, ...analysis.notices],
+  };
+}
+
+/** Whether models answered and every answer came from the session cache. Such a run counts as a hit. */
+export function wasAllReused({ passes }: Analysis): boolean {
+  const withSessions = passes.filter(({ sessions }) => sessions);
+  return withSessions.length > 0 && withSessions.every(({ sessions, reused }) => sessions === reused);
+}
+
+export async function printReport(runtime: Runtime, report: Report, format: OutputOptions['format']): Promise<void> {
+  const { print, streams, env } = runtime;
+  if (format === 'json') print(renderJson(report));
+  else if (format === 'sarif') print((await import('../report/sarif.ts')).renderSarif(report));
+  else if (format === 'markdown' || !streams.stdout.isTTY) print(renderMarkdown(report));
+  else print((await import('../report/terminal.ts')).renderTerminal(report, styleFor(streams.stdout, env)));
+}
+
+/** After the report. JSON has the proposals inside it, and SARIF has no place for them, so there they go to the log. */
+export async function printCapture(
+  runtime: Runtime,
+  repo: string,
+  capture: Capture,
+  format: OutputOptions['format'],
+): Promise<void> {
+  const { print, log, streams, env } = runtime;
+  if (format === 'json') return;
+  if (format === 'sarif') log.info(renderCapture(repo, capture));
+  else if (format === 'markdown' || !streams.stdout.isTTY) print(`\n${renderCapture(repo, capture)}`);
+  else
+    print(`\n${(await import('../report/terminal.ts')).renderCaptureTerminal(capture, styleFor(streams.stdout, env))}`);
+}
+
+/** 2 when the gate is met. A gate that could not see everything is an error. */
+export function exitCodeOf({ log }: Runtime, analysis: Analysis, failOn: Severity | undefined): number {
+  const gate = failOn && gateOf(analysis, failOn);
+  if (gate === 'undecided')
+    throw new UserError('The run is incomplete, so --fail-on cannot pass it. The report says what is missing.');
+  if (gate === 'met') log.info(`--fail-on ${failOn?.toLowerCase()} is met.`);
+  return gate === 'met' ? 2 : 0;
+}

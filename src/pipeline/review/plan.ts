@@ -1,0 +1,150 @@
+import type { Tiers } from '../../claude/models.ts';
+import { repositoryTools } from '../../claude/tools/repository.ts';
+import type { Tool } from '../../claude/tools/tool.ts';
+import { type ChangedFile, linesOf } from '../../core/change.ts';
+import { UserError } from '../../core/errors.ts';
+import { sum } from '../../core/group.ts';
+import type { Log } from '../../core/log.ts';
+import { delimit, fill } from '../../core/template.ts';
+import { type Feature, specificationOf } from '../../knowledge/features.ts';
+import type { Knowledge } from '../context/load.ts';
+import { knowledgeTools } from '../context/tools.ts';
+import type { Prompt, ReadOnlySession } from '../sessions.ts';
+import { type CoverageAnswer, coverageAnswer, type FindingsAnswer, findingsAnswer } from './answers.ts';
+import { type Briefing, prepareBriefings } from './briefing.ts';
+import { type Exclusion, exclusionByName, findExclusions } from './exclusions.ts';
+import { matchFeature } from './feature.ts';
+import { MAX_PART_CHARACTERS, type Part, partition } from './partition.ts';
+import adversarial from './prompts/adversarial.md';
+import compliance from './prompts/compliance.md';
+import coverage from './prompts/coverage.md';
+import specialist from './prompts/specialist.md';
+import { type MissingFile, sortReadable } from './readable.ts';
+import type { PassOptions, Scope } from './scope.ts';
+import { isProductCode, SPECIALISTS } from './specialists.ts';
+
+export const PRIMARY = 'primary';
+
+export interface BriefedPart extends Part {
+  briefing: Briefing;
+}
+
+export interface PlannedSession {
+  session: ReadOnlySession<FindingsAnswer | CoverageAnswer>;
+  /** Undefined when it looks at all parts. */
+  part: BriefedPart | undefined;
+  briefing: Briefing;
+}
+
+/** Every session of a review, worked out before any is started. */
+export interface Plan {
+  scope: Scope;
+  knowledge: Knowledge;
+  tiers: Tiers;
+  tools: Tool[];
+  parts: BriefedPart[];
+  /** The passes that were asked for. One without a session was gated out. */
+  passes: string[];
+  /** Part by part, so that passes over one part run close together and share its prompt cache. */
+  sessions: PlannedSession[];
+  excluded: Exclusion[];
+  missing: MissingFile[];
+  feature: Feature | undefined;
+}
+
+interface Pass {
+  name: string;
+  task: Prompt;
+  concerns?(file: ChangedFile): boolean;
+}
+
+export async function planReview(
+  scope: Scope,
+  knowledge: Knowledge,
+  options: PassOptions,
+  tiers: Tiers,
+  log: Log,
+): Promise<Plan> {
+  const excluded = options.diffExclusions ? await findExclusions(scope.files, scope.rules) : [];
+  const { readable, missing } = sortReadable(scope.files, excluded);
+  if (!options.diffExclusions) suggestExclusions(readable, log);
+  const plain = partition(readable, options.partitionFiles);
+  const brief = await prepareBriefings(scope, plain, knowledge, { scopeByPath: options.scopePatterns, log });
+  const parts = plain.map((part) => ({ ...part, briefing: brief(part) }));
+  const change = scope.base && { base: scope.base, files: scope.files };
+  const tools = [...repositoryTools({ head: scope.head, change }), ...knowledgeTools(knowledge)];
+  const finderTools = restrictTools(tools, options.finderTools);
+
+  const planned = ({ name, task }: Pass, part: BriefedPart | undefined): PlannedSession => {
+    const briefing = part?.briefing ?? brief(undefined);
+    const session = {
+      pass: name,
+      label: part && parts.length > 1 ? `${name} ${parts.indexOf(part) + 1}/${parts.length}` : name,
+      tier: name === PRIMARY ? tiers.main : tiers.finder,
+      instructions: scope.instructions,
+      data: briefing.data,
+      task,
+      ...(name === 'coverage' ? { tools, schema: coverageAnswer } : { tools: finderTools, schema: findingsAnswer }),
+    };
+    return { session, part, briefing };
+  };
+  const passes = passesOf(scope, options);
+  const sessions = parts.flatMap((part) =>
+    passes.filter(({ concerns }) => !concerns || part.files.some(concerns)).map((pass) => planned(pass, part)),
+  );
+  const feature = parts.length > 0 ? await matchFeature(scope, log) : undefined;
+  if (feature) {
+    const pass = compliancePass(feature);
+    passes.push(pass);
+    sessions.push(planned(pass, parts.length === 1 ? parts[0] : undefined));
+  }
+  return {
+    scope,
+    knowledge,
+    tiers,
+    tools,
+    parts,
+    passes: passes.map(({ name }) => name),
+    sessions,
+    excluded,
+    missing,
+    feature,
+  };
+}
+
+function passesOf(scope: Scope, options: PassOptions): Pass[] {
+  const passes: Pass[] = [{ name: PRIMARY, task: scope.primaryTask }];
+  if (options.thorough) passes.push({ name: 'adversarial', task: { name: 'adversarial', template: adversarial } });
+  for (const { key, brief, concerns } of options.specialists ? SPECIALISTS : []) {
+    const name = `specialist-${key}`;
+    passes.push({ name, concerns, task: { name, template: fill(specialist, { field: key, brief }) } });
+  }
+  if (options.coverageMap)
+    passes.push({ name: 'coverage', concerns: isProductCode, task: { name: 'coverage', template: coverage } });
+  return passes;
+}
+
+function compliancePass(feature: Feature): Pass {
+  const specification = delimit('specification', specificationOf(feature), { file: feature.path });
+  return { name: 'compliance', task: { name: 'compliance', template: compliance, values: { specification } } };
+}
+
+const TOOL_NAMES = ['read', 'grep', 'glob', 'diff', 'read_pattern', 'read_memory', 'brain_search'];
+
+/** The Go tool's names are Claude Code's: `Read`, `Grep`, `Glob`, and `Bash`, which it used for `git diff`. */
+function restrictTools(tools: Tool[], written: string[]): Tool[] {
+  const names = written.map((name) => (/^bash\b/i.test(name) ? 'diff' : name.toLowerCase()));
+  const unknown = names.find((name) => !TOOL_NAMES.includes(name));
+  if (unknown) throw new UserError(`--finder-tools has no tool "${unknown}". Choose from ${TOOL_NAMES.join(', ')}.`);
+  if (names.length === 0) return tools;
+  // Patterns and memory pages are files to a user, so `read` opens them too.
+  return tools.filter(({ name }) => names.includes(name) || (name.startsWith('read_') && names.includes('read')));
+}
+
+function suggestExclusions(files: ChangedFile[], log: Log): void {
+  const machineWritten = files.filter(({ path }) => exclusionByName(path));
+  if (sum(machineWritten.flatMap(linesOf), ({ text }) => text.length) < MAX_PART_CHARACTERS) return;
+  log.info(
+    `Much of this is lock, vendored or generated files, such as ${machineWritten[0]?.path}. --diff-exclusions leaves them out.`,
+  );
+}

@@ -1,0 +1,72 @@
+import { UserError } from '../../core/errors.ts';
+import { redactDeep } from '../../core/redact.ts';
+import type { Analysis, Finding } from '../../core/report.ts';
+import { plural } from '../../core/text.ts';
+import { anchor, asAdvice } from '../../findings/anchor.ts';
+import { mergeFindings } from '../../findings/merge.ts';
+import { numberFindings } from '../../findings/number.ts';
+import type { Models } from '../models.ts';
+import type { Runtime } from '../services.ts';
+import type { Sessions } from '../sessions.ts';
+import { gatesOf, partitionsOf, summaryOf } from './account.ts';
+import { needsClaimCheck } from './claim-check.ts';
+import { locatorFor } from './code.ts';
+import { anchorReported, mergeAndCheck } from './model-findings.ts';
+import { Outcomes } from './outcomes.ts';
+import type { Plan } from './plan.ts';
+import { findWithRules, RULES_PASS } from './rule-findings.ts';
+
+/** Runs a plan's passes and the mechanical rules, and checks what they found. */
+export async function runPlan(plan: Plan, runtime: Runtime, { setup }: Models, sessions: Sessions): Promise<Analysis> {
+  const { log, progress, secrets } = runtime;
+  const withModel = setup.engine !== 'rules';
+  const checks = { plan, outcomes: new Outcomes(sessions), locator: locatorFor(plan.scope, secrets) };
+  const files = plan.parts.flatMap((part) => part.files);
+  const ruled = await findWithRules(plan.knowledge.patterns, files, log);
+
+  progress.stage(`Reading ${plural(new Set(files.map(({ path }) => path)).size, 'file')}`);
+  const planned = withModel ? plan.sessions : [];
+  const answers = await Promise.all(planned.map(({ session, part }) => checks.outcomes.run(session, part)));
+  const failure = Outcomes.failureOf(answers.filter(({ pass }) => pass !== 'coverage'));
+  if (failure) throw new UserError(`Nothing was reviewed: ${failure.message}.`);
+
+  const reported = await anchorReported(answers, checks);
+  if (reported.some(needsClaimCheck)) progress.stage('Checking the severe findings');
+  const checked = await mergeAndCheck(reported, checks);
+  // Rule hits join last: they are facts, which no session may refute.
+  const hits = await Promise.all(
+    ruled.drafts.map((draft) =>
+      anchor({ ...draft, code_snippet: secrets.mask(draft.code_snippet ?? '') }, checks.locator),
+    ),
+  );
+  const findings = numberFindings(mergeFindings([...checked, ...hits])).map((finding) =>
+    withSafeFix(finding, secrets.redact),
+  );
+
+  const passes = checks.outcomes.passes(withModel ? plan.passes : []);
+  if (ruled.rules > 0 || !withModel)
+    passes.push({ pass: RULES_PASS, status: ruled.error ? 'failed' : 'ran', error: ruled.error });
+  for (const { pass, error } of passes) if (error) log.warn(`The ${pass} pass failed: ${error}.`);
+  const coverage = answers.flatMap(({ answer }) => (answer && 'entries' in answer ? answer.entries : []));
+  const analysis: Analysis = {
+    findings,
+    summary:
+      withModel || files.length === 0 ? summaryOf(plan, answers) : `${plural(ruled.rules, 'mechanical rule')} ran.`,
+    engine: setup.engine,
+    model: planned.length > 0 ? setup.tiers.main.model : undefined,
+    notices: ruled.notices,
+    gates: gatesOf(plan, answers, [...reported, ...hits], checked),
+    passes,
+    excluded_files: plan.excluded,
+    partitions: partitionsOf(plan, checks.outcomes.all, findings),
+    coverage: plan.passes.includes('coverage') ? coverage : undefined,
+  };
+  return redactDeep(analysis, secrets.redact);
+}
+
+/** Applying a fix that redaction has altered would write the placeholder into the code. */
+function withSafeFix(finding: Finding, redact: (text: string) => string): Finding {
+  return finding.fix_class === 'AUTO-FIX' && redact(finding.suggested_fix ?? '').includes('[REDACTED:')
+    ? asAdvice(finding)
+    : finding;
+}

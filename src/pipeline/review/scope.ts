@@ -1,0 +1,33 @@
+import type { ChangedFile } from '../../core/change.ts';
+import type { Tree } from '../../git/tree.ts';
+import type { Prompt } from '../sessions.ts';
+import type { Part } from './partition.ts';
+
+/** What is read for findings, and how it is put to the model. */
+export interface Scope {
+  head: Tree;
+  /** What `files` were compared with; undefined when they are read whole. */
+  base: Tree | undefined;
+  /** Where patterns and guidance come from. */
+  rules: Tree;
+  files: ChangedFile[];
+  /** What the author says of it: it ranks patterns and names features. */
+  about: { branch: string; title: string; body: string };
+  instructions: Prompt;
+  primaryTask: Prompt;
+  /** The data block for one part, or with undefined for a session that must find its own way through all of them. */
+  present(part: Part | undefined, split: boolean): string;
+}
+
+/** The flags that change what is analysed. All of them are in the cache key. */
+export interface PassOptions {
+  thorough: boolean;
+  specialists: boolean;
+  coverageMap: boolean;
+  scopePatterns: boolean;
+  diffExclusions: boolean;
+  /** 0 is the default size. */
+  partitionFiles: number;
+  /** Empty is all tools. */
+  finderTools: string[];
+}

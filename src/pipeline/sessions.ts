@@ -1,0 +1,124 @@
+import pLimit from 'p-limit';
+import type * as z from 'zod';
+import type { Cache } from '../cache/cache.ts';
+import type { Tier } from '../claude/models.ts';
+import { runTool, type Tool, type ToolResult } from '../claude/tools/tool.ts';
+import { keyOf } from '../core/hash.ts';
+import { fill } from '../core/template.ts';
+import type { Models } from './models.ts';
+
+/** A template and what fills it. Keys hold the name and the values, so rewording a template keeps old entries. */
+export interface Prompt {
+  name: string;
+  template: string;
+  values?: Record<string, string>;
+}
+
+export interface ReadOnlySession<T> {
+  pass: string;
+  label?: string;
+  tier: Tier;
+  instructions: Prompt;
+  /** Delimited data, from stable to specific. */
+  data: string[];
+  task: Prompt;
+  tools: Tool[];
+  schema: z.ZodType<T>;
+}
+
+interface TracedCall {
+  tool: string;
+  input: unknown;
+  result: string;
+}
+
+interface StoredSession {
+  answer: unknown;
+  trace: TracedCall[];
+}
+
+const CONCURRENT_SESSIONS = 4;
+
+export function promptText({ template, values = {} }: Prompt): string {
+  return fill(template, values);
+}
+
+/** Runs read-only sessions through the session cache. */
+export class Sessions {
+  readonly #limit = pLimit(CONCURRENT_SESSIONS);
+  /** By shared prefix: settles once the first session that sent it is being answered. */
+  readonly #leaders = new Map<string, Promise<void>>();
+
+  /** `scope` is whatever else every key must hold, such as the wiki's commit. */
+  constructor(
+    private readonly models: Models,
+    private readonly cache: Cache,
+    private readonly scope: unknown,
+  ) {}
+
+  run<T>(session: ReadOnlySession<T>): Promise<{ answer: T; reused: boolean }> {
+    return this.#limit(async () => {
+      const stored = await this.stored(session);
+      return stored === undefined
+        ? { answer: await this.#ask(session), reused: false }
+        : { answer: stored, reused: true };
+    });
+  }
+
+  /** The cached answer, if each of its tool calls gives the same result today: the model would see the same bytes. */
+  async stored<T>(session: ReadOnlySession<T>): Promise<T | undefined> {
+    const stored = await this.cache.get<StoredSession>('sessions', this.#keys(session).whole);
+    const answer = stored && session.schema.safeParse(stored.answer);
+    if (!stored || !answer?.success) return undefined;
+    for (const call of stored.trace) {
+      if (hashOf(await runTool(session.tools, call.tool, call.input)) !== call.result) return undefined;
+    }
+    return answer.data;
+  }
+
+  async #ask<T>(session: ReadOnlySession<T>): Promise<T> {
+    const { pass, label, tier, tools, schema } = session;
+    const keys = this.#keys(session);
+    const claude = await this.models.claude();
+    const onAnswering = await this.#takeTurn(keys.prefix);
+    const trace = new Map<string, TracedCall>();
+    const onToolResult = (tool: string, input: unknown, result: ToolResult): void => {
+      const call = { tool, input, result: hashOf(result) };
+      trace.set(keyOf(call), call);
+    };
+    const instructions = promptText(session.instructions);
+    const answer = await claude
+      .ask({ pass, label, tier, tools, schema, instructions, onAnswering, onToolResult }, [
+        ...session.data,
+        promptText(session.task),
+      ])
+      .finally(onAnswering);
+    await this.cache.put<StoredSession>('sessions', keys.whole, { answer, trace: [...trace.values()] });
+    return answer;
+  }
+
+  /** Sessions with one prefix wait for the first, and then read its prompt cache instead of each writing their own. */
+  async #takeTurn(prefix: string): Promise<() => void> {
+    const leader = this.#leaders.get(prefix);
+    let onAnswering = (): void => {};
+    if (leader) await leader;
+    else this.#leaders.set(prefix, new Promise((resolve) => (onAnswering = resolve)));
+    return onAnswering;
+  }
+
+  #keys({ tier, tools, instructions, data, task }: ReadOnlySession<unknown>): { prefix: string; whole: string } {
+    const prefix = keyOf({
+      engine: this.models.setup.engine,
+      scope: this.scope,
+      tier,
+      tools: tools.map((tool) => tool.name),
+      instructions: [instructions.name, instructions.values],
+      data,
+    });
+    return { prefix, whole: keyOf({ prefix, task: [task.name, task.values] }) };
+  }
+}
+
+function hashOf(result: ToolResult): string {
+  return keyOf(result);
+}

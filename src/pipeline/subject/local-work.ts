@@ -1,0 +1,57 @@
+import { UserError } from '../../core/errors.ts';
+import { once } from '../../core/once.ts';
+import type { Checkout } from '../../git/checkout.ts';
+import { emptyTree, Tree } from '../../git/tree.ts';
+import type { Services } from '../services.ts';
+import { Workspace } from '../workspace.ts';
+import { remoteRepos, requireCheckout } from './local.ts';
+import type { ChangeSubject } from './subject.ts';
+
+export interface LocalWorkOptions {
+  /** Without it, the work is compared with HEAD. */
+  base: string | undefined;
+  staged: boolean;
+}
+
+/** Work that has not been pushed: the checkout or its index, against a base. It needs no GitHub. */
+export async function localWorkSubject(services: Services, { base, staged }: LocalWorkOptions): Promise<ChangeSubject> {
+  const checkout = await requireCheckout(services, staged ? '--staged' : '--base');
+  const [{ rules, comparedWith }, branch, repos] = await Promise.all([
+    baseOf(checkout, base),
+    checkout.branch(),
+    remoteRepos(services, checkout),
+  ]);
+  const name = base ?? 'HEAD';
+  const tree = new Tree(checkout.objects(), rules);
+  return {
+    label: `${staged ? 'staged changes' : (branch ?? 'this checkout')} against ${name}`,
+    baseName: name,
+    repo: repos.get('origin'),
+    workspace: new Workspace(services.cwd, { checkout, name, tree: async () => tree }),
+    facts: once(async () => {
+      const head = await checkout.snapshot(staged ? 'staged' : 'all');
+      return { title: '', body: '', branch: branch ?? '', head, rules, comparedWith };
+    }),
+    open: async () => ({ git: checkout.objects(), base: comparedWith }),
+  };
+}
+
+async function baseOf(checkout: Checkout, ref: string | undefined): Promise<{ rules: string; comparedWith: string }> {
+  if (ref === undefined) {
+    const head = (await checkout.commit('HEAD')) ?? (await emptyTree(checkout.git));
+    return { rules: head, comparedWith: head };
+  }
+  const rules = await checkout.commit(ref);
+  if (!rules) {
+    const fix = (await checkout.commit(`origin/${ref}`))
+      ? `Did you mean origin/${ref}?`
+      : 'Check its name, or fetch it.';
+    throw new UserError(`--base ${ref} is no branch, tag or commit of this checkout. ${fix}`);
+  }
+  const comparedWith = await checkout.git.optional(['merge-base', rules, 'HEAD']);
+  if (comparedWith) return { rules, comparedWith };
+  const fix = checkout.shallow
+    ? 'This clone is shallow: run `git fetch --unshallow`.'
+    : 'Choose a ref that it branched from.';
+  throw new UserError(`HEAD has no commit in common with ${ref}. ${fix}`);
+}

@@ -1,0 +1,39 @@
+import type { RepoRef } from '../../core/references.ts';
+import type { Git } from '../../git/git.ts';
+import type { PullRequest } from '../../github/pulls.ts';
+import type { Workspace } from '../workspace.ts';
+
+/** Everything about a change that shapes its review. It is part of the cache key. */
+export interface ChangeFacts {
+  /** `owner/repo#123`; absent for local work, which is known by its trees alone. */
+  pullRequest?: string;
+  title: string;
+  body: string;
+  /** Only the feature ids in it matter. */
+  branch: string;
+  /** A commit, or a tree for local work. */
+  head: string;
+  /** The base's tip, which the rules come from. */
+  rules: string;
+  /** The change is `head` against the merge base of this and `head`; for local work, against this itself. */
+  comparedWith: string;
+}
+
+export interface OpenChange {
+  /** Reads the objects of the head, the base and the rules. */
+  git: Git;
+  base: string;
+}
+
+export interface ChangeSubject {
+  label: string;
+  /** The branch or ref that it is compared with. */
+  baseName: string;
+  repo: RepoRef | undefined;
+  pull?: PullRequest;
+  workspace: Workspace;
+  /** At most one `ls-remote`, and no fetch. */
+  facts(): Promise<ChangeFacts>;
+  /** Fetches what is missing. */
+  open(): Promise<OpenChange>;
+}
