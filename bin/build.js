@@ -1,4 +1,4 @@
-import { cpSync, rmSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -14,6 +14,8 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20',
+  // These bring files of their own, such as native code. Everything else is bundled.
+  external: Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies),
   loader: { '.md': 'text' },
   // Bundled CommonJS dependencies use __filename, and call require() for Node's own modules.
   define: { __filename: 'import.meta.filename' },

@@ -1,3 +1,8 @@
+import { brainBootstrap } from './brain-bootstrap.ts';
+import { brainMcp } from './brain-mcp.ts';
+import { brainProposals } from './brain-proposals.ts';
+import { brainSearch } from './brain-search.ts';
+import { brainSync } from './brain-sync.ts';
 import { defineCommand } from './command.ts';
 import { WIKI_FLAGS } from './flag-groups.ts';
 
@@ -15,6 +20,6 @@ const memory = defineCommand({
 
 export const brain = defineCommand({
   usage: 'brain',
-  summary: "read the project's memory",
-  subcommands: [memory],
+  summary: "read, search and grow the project's memory",
+  subcommands: [memory, brainSync, brainSearch, brainProposals, brainBootstrap, brainMcp],
 });

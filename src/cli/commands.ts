@@ -1,8 +1,35 @@
+import { address } from './address.ts';
+import { audit } from './audit.ts';
 import { brain } from './brain.ts';
 import { cache } from './cache.ts';
 import type { CommandSpec } from './command.ts';
+import { elaborate } from './elaborate.ts';
+import { extract } from './extract.ts';
+import { fix } from './fix.ts';
+import { gapAnalysis } from './gap-analysis.ts';
+import { implement } from './implement.ts';
+import { propose } from './propose.ts';
+import { rebase } from './rebase.ts';
 import { review } from './review.ts';
 import { schema } from './schema.ts';
+import { ship } from './ship.ts';
+import { sync } from './sync.ts';
 
 /** In the order of `--help`. */
-export const COMMANDS: CommandSpec[] = [review, brain, cache, schema];
+export const COMMANDS: CommandSpec[] = [
+  review,
+  audit,
+  propose,
+  elaborate,
+  gapAnalysis,
+  implement,
+  fix,
+  address,
+  rebase,
+  ship,
+  brain,
+  sync,
+  extract,
+  cache,
+  schema,
+];

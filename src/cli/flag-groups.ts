@@ -41,6 +41,11 @@ export const WIKI_FLAGS = {
   ...pick('wikiRef', 'wikiRepo'),
 };
 
+export const BRAIN_FLAGS = {
+  ...pick('brain'),
+  noBrain: toggle('--no-brain', 'search no mirror, whatever else says so'),
+};
+
 export const LOCAL_FLAGS = {
   local: toggle('--local', 'work from this checkout'),
   force: toggle('--force', 'with --local, do not ask about uncommitted changes'),
@@ -62,3 +67,14 @@ export const FINDING_FLAGS = {
 };
 
 export const NO_CAPTURE_FLAG = { noCapture: toggle('--no-capture', 'propose no wiki pages') };
+
+export const CAPTURE_FLAGS = {
+  ...NO_CAPTURE_FLAG,
+  ...pick('captureWiki'),
+  yes: toggle('--yes', 'push to the wiki without asking'),
+};
+
+export const ISSUE_FLAGS = {
+  createIssues: toggle('--create-issues', 'offer to open an issue for each item'),
+  noIssueDedupe: toggle('--no-issue-dedupe', 'keep items that are titled like an existing issue'),
+};

@@ -1,7 +1,15 @@
 import { UserError } from '../core/errors.ts';
 import { CACHE_ACTION_FLAGS, runCacheAction } from './cache.ts';
 import { type Call, defineCommand } from './command.ts';
-import { CACHE_FLAGS, FINDING_FLAGS, LOCAL_FLAGS, NO_CAPTURE_FLAG, PATTERN_FLAGS, WIKI_FLAGS } from './flag-groups.ts';
+import {
+  BRAIN_FLAGS,
+  CACHE_FLAGS,
+  FINDING_FLAGS,
+  LOCAL_FLAGS,
+  NO_CAPTURE_FLAG,
+  PATTERN_FLAGS,
+  WIKI_FLAGS,
+} from './flag-groups.ts';
 import { optional, text, toggle } from './setting.ts';
 import { SETTINGS } from './settings.ts';
 
@@ -14,6 +22,7 @@ const FLAGS = {
   staged: toggle('--staged', 'review what is staged'),
   ...LOCAL_FLAGS,
   ...WIKI_FLAGS,
+  ...BRAIN_FLAGS,
   ...NO_CAPTURE_FLAG,
   ...PATTERN_FLAGS,
   scopePatterns: SETTINGS.scopePatterns,

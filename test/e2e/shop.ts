@@ -38,7 +38,10 @@ export const WIKI = {
 export function openShop(github, { files = {}, change = { 'src/orders.ts': BROKEN_ORDERS }, ...options } = {}) {
   const repo = github.createRepo('acme/shop', { files: { ...FILES, ...files }, wiki: WIKI, ...options });
   repo.commit('feature', change);
-  return { repo, pull: repo.openPull({ head: 'feature', title: 'Speed up order look-ups', body: 'Skips the builder.' }) };
+  return {
+    repo,
+    pull: repo.openPull({ head: 'feature', title: 'Speed up order look-ups', body: 'Skips the builder.' }),
+  };
 }
 
 export function finding(overrides = {}) {
@@ -46,7 +49,8 @@ export function finding(overrides = {}) {
     file: 'src/orders.ts',
     line: 4,
     code_snippet: RAW_QUERY,
-    problem: 'The id comes from the request (src/routes.ts:3) and is joined into the SQL, so a quote in it ends the string.',
+    problem:
+      'The id comes from the request (src/routes.ts:3) and is joined into the SQL, so a quote in it ends the string.',
     title: 'The order id is injected into SQL',
     severity: 'WARNING',
     confidence: 'verified',
@@ -63,7 +67,13 @@ export function found(...findings) {
 /** Which pass a request belongs to. */
 export function passOf(request) {
   const fields = Object.keys(request.outputSchema?.properties ?? {});
-  const byField = { verdict: 'claim-check', entries: 'coverage', groups: 'dedup', repaired: 'repair', patterns: 'capture' };
+  const byField = {
+    verdict: 'claim-check',
+    entries: 'coverage',
+    groups: 'dedup',
+    repaired: 'repair',
+    patterns: 'capture',
+  };
   const named = fields.map((field) => byField[field]).find(Boolean);
   if (named) return named;
   const task = request.firstUserText.slice(request.firstUserText.lastIndexOf('Your task:'));
@@ -74,7 +84,12 @@ export function passOf(request) {
 }
 
 const USUAL = {
-  'claim-check': answer({ reason: 'The route passes the id unchecked.', evidence_file: '', evidence: '', verdict: 'confirmed' }),
+  'claim-check': answer({
+    reason: 'The route passes the id unchecked.',
+    evidence_file: '',
+    evidence: '',
+    verdict: 'confirmed',
+  }),
   coverage: answer({ entries: [] }),
   dedup: answer({ groups: [] }),
   repair: answer({ repaired: null }),

@@ -4,7 +4,7 @@ import type { Analysis, Capture } from '../../core/report.ts';
 import type { ResultSlot } from '../../pipeline/analyze.ts';
 import { captureFromFindings } from '../../pipeline/capture/capture.ts';
 import { loadKnowledge } from '../../pipeline/context/load.ts';
-import type { KnowledgeSources } from '../../pipeline/context/resolve.ts';
+import { type KnowledgeSources, sessionScope } from '../../pipeline/context/resolve.ts';
 import type { Models } from '../../pipeline/models.ts';
 import { changeScope } from '../../pipeline/review/change-scope.ts';
 import { type Plan, planReview } from '../../pipeline/review/plan.ts';
@@ -43,7 +43,7 @@ export async function prepareReview(request: ReviewRequest): Promise<FreshReview
     services.log,
   );
   const plan = await planReview(scope, knowledge, request.passes, models.setup.tiers, services.log);
-  const sessions = new Sessions(models, request.slot.cache, { wiki: sources.wiki?.commit });
+  const sessions = new Sessions(models, request.slot.cache, sessionScope(sources));
   return {
     plan,
     sessions,

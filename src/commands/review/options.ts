@@ -1,25 +1,16 @@
 import type { RulesUse } from '../../claude/choose-engine.ts';
 import { UserError } from '../../core/errors.ts';
 import type { CacheOptions } from '../../pipeline/analyze.ts';
-import type { PatternOptions } from '../../pipeline/context/resolve.ts';
-import type { WikiOptions } from '../../pipeline/context/wiki.ts';
+import type { KnowledgeOptions } from '../../pipeline/context/resolve.ts';
 import type { ModelOptions } from '../../pipeline/models.ts';
 import type { OutputOptions } from '../../pipeline/outcome.ts';
 import type { PassOptions } from '../../pipeline/review/scope.ts';
 import type { LocalWorkOptions } from '../../pipeline/subject/local-work.ts';
+import type { LocalOptions } from '../../pipeline/subject/repository.ts';
 
-export interface SubjectOptions extends LocalWorkOptions {
-  local: boolean;
-  force: boolean;
-}
+export type SubjectOptions = LocalWorkOptions & LocalOptions;
 
-export interface ReviewOptions
-  extends ModelOptions,
-    PatternOptions,
-    WikiOptions,
-    CacheOptions,
-    PassOptions,
-    OutputOptions {
+export interface ReviewOptions extends ModelOptions, KnowledgeOptions, CacheOptions, PassOptions, OutputOptions {
   noCapture: boolean;
   dryRun: boolean;
   printPrompt: boolean;

@@ -43,7 +43,7 @@ async function dryRunOf(
     cache: slot.cache.policy.read ? (hit ? 'hit' : 'miss') : 'off',
     wiki_repo: knowledge.wiki?.label,
     wiki_commit: knowledge.wiki?.commit,
-    brain: false,
+    brain: knowledge.brain !== undefined,
     patterns: {
       loaded: patterns.length,
       design_principle: inCategory('design-principle'),

@@ -1,3 +1,4 @@
+import type { Tool } from '../../claude/tools/tool.ts';
 import type { FileSource } from '../../core/files.ts';
 import type { Log } from '../../core/log.ts';
 import { catalogSource } from '../../knowledge/catalog.ts';
@@ -17,6 +18,8 @@ export interface Knowledge {
   allPatterns: Pattern[];
   memory: MemoryPage[];
   tags: string[];
+  /** `brain_search`, with --brain. */
+  searchTools: Tool[];
 }
 
 export interface RepositoryFiles {
@@ -49,5 +52,5 @@ export async function loadKnowledge(
   log.debug(
     `${patterns.length} of ${allPatterns.length} patterns apply (tags: ${tags.join(', ') || 'none'}); ${memory.length} memory pages`,
   );
-  return { patterns, allPatterns, memory, tags };
+  return { patterns, allPatterns, memory, tags, searchTools: sources.brain ? [await sources.brain.searchTool()] : [] };
 }

@@ -1,6 +1,7 @@
 import type { RepoRef } from '../../core/references.ts';
 import type { Services } from '../services.ts';
 import type { Workspace } from '../workspace.ts';
+import { type Brain, type BrainOptions, resolveBrain } from './brain.ts';
 import { type ResolvedSource, resolvePatternSource, type WrittenSource } from './pattern-sources.ts';
 import { resolveWiki, type Wiki, type WikiOptions } from './wiki.ts';
 
@@ -16,6 +17,7 @@ export interface PatternOptions {
 /** Which knowledge a run uses, fixed but not yet read. A cache hit needs no more than this. */
 export interface KnowledgeSources {
   wiki: Wiki | undefined;
+  brain: Brain | undefined;
   sources: ResolvedSource[];
   repoPatterns: boolean;
   builtInPatterns: boolean;
@@ -24,20 +26,34 @@ export interface KnowledgeSources {
   notices: string[];
 }
 
+export type KnowledgeOptions = PatternOptions & WikiOptions & BrainOptions;
+
+/** For a command that takes neither the wiki's flags nor the mirror's. */
+export const PATTERNS_ONLY: WikiOptions & BrainOptions = {
+  wiki: false,
+  noWiki: true,
+  wikiRef: undefined,
+  wikiRepo: undefined,
+  brain: false,
+  noBrain: true,
+};
+
 export async function resolveKnowledge(
   services: Services,
   workspace: Workspace,
-  options: PatternOptions & WikiOptions,
+  options: KnowledgeOptions,
   target: RepoRef | undefined,
 ): Promise<KnowledgeSources> {
-  const [{ wiki, notice }, sources] = await Promise.all([
+  const [{ wiki, notice }, brain, sources] = await Promise.all([
     resolveWiki(services, workspace, options, target),
+    resolveBrain(services, options, target),
     Promise.all(
       options.patterns.map((source) => resolvePatternSource(services, workspace, source, options.remotePatternsTtl)),
     ),
   ]);
   return {
     wiki,
+    brain,
     sources,
     repoPatterns: !options.noRepoPatterns,
     builtInPatterns: !options.noLocalPatterns,
@@ -51,6 +67,12 @@ export function knowledgeKey({ notices: _, ...knowledge }: KnowledgeSources): un
   return {
     ...knowledge,
     wiki: knowledge.wiki && { label: knowledge.wiki.label.toLowerCase(), commit: knowledge.wiki.commit },
+    brain: knowledge.brain?.revision,
     sources: knowledge.sources.map(({ label, revision }) => ({ label, revision })),
   };
+}
+
+/** What every session's key holds, beyond the text that the session is given. */
+export function sessionScope({ wiki }: KnowledgeSources): unknown {
+  return { wiki: wiki?.commit };
 }

@@ -72,7 +72,11 @@ export async function planReview(
   const brief = await prepareBriefings(scope, plain, knowledge, { scopeByPath: options.scopePatterns, log });
   const parts = plain.map((part) => ({ ...part, briefing: brief(part) }));
   const change = scope.base && { base: scope.base, files: scope.files };
-  const tools = [...repositoryTools({ head: scope.head, change }), ...knowledgeTools(knowledge)];
+  const tools = [
+    ...repositoryTools({ head: scope.head, change }),
+    ...knowledgeTools(knowledge),
+    ...knowledge.searchTools,
+  ];
   const finderTools = restrictTools(tools, options.finderTools);
 
   const planned = ({ name, task }: Pass, part: BriefedPart | undefined): PlannedSession => {

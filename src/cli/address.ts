@@ -1,0 +1,3 @@
+import { defineCommand } from './command.ts';
+
+export const address = defineCommand({ usage: 'address', summary: '', hidden: true });

@@ -1,0 +1,3 @@
+import { defineCommand } from './command.ts';
+
+export const brainMcp = defineCommand({ usage: 'mcp', summary: '', hidden: true });

@@ -1,0 +1,3 @@
+import { defineCommand } from './command.ts';
+
+export const brainProposals = defineCommand({ usage: 'proposals', summary: '', hidden: true });

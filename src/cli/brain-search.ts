@@ -1,0 +1,3 @@
+import { defineCommand } from './command.ts';
+
+export const brainSearch = defineCommand({ usage: 'search', summary: '', hidden: true });

@@ -1,0 +1,3 @@
+import { defineCommand } from './command.ts';
+
+export const brainSync = defineCommand({ usage: 'sync', summary: '', hidden: true });

@@ -1,0 +1,3 @@
+import { defineCommand } from './command.ts';
+
+export const extract = defineCommand({ usage: 'extract', summary: '', hidden: true });

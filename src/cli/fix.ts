@@ -1,0 +1,3 @@
+import { defineCommand } from './command.ts';
+
+export const fix = defineCommand({ usage: 'fix', summary: '', hidden: true });

@@ -1,0 +1,3 @@
+import { defineCommand } from './command.ts';
+
+export const propose = defineCommand({ usage: 'propose', summary: '', hidden: true });

@@ -1,0 +1,3 @@
+import { defineCommand } from './command.ts';
+
+export const rebase = defineCommand({ usage: 'rebase', summary: '', hidden: true });

@@ -1,0 +1,3 @@
+import { defineCommand } from './command.ts';
+
+export const ship = defineCommand({ usage: 'ship', summary: '', hidden: true });

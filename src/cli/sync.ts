@@ -1,0 +1,3 @@
+import { defineCommand } from './command.ts';
+
+export const sync = defineCommand({ usage: 'sync', summary: '', hidden: true });

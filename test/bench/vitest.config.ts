@@ -1,0 +1,14 @@
+import { defineConfig } from 'vitest/config';
+import base from '../../vitest.config.ts';
+
+export default defineConfig({
+  plugins: base.plugins,
+  test: {
+    ...base.test,
+    include: ['test/bench/**/*.measure.ts'],
+    // Timings need the machine to themselves.
+    fileParallelism: false,
+    disableConsoleIntercept: true,
+    testTimeout: 900_000,
+  },
+});
