@@ -23,12 +23,18 @@ export interface ConversationSpec {
   instructions: string;
   tools: Pick<Tool, 'name' | 'description' | 'input'>[];
   schema: z.ZodType;
+  editing?: boolean;
   /** Checks the input and runs the tool. It rejects only when the session cannot go on. */
   callTool(name: string, input: unknown): Promise<ToolResult>;
   /** The model has begun a reply, so the request is in the prompt cache. */
   onAnswering(): void;
   onText(delta: string): void;
   onUsage(tokens: Tokens): void;
+}
+
+/** A session that loops must still end. */
+export function turnLimit({ editing }: Pick<ConversationSpec, 'editing'>): number {
+  return editing ? 2000 : 200;
 }
 
 export interface Conversation {

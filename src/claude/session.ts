@@ -23,6 +23,10 @@ export interface SessionSpec<T> {
   instructions: string;
   tools: Tool[];
   schema: z.ZodType<T>;
+  /** Its tools change things: calls run in order, it may take many more turns, and it outlives the context window. */
+  editing?: boolean;
+  /** For each `ask`, in place of `--claude-timeout`. */
+  timeoutMs?: number;
   onAnswering?(): void;
   onToolResult?(name: string, input: unknown, result: ToolResult): void;
 }
@@ -51,7 +55,7 @@ export class Session<T> {
     private readonly spec: SessionSpec<T>,
     private readonly context: SessionContext,
   ) {
-    const { pass, tier, instructions, tools, schema } = spec;
+    const { pass, tier, instructions, tools, schema, editing } = spec;
     this.#label = spec.label ?? pass;
     context.transcript?.({ type: 'session', pass, ...tier, instructions });
     this.#conversation = context.engine.open({
@@ -59,6 +63,7 @@ export class Session<T> {
       instructions,
       tools,
       schema,
+      editing,
       callTool: (name, input) => this.#callTool(name, input),
       onAnswering: () => spec.onAnswering?.(),
       onText: (delta) => this.#show(delta),
@@ -69,7 +74,8 @@ export class Session<T> {
 
   /** `input` goes from stable to specific; empty blocks are dropped. */
   async ask(input: string[]): Promise<T> {
-    const { progress, signal, timeoutMs } = this.context;
+    const { progress, signal } = this.context;
+    const timeoutMs = this.spec.timeoutMs ?? this.context.timeoutMs;
     const deadline = new AbortController();
     const timer = setTimeout(() => deadline.abort(), Math.min(timeoutMs, 2 ** 31 - 1));
     progress.sessionStarted(this.#label);
@@ -78,7 +84,8 @@ export class Session<T> {
     } catch (error) {
       signal.throwIfAborted();
       if (!deadline.signal.aborted) throw error;
-      throw new SessionError(`the model had not answered after ${formatDuration(timeoutMs)}; raise --claude-timeout`);
+      const fix = this.spec.timeoutMs === undefined ? '; raise --claude-timeout' : '';
+      throw new SessionError(`the model had not answered after ${formatDuration(timeoutMs)}${fix}`);
     } finally {
       clearTimeout(timer);
       progress.sessionEnded(this.#label);

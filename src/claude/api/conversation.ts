@@ -6,16 +6,19 @@ import type {
   BetaToolResultBlockParam,
   BetaToolUseBlock,
 } from '@anthropic-ai/sdk/resources/beta/messages/messages';
-import type { Conversation, ConversationSpec, EngineContext, Reply } from '../engine.ts';
+import { type Conversation, type ConversationSpec, type EngineContext, type Reply, turnLimit } from '../engine.ts';
 import { SessionError } from '../errors.ts';
-import { estimateTokens, type Tokens } from '../prices.ts';
+import { estimateTokens } from '../prices.ts';
+import afterCompaction from '../prompts/after-compaction.md';
 import { explainFailure } from './failure.ts';
 import { type FixedParams, fixedParams, userMessage } from './request.ts';
+import { tokensOf } from './usage.ts';
 
 const MAX_OUTPUT_TOKENS = 64_000;
 const MAX_TURN_ATTEMPTS = 3;
-/** After this many turns the tools are withdrawn, so that a looping session still answers. */
-const MAX_TURNS = 200;
+/** A little under the prompt cache's five minutes. */
+const CACHE_LIFE_MS = 4 * 60_000;
+const NOTHING_CACHED = { tokens: 0, bytes: 0, until: 0 };
 
 /**
  * The tool loop. It drives the SDK's stream itself instead of its tool runner, because each turn needs its own
@@ -23,9 +26,10 @@ const MAX_TURNS = 200;
  */
 export class ApiConversation implements Conversation {
   readonly #params: FixedParams;
-  readonly #messages: BetaMessageParam[] = [];
+  #messages: BetaMessageParam[] = [];
+  #failedCompactions = 0;
   /** The last answered request: its tokens are in the prompt cache. */
-  #cached = { tokens: 0, bytes: 0 };
+  #cached = NOTHING_CACHED;
 
   constructor(
     private readonly client: Anthropic,
@@ -38,32 +42,57 @@ export class ApiConversation implements Conversation {
 
   async send(blocks: string[], signal: AbortSignal): Promise<Reply> {
     this.#messages.push(userMessage(blocks, { opening: this.#messages.length === 0 }));
-    for (let turn = 1; turn <= MAX_TURNS; turn++) {
-      const message = await this.#turn(turn === MAX_TURNS, signal);
+    const limit = turnLimit(this.spec);
+    for (let turn = 1; turn <= limit; turn++) {
+      // The last turn has no tools, so that a looping session still answers.
+      const message = await this.#turn(turn === limit, signal);
       const calls = message.content.filter((block) => block.type === 'tool_use');
       if (message.stop_reason === 'tool_use' && calls.length > 0) {
         this.#messages.push({ role: 'assistant', content: message.content });
-        this.#messages.push({ role: 'user', content: await Promise.all(calls.map((call) => this.#run(call))) });
+        this.#messages.push({ role: 'user', content: await this.#runAll(calls, signal) });
+      } else if (message.stop_reason === 'compaction') {
+        this.#startFromSummary(message);
       } else if (message.stop_reason === 'pause_turn') {
         this.#messages.push({ role: 'assistant', content: message.content });
       } else {
         return this.#finish(message);
       }
     }
-    throw new SessionError(`the model had not answered after ${MAX_TURNS} turns`);
+    throw new SessionError(`the model had not answered after ${limit} turns`);
   }
 
   async close(): Promise<void> {}
 
   #finish(message: BetaMessage): Reply {
     if (message.stop_reason === 'model_context_window_exceeded') {
-      throw new SessionError("the session outgrew the model's context window; lower --partition-files");
+      const fix = this.spec.editing ? 'split the task' : 'lower --partition-files';
+      throw new SessionError(`the session outgrew the model's context window; ${fix}`);
     }
     const text = message.content.map((block) => (block.type === 'text' ? block.text : '')).join('');
     const complete = message.stop_reason === 'end_turn' || message.stop_reason === 'stop_sequence';
     // Only the text is kept: the API rejects a history with unanswered tool calls or unsigned thinking.
     if (text.trim()) this.#messages.push({ role: 'assistant', content: text });
     return { text, ending: complete ? 'complete' : message.stop_reason === 'refusal' ? 'refused' : 'cut-short' };
+  }
+
+  #startFromSummary({ content }: BetaMessage): void {
+    if (!content.some((block) => block.type === 'compaction' && block.content)) {
+      if (++this.#failedCompactions < MAX_TURN_ATTEMPTS) return;
+      throw new SessionError('the session grew too long, and the model could not summarise it; run again');
+    }
+    this.#failedCompactions = 0;
+    this.#cached = NOTHING_CACHED;
+    this.#messages = [{ role: 'assistant', content }, userMessage([afterCompaction.trim()], { opening: false })];
+  }
+
+  async #runAll(calls: BetaToolUseBlock[], signal: AbortSignal): Promise<BetaToolResultBlockParam[]> {
+    if (!this.spec.editing) return Promise.all(calls.map((call) => this.#run(call)));
+    const results = [];
+    for (const call of calls) {
+      signal.throwIfAborted();
+      results.push(await this.#run(call));
+    }
+    return results;
   }
 
   async #run(call: BetaToolUseBlock): Promise<BetaToolResultBlockParam> {
@@ -93,7 +122,9 @@ export class ApiConversation implements Conversation {
     const { budget } = this.context;
     const params = { ...this.#params, messages: [...this.#messages] };
     const bytes = budget.limit > 0 ? Buffer.byteLength(JSON.stringify(params)) : 0;
-    const input = { cacheRead: this.#cached.tokens, cacheWrite: estimateTokens(bytes - this.#cached.bytes) };
+    const sent = Date.now();
+    const cached = sent < this.#cached.until ? this.#cached : NOTHING_CACHED;
+    const input = { cacheRead: cached.tokens, cacheWrite: estimateTokens(bytes - cached.bytes) };
     const allowance = await budget.allow(this.spec.tier.model, input, MAX_OUTPUT_TOKENS);
     const stream = this.client.beta.messages.stream(
       { ...params, max_tokens: allowance.outputTokens, ...(last && { tool_choice: { type: 'none' } }) },
@@ -116,19 +147,14 @@ export class ApiConversation implements Conversation {
     if (latest) {
       const tokens = tokensOf(latest);
       this.spec.onUsage(tokens);
-      this.#cached = { tokens: tokens.input + tokens.cacheRead + tokens.cacheWrite, bytes };
+      this.#cached = {
+        tokens: tokens.input + tokens.cacheRead + tokens.cacheWrite,
+        bytes,
+        until: sent + CACHE_LIFE_MS,
+      };
     }
     allowance.release();
     if (latest?.stop_reason === 'max_tokens' && allowance.outputTokens < MAX_OUTPUT_TOKENS) throw budget.exhausted();
     return outcome;
   }
-}
-
-function tokensOf({ usage }: BetaMessage): Tokens {
-  return {
-    input: usage.input_tokens,
-    output: usage.output_tokens,
-    cacheRead: usage.cache_read_input_tokens ?? 0,
-    cacheWrite: usage.cache_creation_input_tokens ?? 0,
-  };
 }

@@ -14,8 +14,16 @@ const BREAKPOINT = { type: 'ephemeral' } as const;
 
 export type FixedParams = Omit<MessageCreateParamsBase, 'messages' | 'max_tokens' | 'stream'>;
 
+/** With the pause, a compaction is a request of its own and so gets its own allowance from the budget. */
+const COMPACTION: Partial<FixedParams> = {
+  betas: ['compact-2026-01-12'],
+  context_management: { edits: [{ type: 'compact_20260112', pause_after_compaction: true }] },
+};
+
 /** What every request of a conversation has in common. */
-export function fixedParams(spec: Pick<ConversationSpec, 'tier' | 'instructions' | 'tools' | 'schema'>): FixedParams {
+export function fixedParams(
+  spec: Pick<ConversationSpec, 'tier' | 'instructions' | 'tools' | 'schema' | 'editing'>,
+): FixedParams {
   // Without the format's own parser, which throws on a bad answer and takes the turn's usage with it.
   const { type, schema } = betaZodOutputFormat(spec.schema);
   const tools = spec.tools.map(
@@ -27,6 +35,7 @@ export function fixedParams(spec: Pick<ConversationSpec, 'tier' | 'instructions'
     output_config: { effort: spec.tier.effort, format: { type, schema } },
     cache_control: BREAKPOINT,
     ...(tools.length > 0 && { tools }),
+    ...(spec.editing && COMPACTION),
     system: [{ type: 'text', text: spec.instructions, cache_control: BREAKPOINT }],
   };
 }

@@ -40,6 +40,12 @@ export const refusal = (): Reply => ({ content: [], stopReason: 'refusal' });
 
 export const truncated = (start = '{"findings":[{"ti'): Reply => ({ ...text(start), stopReason: 'max_tokens' });
 
+/** The pause after the API has summarised the conversation. `null` is a compaction that failed. */
+export const compaction = (summary: string | null): Reply => ({
+  content: [{ type: 'compaction', content: summary, encrypted_content: summary && signatureOf(summary) }],
+  stopReason: 'compaction',
+});
+
 export function httpError(status: number, options: { message?: string; headers?: Answer['headers'] } = {}): Reply {
   const body = errorBody(status, options.message ?? STATUS_CODES[status] ?? 'Overloaded');
   return { ...empty(), http: { status, headers: options.headers, body } };
@@ -65,6 +71,7 @@ export function fit(scripted: Reply, request: ModelRequest): Reply {
     block.type === 'tool_use' ? { id: `toolu_${request.turn}_${index}`, ...block } : block,
   );
   const thinks = ['adaptive', 'enabled'].includes(request.body.thinking?.type);
-  if (thinks && content[0] && content[0].type !== 'thinking') content.unshift(thinkingBlock('Let me see.'));
+  if (thinks && content[0] && !['thinking', 'compaction'].includes(content[0].type))
+    content.unshift(thinkingBlock('Let me see.'));
   return { ...reply, content };
 }

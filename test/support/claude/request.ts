@@ -67,6 +67,10 @@ export class ModelRequest {
     return this.#from('assistant').length + 1;
   }
 
+  get pausesAfterCompaction(): boolean {
+    return this.body.context_management?.edits?.some((edit: Json) => edit.pause_after_compaction) ?? false;
+  }
+
   get toolNames(): string[] {
     return (this.body.tools ?? []).map((tool: Json) => tool.name);
   }

@@ -85,7 +85,7 @@ export class ScriptedClaude {
     const known = headers['x-api-key'] === this.apiKey || headers.authorization === `Bearer ${this.apiKey}`;
     check(known, 'invalid x-api-key', 401);
     check(headers['anthropic-version'], 'anthropic-version: header is required');
-    validateRequest(raw, this.limits, { beta: Boolean(headers['anthropic-beta']) });
+    validateRequest(raw, this.limits, String(headers['anthropic-beta'] ?? '').match(/[\w-]+/g) ?? []);
   }
 
   async #answer(request: ModelRequest, response: ServerResponse): Promise<void> {
@@ -96,6 +96,9 @@ export class ScriptedClaude {
     if (!scripted) {
       const ending = JSON.stringify(request.lastUserText.slice(-300));
       throw new Error(`Unscripted request ${number} (${request.model}, turn ${request.turn}), ending in ${ending}`);
+    }
+    if (scripted.stopReason === 'compaction' && !request.pausesAfterCompaction) {
+      throw new Error(`Request ${number} did not ask for the compaction that its script gives`);
     }
     const reply = fit(scripted, request);
     if (reply.delayMs) await sleep(reply.delayMs, undefined, { ref: false });

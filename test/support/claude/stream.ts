@@ -7,7 +7,8 @@ import type { Json, ModelRequest } from './request.ts';
 export function sendMessage(response: ServerResponse, request: ModelRequest, reply: Reply, id: string): void {
   const refused = reply.stopReason === 'refusal';
   const message = {
-    ...{ id, type: 'message', role: 'assistant', model: request.model, content: reply.content, usage: request.usage },
+    ...{ id, type: 'message', role: 'assistant', model: request.model, content: reply.content },
+    usage: reply.stopReason === 'compaction' ? asCompaction(request.usage) : request.usage,
     stop_reason: reply.stopReason,
     stop_sequence: null,
     stop_details: refused ? { type: 'refusal', category: null, explanation: null } : null,
@@ -16,6 +17,12 @@ export function sendMessage(response: ServerResponse, request: ModelRequest, rep
   else if (!reply.interruption) send(response, { status: 200, body: message });
   else if (reply.interruption === 'overloaded') send(response, { status: 529, body: errorBody(529, 'Overloaded') });
   else if (reply.interruption === 'drop') response.destroy();
+}
+
+/** A compaction's tokens are not in the top-level fields. */
+function asCompaction(usage: Json): Json {
+  const none = { input_tokens: 0, output_tokens: 0, cache_creation_input_tokens: 0, cache_read_input_tokens: 0 };
+  return { ...none, iterations: [{ type: 'compaction', ...usage }] };
 }
 
 function sendEvents(response: ServerResponse, all: Json[], interruption: Reply['interruption']): void {
@@ -54,6 +61,9 @@ function inPieces(block: Json): [blank: Json, deltas: Json[]] {
   if (block.type === 'tool_use') {
     const pieces = halves(JSON.stringify(block.input));
     return [{ input: {} }, pieces.map((partial_json) => ({ type: 'input_json_delta', partial_json }))];
+  }
+  if (block.type === 'compaction') {
+    return [{ content: null, encrypted_content: null }, [{ ...block, type: 'compaction_delta' }]];
   }
   const deltas = [
     { type: 'thinking_delta', thinking: block.thinking },

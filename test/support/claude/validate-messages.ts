@@ -6,6 +6,7 @@ const BLOCK_FIELDS: Record<string, string[]> = {
   text: ['text', 'citations', 'cache_control'],
   image: ['source', 'cache_control'],
   thinking: ['thinking', 'signature'],
+  compaction: ['content', 'encrypted_content', 'cache_control'],
   tool_use: ['id', 'name', 'input', 'caller', 'cache_control'],
   tool_result: ['tool_use_id', 'content', 'is_error', 'cache_control'],
 };
@@ -13,7 +14,8 @@ const BLOCK_FIELDS: Record<string, string[]> = {
 export function validateMessages(messages: Json): void {
   check(Array.isArray(messages) && messages.length > 0, 'messages: at least one message is required');
   messages.forEach(validateMessage);
-  check(messages[0].role === 'user', 'messages: first message must use the "user" role');
+  const summarised = blocksOf(messages[0].content)[0]?.type === 'compaction';
+  check(messages[0].role === 'user' || summarised, 'messages: first message must use the "user" role');
   check(
     messages.at(-1).role !== 'assistant',
     'This model does not support assistant message prefill. The conversation must end with a user message.',
@@ -46,6 +48,9 @@ export function validateBlocks(content: Json, parent: string): void {
     }
     if (block.type === 'thinking') {
       check(block.signature === signatureOf(block.thinking), `${path}: Invalid \`signature\` in \`thinking\` block`);
+    }
+    if (block.type === 'compaction' && block.content) {
+      check(block.encrypted_content === signatureOf(block.content), `${path}: The \`compaction\` block was changed`);
     }
     if (block.type === 'tool_result') {
       check(!block.is_error || block.content?.length, `${path}: content cannot be empty if \`is_error\` is true`);

@@ -1,6 +1,6 @@
 import { check, checkKeys, Rejection } from './errors.ts';
 import { promptBlocks, tokensIn } from './prompt-cache.ts';
-import type { Json } from './request.ts';
+import { blocksOf, type Json } from './request.ts';
 import { validateBlocks, validateMessages } from './validate-messages.ts';
 import { validateSchemas } from './validate-schema.ts';
 
@@ -23,19 +23,26 @@ const FIELDS = `model max_tokens messages system tools tool_choice thinking outp
   metadata cache_control service_tier inference_geo container`.split(/\s+/);
 const BETA_FIELDS = `billing_policy compaction context_management diagnostics fallback_credit_token fallbacks
   mcp_servers output_format resumption server_timeout_minutes speed`.split(/\s+/);
+const COMPACT = 'compact_20260112';
+const EDIT_BETAS: Record<string, string> = {
+  [COMPACT]: 'compact-2026-01-12',
+  clear_thinking_20251015: 'context-management-2025-06-27',
+  clear_tool_uses_20250919: 'context-management-2025-06-27',
+};
 const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'];
 
 /** Throws a `Rejection` where the real API would refuse the request. */
-export function validateRequest(raw: Buffer, limits: Limits, { beta }: { beta: boolean }): void {
+export function validateRequest(raw: Buffer, limits: Limits, betas: string[]): void {
   check(raw.length <= limits.requestBytes, 'Request exceeds the maximum size', 413);
   const body = parse(raw);
   check(!('temperature' in body), '`temperature` is deprecated for this model.');
-  checkKeys(body, beta ? [...FIELDS, ...BETA_FIELDS] : FIELDS);
+  checkKeys(body, betas.length > 0 ? [...FIELDS, ...BETA_FIELDS] : FIELDS);
   check(body.model, 'model: Field required');
   check(limits.models.includes(body.model), `model: ${body.model}`, 404);
   validateOutput(body, limits);
   if (body.system) validateBlocks(body.system, 'system');
   validateMessages(body.messages);
+  validateContextManagement(body, betas);
   validateTools(body.tools ?? []);
   validateSchemas(strictSchemas(body));
   const breakpoints = promptBlocks(body).filter((block) => block.cache_control).length;
@@ -66,6 +73,22 @@ function validateOutput({ max_tokens, thinking, output_config = {} }: Json, { ou
   if (!format) return;
   checkKeys(format, ['type', 'schema'], 'output_config.format.');
   check(format.type === 'json_schema', "output_config.format.type: Input should be 'json_schema'");
+}
+
+function validateContextManagement({ context_management, messages }: Json, betas: string[]): void {
+  const edits: Json[] = context_management?.edits ?? [];
+  for (const [index, edit] of edits.entries()) {
+    const path = `context_management.edits.${index}`;
+    const known = betas.includes(EDIT_BETAS[edit.type] ?? '');
+    check(known, `${path}: Input tag '${edit.type}' does not match any of the expected tags`);
+    if (edit.type === COMPACT)
+      checkKeys(edit, ['type', 'instructions', 'pause_after_compaction', 'trigger'], `${path}.`);
+  }
+  const summarised = messages.some(({ content }: Json) => blocksOf(content).some(({ type }) => type === 'compaction'));
+  check(
+    !summarised || edits.some(({ type }) => type === COMPACT),
+    `\`compaction\` blocks require a \`${COMPACT}\` edit`,
+  );
 }
 
 function validateTools(tools: Json[]): void {
