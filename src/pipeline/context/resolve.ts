@@ -3,7 +3,7 @@ import type { Services } from '../services.ts';
 import type { Workspace } from '../workspace.ts';
 import { type Brain, type BrainOptions, resolveBrain } from './brain.ts';
 import { type ResolvedSource, resolvePatternSource, type WrittenSource } from './pattern-sources.ts';
-import { resolveWiki, type Wiki, type WikiOptions } from './wiki.ts';
+import { resolveWiki, type Wiki, type WikiOptions, type WikiTarget } from './wiki.ts';
 
 export interface PatternOptions {
   patterns: WrittenSource[];
@@ -17,6 +17,8 @@ export interface PatternOptions {
 /** Which knowledge a run uses, fixed but not yet read. A cache hit needs no more than this. */
 export interface KnowledgeSources {
   wiki: Wiki | undefined;
+  /** A GitHub wiki that is empty or does not exist yet: nothing to read, but a place to propose pages for. */
+  absentWiki?: WikiTarget;
   brain: Brain | undefined;
   sources: ResolvedSource[];
   repoPatterns: boolean;
@@ -44,7 +46,7 @@ export async function resolveKnowledge(
   options: KnowledgeOptions,
   target: RepoRef | undefined,
 ): Promise<KnowledgeSources> {
-  const [{ wiki, notice }, brain, sources] = await Promise.all([
+  const [{ wiki, absent, notice }, brain, sources] = await Promise.all([
     resolveWiki(services, workspace, options, target),
     resolveBrain(services, options, target),
     Promise.all(
@@ -53,6 +55,7 @@ export async function resolveKnowledge(
   ]);
   return {
     wiki,
+    absentWiki: absent,
     brain,
     sources,
     repoPatterns: !options.noRepoPatterns,
@@ -62,8 +65,8 @@ export async function resolveKnowledge(
   };
 }
 
-/** Its part of a cache key: every field but the notices, with revisions standing for the files. */
-export function knowledgeKey({ notices: _, ...knowledge }: KnowledgeSources): unknown {
+/** Its part of a cache key: every field that shapes the result, with revisions standing for the files. */
+export function knowledgeKey({ notices: _, absentWiki: _absent, ...knowledge }: KnowledgeSources): unknown {
   return {
     ...knowledge,
     wiki: knowledge.wiki && { label: knowledge.wiki.label.toLowerCase(), commit: knowledge.wiki.commit },

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { UserError } from '../../core/errors.ts';
-import type { FileSource } from '../../core/files.ts';
+import type { FileEntry, FileSource } from '../../core/files.ts';
 import { type RepoRef, repoFromName, repoFromRemote, repoName } from '../../core/references.ts';
 import { Checkout } from '../../git/checkout.ts';
 import { pin } from '../../git/pin.ts';
@@ -19,9 +19,17 @@ export interface WikiOptions {
   wikiRepo: string | undefined;
 }
 
-export interface Wiki {
+/** Where a wiki is, in a form that outlasts the run. `repo` is `owner/repo`, and `path` is absolute. */
+export type WikiAddress = { kind: 'github'; server: string; repo: string } | { kind: 'directory'; path: string };
+
+/** A wiki that pages can be proposed for, whether or not it has any. */
+export interface WikiTarget {
   /** `owner/repo.wiki`, or a directory as the user wrote it. */
   label: string;
+  address: WikiAddress;
+}
+
+export interface Wiki extends WikiTarget {
   /** Undefined for a directory that is no clean git checkout. */
   commit: string | undefined;
   files(): Promise<FileSource>;
@@ -30,6 +38,8 @@ export interface Wiki {
 export interface WikiOutcome {
   /** Undefined when the wiki is off, absent or unreadable. */
   wiki?: Wiki;
+  /** A GitHub wiki that is empty or does not exist yet. */
+  absent?: WikiTarget;
   /** Why it is not the wiki as it is now. Already logged; reports repeat it. */
   notice?: string;
 }
@@ -45,7 +55,7 @@ export async function resolveWiki(
   const { wikiRepo, wikiRef } = options;
   const repo = wikiRepo === undefined ? target : githubRepoOf(wikiRepo, services.host.serverUrl);
   if (!repo && wikiRepo !== undefined) return { wiki: await directoryWiki(services, workspace, wikiRepo, wikiRef) };
-  const outcome = repo
+  const outcome: WikiOutcome = repo
     ? await githubWiki(services, repo, wikiRef)
     : { notice: 'No wiki was read, because this checkout has no GitHub remote. Name one with --wiki-repo.' };
   if (outcome.notice) {
@@ -67,13 +77,15 @@ function githubRepoOf(source: string, serverUrl: string): RepoRef | undefined {
 async function githubWiki(services: Services, repo: RepoRef, ref: string | undefined): Promise<WikiOutcome> {
   const label = `${repoName(repo)}.wiki`;
   const clone = await services.githubClone(label);
-  const firstPage = `A wiki exists once its first page is saved at ${services.host.serverUrl}/${repoName(repo)}/wiki.`;
+  const address = { kind: 'github', server: services.host.serverUrl, repo: repoName(repo) } as const;
+  const target = { label, address };
+  const firstPage = howToCreateWiki(address);
   try {
     const pinned = await pin(clone, ref);
-    if (!pinned) return { notice: `No wiki was read, because ${label} has no pages yet.` };
+    if (!pinned) return { absent: target, notice: `No wiki was read, because ${label} has no pages yet.` };
     const { commit, tree, staleBecause } = pinned;
     const notice = staleBecause && `${staleBecause}, so its last copy (${commit.slice(0, 7)}) was used.`;
-    return { wiki: { label, commit, files: tree }, notice };
+    return { wiki: { ...target, commit, files: tree }, notice };
   } catch (error) {
     if (!(error instanceof RemoteError)) throw error;
     const fixes = {
@@ -83,8 +95,13 @@ async function githubWiki(services: Services, repo: RepoRef, ref: string | undef
         : `${firstPage} For a private one, ${HOW_TO_SIGN_IN}.`,
       unreachable: 'There is no earlier copy to use.',
     };
-    return { notice: `No wiki was read, because ${error.message}. ${fixes[error.fault]}` };
+    const absent = error.fault === 'missing' ? target : undefined;
+    return { absent, notice: `No wiki was read, because ${error.message}. ${fixes[error.fault]}` };
   }
+}
+
+export function howToCreateWiki({ server, repo }: { server: string; repo: string }): string {
+  return `A wiki exists once its first page is saved at ${server}/${repo}/wiki.`;
 }
 
 async function directoryWiki(
@@ -94,9 +111,11 @@ async function directoryWiki(
   ref: string | undefined,
 ): Promise<Wiki> {
   const { files, path, origin } = await workspace.locate(label, '--wiki-repo');
+  const directory = 'disk' in origin ? origin.disk : resolve(services.cwd, label);
+  const target: WikiTarget = { label, address: { kind: 'directory', path: directory } };
   if ('base' in origin) {
     if (ref !== undefined) throw new UserError(`--wiki-ref cannot pin ${label}, which is read from the base branch.`);
-    return wikiAt(label, origin.base, path);
+    return wikiAt(target, origin.base, path);
   }
   if (path !== '')
     throw new UserError(`--wiki-repo ${label} is a file. Name the folder that holds memory/ or review_patterns/.`);
@@ -109,11 +128,31 @@ async function directoryWiki(
     commit &&
     (ref !== undefined || ((await checkout.tracks(folder)) && !(await checkout.isDirty(folder))))
   ) {
-    return wikiAt(label, new Tree(checkout.git, commit), folder);
+    return wikiAt(target, new Tree(checkout.git, commit), folder);
   }
-  return { label, commit: undefined, files: async () => files };
+  const remembered = asFirstRead(files);
+  return { ...target, commit: undefined, files: async () => remembered };
 }
 
-function wikiAt(label: string, commit: Tree, folder: string): Wiki {
-  return { label, commit: commit.id, files: async () => new Tree(commit.git, `${commit.id}:${folder}`) };
+/** A directory can change during the run, and a write must be judged by what the run saw. */
+function asFirstRead(files: FileSource): FileSource {
+  const listings = new Map<string, FileEntry[]>();
+  const contents = new Map<string, Uint8Array | undefined>();
+  return {
+    async list(path: string): Promise<FileEntry[]> {
+      const entries = listings.get(path) ?? (await files.list(path));
+      listings.set(path, entries);
+      return entries;
+    },
+    async read(entries: readonly FileEntry[]): Promise<Uint8Array[]> {
+      const unread = entries.filter(({ path }) => !contents.has(path));
+      const bytes = await files.read(unread);
+      for (const [index, { path }] of unread.entries()) contents.set(path, bytes[index]);
+      return entries.map(({ path }) => contents.get(path) ?? new Uint8Array());
+    },
+  };
+}
+
+function wikiAt(target: WikiTarget, commit: Tree, folder: string): Wiki {
+  return { ...target, commit: commit.id, files: async () => new Tree(commit.git, `${commit.id}:${folder}`) };
 }
