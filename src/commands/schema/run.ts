@@ -1,5 +1,7 @@
 import * as z from 'zod';
 import { UserError } from '../../core/errors.ts';
+import { gapReportSchema } from '../../core/gap-analysis-schema.ts';
+import { proposeReportSchema } from '../../core/propose-schema.ts';
 import { dryRunSchema, reportSchema } from '../../core/report-schema.ts';
 import type { Runtime } from '../../pipeline/services.ts';
 import { renderJson } from '../../report/json.ts';
@@ -7,6 +9,8 @@ import { renderJson } from '../../report/json.ts';
 const SCHEMAS = new Map<string, z.ZodType>([
   ['review', reportSchema],
   ['audit', reportSchema],
+  ['propose', proposeReportSchema],
+  ['gap-analysis', gapReportSchema],
   ['review-dry-run', dryRunSchema],
 ]);
 
