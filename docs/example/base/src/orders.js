@@ -1,0 +1,5 @@
+import { db } from './db.js';
+
+export function listOrders(customerId) {
+  return db.query('SELECT id, status, total_cents FROM orders WHERE customer_id = $1', [customerId]);
+}
