@@ -14,7 +14,9 @@ if (global && /[\\/]git-clone\w+$/.test(process.cwd()) && npm_config_install_lin
 // A global install leaves out the tools that the build needs.
 if (!existsSync('node_modules/esbuild')) {
   const local = ['--global=false', '--location=project', '--prefix', '.'];
-  execFileSync(process.execPath, [npm_execpath, 'ci', ...local, '--include=dev', '--ignore-scripts'], { stdio: 'inherit' });
+  execFileSync(process.execPath, [npm_execpath, 'ci', ...local, '--include=dev', '--ignore-scripts'], {
+    stdio: 'inherit',
+  });
 }
 
 await import('./build.js');

@@ -1,0 +1,137 @@
+import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect } from 'vitest';
+import { git, hasTerminal, test, toolCalls } from '../support/world.ts';
+import { BROKEN_ORDERS, FILES, finding, found, openShop, pattern, reviewer, reviewJson } from './shop.ts';
+
+async function project(world, files = FILES) {
+  world.write({ ...files, '.gitignore': '.env\n' });
+  await git(world.cwd, 'init', '-b', 'main');
+  await git(world.cwd, 'add', '-A');
+  await git(world.cwd, 'commit', '-m', 'Start');
+  await git(world.cwd, 'checkout', '-b', 'work');
+}
+
+function contentsOf(directory) {
+  const files = readdirSync(directory, { recursive: true }).filter((path) => statSync(join(directory, path)).isFile());
+  return Object.fromEntries(files.map((path) => [path, readFileSync(join(directory, path), 'base64')]));
+}
+
+async function changedBy(world, args, options) {
+  return (await reviewJson(world, ['--dry-run', ...args], options)).report.changed_files;
+}
+
+test('--base reviews committed, uncommitted and untracked work, and touches nothing', async ({
+  world,
+  github,
+  claude,
+}) => {
+  await project(world, { ...FILES, '.planwerk/review_patterns/a.md': pattern('A', 'base wording') });
+  world.write({ 'committed.ts': 'committed();\n' });
+  await git(world.cwd, 'add', '-A');
+  await git(world.cwd, 'commit', '-m', 'Work');
+  world.write({
+    'src/orders.ts': BROKEN_ORDERS,
+    'untracked.ts': 'untracked();\n',
+    '.env': 'PASSWORD=hunter2\n',
+    '.gitattributes': '*.ts -diff\n',
+    '.planwerk/review_patterns/a.md': pattern('A', 'edited wording'),
+  });
+  rmSync(join(world.cwd, 'src/routes.ts'));
+  const before = contentsOf(world.cwd);
+  claude.queue(toolCalls([{ name: 'grep', input: { pattern: 'untracked|hunter2' } }]), found(finding()));
+
+  const { report } = await reviewJson(world, ['--base', 'main'], { cwd: join(world.cwd, 'src') });
+
+  const [knowledge, change] = claude.requests[0].body.messages[0].content.map(({ text }) => text);
+  for (const text of ['+1|committed();', '+1|untracked();', 'db.raw(', '=== src/routes.ts (deleted)'])
+    expect(change).toContain(text);
+  expect(knowledge).toContain('base wording');
+  expect(claude.requests[1].toolResults[0].text).toBe('untracked.ts:1:untracked();');
+  expect(report).toMatchObject({ subject: 'work against main', findings: [{ file: 'src/orders.ts', line: 4 }] });
+  expect(contentsOf(world.cwd)).toEqual(before);
+  expect(github.requests()).toEqual([]);
+});
+
+test('local work is cached by its content', async ({ world, claude }) => {
+  await project(world);
+  claude.handle(reviewer());
+  const cached = async () => (await reviewJson(world, ['--base', 'main'])).report.cached;
+  world.write({ 'a.ts': 'one\n' });
+
+  expect(await cached()).toBe(false);
+  await git(world.cwd, 'add', '-A');
+  await git(world.cwd, 'commit', '-m', 'The same content');
+  expect(await cached()).toBe(true);
+  world.write({ 'a.ts': 'two\n' });
+  expect(await cached()).toBe(false);
+});
+
+test('--staged reviews the index: before the first commit, and the one a hook is given', async ({ world }) => {
+  await git(world.cwd, 'init');
+  world.write({ 'staged.ts': 'a\n', 'unstaged.ts': 'b\n' });
+  await git(world.cwd, 'add', 'staged.ts');
+  expect(await changedBy(world, ['--staged'])).toEqual(['staged.ts']);
+
+  const env = { GIT_INDEX_FILE: '.git/next-index' };
+  await world.spawn(['git', 'add', 'unstaged.ts'], { env }).result;
+  expect(await changedBy(world, ['--staged'], { env })).toEqual(['unstaged.ts']);
+});
+
+test("the user's git config does not change what is reviewed", async ({ world, claude }) => {
+  await project(world);
+  const config =
+    '[diff]\nnoprefix = true\nexternal = false\nsuppressBlankEmpty = true\n[color]\nui = always\n[grep]\ncolumn = true\n';
+  world.write({ '.gitconfig': config }, world.home);
+  world.write({ 'src/orders.ts': BROKEN_ORDERS });
+  claude.queue(toolCalls([{ name: 'grep', input: { pattern: 'function total' } }]), found());
+
+  await world.run(['--base', 'main']);
+
+  expect(claude.requests[0].firstUserText).toContain(' 2|\n 3|export function findOrder(id: string) {\n-4|');
+  expect(claude.requests[1].toolResults[0].text).toBe('src/orders.ts:7:export function total(prices: number[]) {');
+});
+
+test('no change costs nothing, and an unknown base is named', async ({ world }) => {
+  await project(world);
+
+  const clean = await reviewJson(world, ['--base', 'main']);
+  const unknown = await world.run(['--base=--output=x']);
+
+  expect(clean).toMatchObject({ code: 0, report: { summary: 'There are no changes to review.' } });
+  expect(unknown.stderr).toMatch(/^error: --base --output=x is no branch, tag or commit/);
+});
+
+describe('--local', () => {
+  test("finds the branch's pull request and fetches nothing", async ({ world, github, claude }) => {
+    const { repo } = openShop(github);
+    const cwd = await world.checkout(repo, { branch: 'feature' });
+    github.clearLog();
+    claude.handle(reviewer({ primary: found(finding()) }));
+
+    const { report } = await reviewJson(world, ['--local'], { cwd });
+
+    expect(report).toMatchObject({ subject: 'acme/shop#1', findings: [{ line: 4 }] });
+    expect(github.requests({ kind: 'git-fetch' })).toEqual([]);
+  });
+
+  test('refuses a dirty tree without a terminal, unless forced', async ({ world, github }) => {
+    const cwd = await world.checkout(openShop(github).repo, { branch: 'feature' });
+    world.write({ 'notes.txt': 'mine\n' }, cwd);
+
+    const refused = await world.run(['--local'], { cwd });
+
+    expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining('or pass --force') });
+    expect(await changedBy(world, ['--local', '--force'], { cwd })).toEqual(['src/orders.ts']);
+  });
+
+  test.skipIf(!hasTerminal)('asks about a dirty tree at a terminal', async ({ world, github }) => {
+    const cwd = await world.checkout(openShop(github).repo, { branch: 'feature' });
+    world.write({ 'notes.txt': 'mine\n' }, cwd);
+    const answering = (type) =>
+      world.runInTerminal(['--local', '--dry-run'], { cwd, keys: [{ after: 'Go on?', type }] });
+
+    expect((await answering('n\n')).code).toBe(1);
+    expect((await answering('y\n')).stdout).toContain('# Dry run: acme/shop#1');
+  });
+});
