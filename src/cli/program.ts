@@ -75,8 +75,17 @@ export function parseCommandLine(
   if (argv.length === 0) program.help({ error: true });
   const { plain, switchValues } = separateSwitchValues(argv);
   program.parse(plain, { from: 'user' });
+  const misplaced = invocation && misplacedCommand(invocation, argv);
+  if (misplaced) return parseCommandLine(misplaced, { version, streams });
   for (const [name, value] of switchValues) if (commandLine.has(name)) commandLine.set(name, [value]);
   return invocation;
+}
+
+/** In `--wiki review o/r#1` the default command got the name as an argument. Gives the line with the name first. */
+function misplacedCommand({ command, args: [first = ''] }: Invocation, argv: string[]): string[] | undefined {
+  const isName = (word: string | undefined): boolean => COMMANDS.some(({ usage }) => usage.split(' ')[0] === word);
+  if (command !== DEFAULT_COMMAND || !isName(first) || isName(argv[0])) return undefined;
+  return [first, ...argv.toSpliced(argv.indexOf(first), 1)];
 }
 
 /** Commander has no `--wiki=false`, so it is given `--wiki` and the value is put back afterwards. */

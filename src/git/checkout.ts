@@ -64,8 +64,9 @@ export class Checkout {
     return new Checkout(git, { root, gitDirectory, ...paths, shallow: shallow === 'true' }, scratch);
   }
 
-  commit(ref: string): Promise<string | undefined> {
-    return this.git.optional(['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
+  async commit(ref: string): Promise<string | undefined> {
+    if (ref.startsWith('-')) return undefined;
+    return this.git.optional(['rev-parse', '--verify', '--quiet', `${ref}^{commit}`]);
   }
 
   /** Undefined on a detached HEAD. */

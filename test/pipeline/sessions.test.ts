@@ -1,0 +1,106 @@
+import fc from 'fast-check';
+import { expect } from 'vitest';
+import * as z from 'zod';
+import { Cache } from '../../src/cache/cache.ts';
+import { repositoryTools } from '../../src/claude/tools/repository.ts';
+import { runTool } from '../../src/claude/tools/tool.ts';
+import { Git } from '../../src/git/git.ts';
+import { Tree } from '../../src/git/tree.ts';
+import { Sessions } from '../../src/pipeline/sessions.ts';
+import { test } from '../support/world.ts';
+
+/** A model whose answer is everything it saw, and whose next call depends on the last result. */
+function echoingModels() {
+  const ask = async ({ tools, onToolResult }, input) => {
+    const seen = [...input];
+    const call = async (name, args) => {
+      const result = await runTool(tools, name, args);
+      onToolResult(name, args, result);
+      seen.push(result.text);
+      return result.text;
+    };
+    const matches = await call('grep', { pattern: 'needle' });
+    await call('read', { path: matches.includes('a.ts') ? 'b.ts' : 'c.ts' });
+    await call('glob', { pattern: 'dir/*' });
+    return { seen };
+  };
+  return { setup: { engine: 'api' }, claude: async () => ({ ask }) };
+}
+
+function sessionOn(head, overrides = {}) {
+  return {
+    pass: 'primary',
+    tier: { model: 'm', effort: 'low' },
+    instructions: { name: 'review', template: 'Review.' },
+    data: ['patch'],
+    task: { name: 'primary', template: 'Go.' },
+    tools: repositoryTools({ head }),
+    schema: z.object({ seen: z.array(z.string()) }),
+    ...overrides,
+  };
+}
+
+function sessionsIn(directory, scope = 'wiki') {
+  const cache = new Cache(
+    directory,
+    { read: true, write: true, maxAgeMs: 0 },
+    { command: 'review', subject: '' },
+    console,
+  );
+  return new Sessions(echoingModels(), cache, scope);
+}
+
+function treeMaker({ world, github }) {
+  const repo = github.createRepo('acme/shop', { files: { keep: '' } });
+  const git = Git.create(repo.dir, world.env, new AbortController().signal);
+  return (files) => new Tree(git, repo.commit('work', files, { from: 'main' }));
+}
+
+test('a session is reused exactly when a fresh one would have seen the same', async ({ world, github }) => {
+  const treeOf = treeMaker({ world, github });
+  const name = fc.constantFrom('a.ts', 'b.ts', 'c.ts', 'dir/d.ts', 'unread.ts');
+  const content = fc.constantFrom('needle\n', 'hay\n', 'straw\n', '\nneedle\n');
+  const reuses = new Set();
+  let run = 0;
+  await fc.assert(
+    fc.asyncProperty(fc.dictionary(name, content), name, content, async (files, edited, text) => {
+      const sessions = sessionsIn(world.dir(`warm-${++run}`));
+      const [before, after] = [treeOf(files), treeOf({ ...files, [edited]: text })];
+      const first = await sessions.run(sessionOn(before));
+      const second = await sessions.run(sessionOn(after));
+      const fresh = await sessionsIn(world.dir(`cold-${run}`)).run(sessionOn(after));
+      expect(second.answer).toEqual(fresh.answer);
+      expect(second.reused).toBe(JSON.stringify(first.answer) === JSON.stringify(fresh.answer));
+      reuses.add(second.reused);
+    }),
+    { seed: 4, numRuns: 25 },
+  );
+  expect(reuses.size).toBe(2);
+});
+
+test("every input is in a session's key, and a template's wording is not", async ({ world, github }) => {
+  const head = treeMaker({ world, github })({ 'a.ts': 'needle\n' });
+  const directory = world.dir('sessions');
+  const reused = async (overrides, scope) =>
+    (await sessionsIn(directory, scope).run(sessionOn(head, overrides))).reused;
+  await reused();
+
+  expect(
+    await reused({
+      instructions: { name: 'review', template: 'Reworded.' },
+      task: { name: 'primary', template: 'Now.' },
+    }),
+  ).toBe(true);
+  expect(await reused({}, 'another wiki commit')).toBe(false);
+  for (const overrides of [
+    { tier: { model: 'other', effort: 'low' } },
+    { tier: { model: 'm', effort: 'max' } },
+    { instructions: { name: 'audit', template: 'Review.' } },
+    { data: ['another patch'] },
+    { task: { name: 'adversarial', template: 'Go.' } },
+    { task: { name: 'primary', template: 'Go.', values: { claim: 'x' } } },
+    { tools: repositoryTools({ head, change: { base: head, files: [] } }) },
+  ]) {
+    expect(await reused(overrides), JSON.stringify(overrides)).toBe(false);
+  }
+});
