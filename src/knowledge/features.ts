@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { messageOf, UserError } from '../core/errors.ts';
 import type { FileEntry, FileSource } from '../core/files.ts';
+import { oneLine } from '../core/text.ts';
 
 export const COMPLETED_FOLDER = '.planwerk/completed';
 export const FEATURE_FOLDERS = ['.planwerk/features', '.planwerk/progress', COMPLETED_FOLDER];
@@ -72,7 +73,7 @@ function parseFeature(path: string, bytes: Uint8Array | undefined): Feature | Fe
   try {
     fields = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
   } catch (error) {
-    return new FeatureError(path, `is not JSON in UTF-8 (${messageOf(error)}).`);
+    return new FeatureError(path, `is not JSON in UTF-8 (${oneLine(messageOf(error))}).`);
   }
   const id = fields?.feature_id;
   if (!fields || typeof id !== 'string' || id.trim() === '')
