@@ -1,3 +1,48 @@
 import { defineCommand } from './command.ts';
+import {
+  BRAIN_FLAGS,
+  CACHE_FLAGS,
+  CAPTURE_FLAGS,
+  FINDING_FLAGS,
+  ISSUE_FLAGS,
+  LOCAL_FLAGS,
+  PATTERN_FLAGS,
+  WIKI_FLAGS,
+} from './flag-groups.ts';
+import { toggle } from './setting.ts';
+import { SETTINGS } from './settings.ts';
 
-export const audit = defineCommand({ usage: 'audit', summary: '', hidden: true });
+export const audit = defineCommand({
+  usage: 'audit [repo]',
+  summary: 'check a whole repository against your patterns',
+  examples: [
+    'planwerk-agent audit --dry-run owner/repo',
+    'planwerk-agent audit --wiki --create-issues owner/repo',
+    'planwerk-agent audit --local --engine rules --fail-on warning',
+  ].join('\n'),
+  flags: {
+    ...LOCAL_FLAGS,
+    ...WIKI_FLAGS,
+    ...BRAIN_FLAGS,
+    ...PATTERN_FLAGS,
+    // The global switch, with another default.
+    exclusions: {
+      ...SETTINGS.diffExclusions,
+      help: 'leave out lock, vendored and generated files; --diff-exclusions=false audits them',
+      default: 'true',
+    },
+    partitionFiles: SETTINGS.partitionFiles,
+    ...FINDING_FLAGS,
+    ...ISSUE_FLAGS,
+    issueMinSeverity: SETTINGS.issueMinSeverity,
+    ...CAPTURE_FLAGS,
+    yes: toggle('--yes', 'open issues and push to the wiki without asking'),
+    dryRun: toggle('--dry-run', 'show what would be sent and its cost, and call no model'),
+    ...CACHE_FLAGS,
+  },
+  async run(call): Promise<number> {
+    const { runAudit } = await import('../commands/audit/run.ts');
+    const options = await call.options();
+    return runAudit(call.services, call.args[0], { ...options, captureWikiGiven: call.given('captureWiki') });
+  },
+});

@@ -150,6 +150,12 @@ export const reportSchema = z.object({
     .object({ blocking: count, critical: count, warning: count, info: count, unverified: count })
     .describe('Of all findings but dismissed ones, whatever the display filters hide'),
   hidden_findings: count.describe('Left out of findings by --min-severity, --min-confidence or --max-findings'),
+  existing_issues: z
+    .array(
+      findingSchema.pick({ id: true, severity: true, title: true, file: true, line: true }).extend({ issue: line }),
+    )
+    .optional()
+    .describe('Audit findings that are left out of findings because an issue has their title. They still count'),
   ...analysisSchema.shape,
   usage: usageSchema.optional(),
   capture: captureSchema.optional(),
@@ -198,3 +204,25 @@ export const dryRunSchema = z.object({
     .describe('Of the first requests only. Tool calls, thinking, answers and checks come on top'),
   post: z.enum(['none', 'comment', 'inline']),
 });
+
+export const auditDryRunSchema = z.object({
+  repo: z.string(),
+  ...dryRunSchema.pick({
+    head_sha: true,
+    engine: true,
+    cache_key: true,
+    cache: true,
+    wiki_repo: true,
+    wiki_commit: true,
+    memory_pages: true,
+    tech_tags: true,
+    excluded_files: true,
+    not_read: true,
+    partitions: true,
+    passes: true,
+    estimate: true,
+  }).shape,
+  patterns: dryRunSchema.shape.patterns.pick({ loaded: true }),
+  files: z.array(z.string()).describe('Every file of the tree, read or not'),
+});
+export type AuditDryRun = z.infer<typeof auditDryRunSchema>;

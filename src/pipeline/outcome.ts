@@ -1,7 +1,8 @@
 import { UserError } from '../core/errors.ts';
 import { redactDeep } from '../core/redact.ts';
-import type { Analysis, Capture, Report } from '../core/report.ts';
+import type { Analysis, Capture, Finding, Report } from '../core/report.ts';
 import type { Severity } from '../core/severity.ts';
+import { plural } from '../core/text.ts';
 import { type DisplayFilters, filterFindings } from '../findings/filter.ts';
 import { countFindings, gateOf, verdictOf } from '../findings/verdict.ts';
 import { renderCapture } from '../report/capture.ts';
@@ -19,16 +20,27 @@ export interface OutputOptions extends DisplayFilters {
 
 export interface Heading extends Pick<Report, 'command' | 'subject' | 'title' | 'commit_sha' | 'cached'> {
   knowledge: KnowledgeSources;
+  /** The findings that have an issue already, and its number. They are counted but not listed. */
+  issues?: ReadonlyMap<Finding, number>;
 }
 
 /** The verdict and the counts are of all findings; the filters only choose which are shown. */
 export function reportOf(
   runtime: Runtime,
   analysis: Analysis,
-  { knowledge, ...heading }: Heading,
+  { knowledge, issues = new Map(), ...heading }: Heading,
   filters: DisplayFilters,
 ): Report {
-  const findings = filterFindings(analysis.findings, filters);
+  const listed = analysis.findings.filter((finding) => !issues.has(finding));
+  const findings = filterFindings(listed, filters);
+  const tracked = [...issues].map(([{ id, severity, title, file, line }, issue]) => ({
+    id,
+    severity,
+    title,
+    file,
+    line,
+    issue,
+  }));
   return {
     ...redactDeep(heading, runtime.secrets.redact),
     wiki_repo: knowledge.wiki?.label,
@@ -36,11 +48,20 @@ export function reportOf(
     tool_version: runtime.version,
     recommendation: verdictOf(heading.command, analysis),
     counts: countFindings(analysis.findings),
-    hidden_findings: analysis.findings.length - findings.length,
+    hidden_findings: listed.length - findings.length,
+    existing_issues: tracked.length > 0 ? tracked : undefined,
     ...analysis,
     findings,
-    notices: [...knowledge.notices, ...analysis.notices],
+    notices: [...knowledge.notices, ...analysis.notices, ...issueNotices(issues)],
   };
+}
+
+function issueNotices(issues: ReadonlyMap<Finding, number>): string[] {
+  if (issues.size === 0) return [];
+  const numbers = [...new Set(issues.values())].map((number) => `#${number}`).join(', ');
+  return [
+    `Not listed, but counted in the verdict: ${plural(issues.size, 'finding')} with an existing issue (${numbers}). --no-issue-dedupe lists all.`,
+  ];
 }
 
 /** Whether models answered and every answer came from the session cache. Such a run counts as a hit. */

@@ -1,21 +1,21 @@
 import type { Tier } from '../../claude/models.ts';
 import { messageOf } from '../../core/errors.ts';
-import { redactDeep } from '../../core/redact.ts';
-import type { Capture, Finding, Proposal } from '../../core/report.ts';
+import type { Capture, Finding } from '../../core/report.ts';
 import { delimit } from '../../core/template.ts';
-import { oneLine } from '../../core/text.ts';
-import { stands } from '../../findings/verdict.ts';
-import { patternsForPrompt } from '../../knowledge/patterns/prompt.ts';
 import type { Knowledge } from '../context/load.ts';
-import { knowledgeTools } from '../context/tools.ts';
+import type { Wiki } from '../context/wiki.ts';
 import type { Runtime } from '../services.ts';
 import type { Sessions } from '../sessions.ts';
-import { captureAnswer, type ProposedPattern } from './answer.ts';
-import { patternPage, slugOf } from './page.ts';
+import { type Drafts, patternsAndMemoryAnswer, patternsAnswer } from './answer.ts';
+import { loadKnown } from './known.ts';
+import { abridge, lessonsOf } from './material.ts';
 import instructions from './prompts/instructions.md';
+import memoryTask from './prompts/memory-task.md';
 import task from './prompts/task.md';
+import { proposalsOf } from './proposals.ts';
+import { Shelf } from './shelf.ts';
 
-const MAX_FINDINGS = 20;
+const MAX_DECISION_TOPICS = 40;
 
 export interface CaptureContext {
   runtime: Runtime;
@@ -24,53 +24,40 @@ export interface CaptureContext {
   knowledge: Knowledge;
   /** For the provenance marker, such as `owner/repo#123`. */
   source: string;
+  /** Without it, no update to a pattern is proposed. */
+  wiki?: Wiki;
+  /** What was decided and why, such as a plan and its report. With it, memory pages are proposed too. */
+  decisions?: string;
 }
 
-/** Proposes patterns from a run's findings. It writes nothing, and its failure is only a warning. */
+/** Proposes wiki pages from a run's findings. It writes nothing, and its failure is only a warning. */
 export async function captureFromFindings(findings: Finding[], context: CaptureContext): Promise<Capture | undefined> {
-  const { runtime, sessions, tier, knowledge } = context;
-  const lessons = findings.filter(stands).slice(0, MAX_FINDINGS);
-  if (lessons.length === 0) return undefined;
+  const { runtime, sessions, tier, knowledge, source } = context;
+  const lessons = lessonsOf(findings);
+  const decisions = abridge(context.decisions?.trim() ?? '');
+  if (lessons.length === 0 && !decisions) return undefined;
   runtime.progress.stage('Proposing wiki pages');
-  const text = lessons
-    .map(({ title, severity, file, code_snippet, problem, pattern }) =>
-      JSON.stringify({ title, severity, file, code_snippet, problem, pattern }),
-    )
-    .join('\n');
-  const existing = patternsForPrompt(knowledge.allPatterns, { paths: [], text }, { scopeByPath: false });
   try {
-    const { answer } = await sessions.run({
+    const known = await loadKnown(knowledge, await context.wiki?.files());
+    const shelf = new Shelf(known.pages);
+    const topics = [...lessons, ...decisions.split(/\n(?=#+ )/, MAX_DECISION_TOPICS).filter(Boolean)];
+    const { answer } = await sessions.run<Drafts>({
       pass: 'capture',
       tier,
       instructions: { name: 'capture', template: instructions },
-      data: [delimit('existing_patterns', existing.text), delimit('findings', text)],
-      task: { name: 'capture', template: task },
-      tools: knowledgeTools({ patterns: knowledge.allPatterns, memory: [] }),
-      schema: captureAnswer,
+      data: [
+        delimit('existing_pages', shelf.listing(topics)),
+        delimit('findings', lessons.join('\n')),
+        delimit('decisions', decisions),
+      ].filter(Boolean),
+      task: decisions ? { name: 'capture-memory', template: memoryTask } : { name: 'capture', template: task },
+      tools: shelf.tools(),
+      schema: decisions ? patternsAndMemoryAnswer : patternsAnswer,
     });
-    return redactDeep({ patterns: newProposals(answer.patterns, context), memory: [] }, runtime.secrets.redact);
+    return await proposalsOf(answer, known, { source, secrets: runtime.secrets, log: runtime.log });
   } catch (error) {
     runtime.signal.throwIfAborted();
     runtime.log.warn(`No wiki pages were proposed: ${messageOf(error)}.`);
     return undefined;
   }
-}
-
-function newProposals(proposed: ProposedPattern[], { knowledge, source }: CaptureContext): Proposal[] {
-  const taken = new Set(['', ...knowledge.allPatterns.map(({ name }) => slugOf(name))]);
-  return proposed.flatMap((pattern): Proposal[] => {
-    const slug = slugOf(pattern.name);
-    if (taken.has(slug)) return [];
-    taken.add(slug);
-    const { name, rationale } = pattern;
-    return [
-      {
-        path: `review_patterns/${slug}.md`,
-        kind: 'new',
-        title: oneLine(name),
-        body: patternPage(pattern, source),
-        rationale,
-      },
-    ];
-  });
 }

@@ -1,0 +1,86 @@
+import pLimit from 'p-limit';
+import type { ChangedFile } from '../../core/change.ts';
+import { UserError } from '../../core/errors.ts';
+import { sum } from '../../core/group.ts';
+import { splitLines } from '../../core/patch.ts';
+import { formatBytes } from '../../core/text.ts';
+import { MAX_FILE_BYTES } from '../../git/diff.ts';
+import type { Tree } from '../../git/tree.ts';
+import { type Exclusion, findExclusions } from '../../pipeline/review/exclusions.ts';
+import type { MissingFile } from '../../pipeline/review/readable.ts';
+
+const MAX_FILES = 20_000;
+/** Binary files count too, because only their bytes tell them from text. */
+const MAX_READ_BYTES = 256 * 2 ** 20;
+const MAX_TEXT_BYTES = 64 * 2 ** 20;
+const SNIFFED_BYTES = 8000;
+const HOW_TO_EXCLUDE = 'linguist-generated or linguist-vendored in .gitattributes';
+
+type Entry = Awaited<ReturnType<Tree['list']>>[number];
+
+/** A tree's files, each in one of `text`, `excluded` and `missing`. */
+export interface Inventory {
+  /** All of them. Only those in `text` have lines. */
+  files: ChangedFile[];
+  /** Read whole: every line counts as added. */
+  text: ChangedFile[];
+  excluded: Exclusion[];
+  missing: MissingFile[];
+}
+
+/** Refuses a tree past the limits above. What a path or an attribute excludes is neither read nor counted. */
+export async function takeInventory(tree: Tree, label: string, exclude: boolean): Promise<Inventory> {
+  const entries = await tree.list('');
+  if (entries.length === 0) throw new UserError(`There is nothing to audit: ${label} has no files.`);
+  const all = entries.map(({ path }): ChangedFile => ({ path, status: 'added', content: 'binary', hunks: [] }));
+  const excluded = exclude ? await findExclusions(all, tree) : [];
+  const excludedPaths = new Set(excluded.map(({ path }) => path));
+  const wanted = entries.filter(({ path }) => !excludedPaths.has(path));
+  const tooLarge = (amount: string, limit: string): UserError =>
+    new UserError(
+      `Too much to audit: ${label} has ${amount}, and the limit is ${limit}. Mark what needs no audit ${HOW_TO_EXCLUDE}${exclude ? '' : ', and drop --diff-exclusions=false'}.`,
+    );
+  const requireAtMost = (limit: number, counted: Entry[], what: string): void => {
+    const bytes = sum(counted, ({ size }) => size);
+    if (bytes > limit) throw tooLarge(`${formatBytes(bytes)} of ${what}`, `${limit / 2 ** 20} MB`);
+  };
+  if (wanted.length > MAX_FILES) throw tooLarge(`${wanted.length} files`, String(MAX_FILES));
+
+  const small = wanted.filter(({ kind, size }) => kind === 'file' && size <= MAX_FILE_BYTES);
+  requireAtMost(MAX_READ_BYTES, small, 'files');
+  const contents = await tree.read(small);
+  const texts = new Map(small.map((entry, index) => [entry, contents[index] ?? new Uint8Array()]));
+  for (const [entry, bytes] of texts) if (isBinary(bytes)) texts.delete(entry);
+  requireAtMost(MAX_TEXT_BYTES, [...texts.keys()], 'text');
+
+  const limit = pLimit(4);
+  const unread = wanted.filter((entry) => !texts.has(entry));
+  const text = new Map([...texts].map(([{ path }, bytes]) => [path, wholeFile(path, bytes)]));
+  return {
+    files: all.map((file) => text.get(file.path) ?? file),
+    text: [...text.values()],
+    excluded,
+    missing: await Promise.all(unread.map((entry) => limit(() => whyUnread(entry, tree)))),
+  };
+}
+
+function isBinary(bytes: Uint8Array): boolean {
+  return bytes.subarray(0, SNIFFED_BYTES).includes(0);
+}
+
+function wholeFile(path: string, bytes: Uint8Array): ChangedFile {
+  const lines = splitLines(new TextDecoder().decode(bytes));
+  const hunk = { lines: lines.map((text, index) => ({ kind: 'added' as const, text, headLine: index + 1 })) };
+  return { path, status: 'added', content: 'text', hunks: [hunk] };
+}
+
+/** Large text must not pass as having nothing to read. */
+async function whyUnread({ path: file, kind, size, object }: Entry, { git }: Tree): Promise<MissingFile> {
+  if (kind !== 'file') return { file, status: 'skipped', reason: kind };
+  const binary =
+    size <= MAX_FILE_BYTES ||
+    isBinary((await git.run(['cat-file', 'blob', object], { maxBytes: SNIFFED_BYTES })).stdout);
+  if (binary) return { file, status: 'skipped', reason: 'binary' };
+  const reason = `larger than ${MAX_FILE_BYTES / 2 ** 20} MB; to leave it out, mark it ${HOW_TO_EXCLUDE}`;
+  return { file, status: 'unreported', reason };
+}
