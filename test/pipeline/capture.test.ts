@@ -44,7 +44,7 @@ async function capture(files, script, { findings = [finding()], decisions = unde
   const secrets = new Secrets();
   secrets.add(OWN_SECRET);
   const wiki = sourceOf(files);
-  let asked;
+  let asked = null;
   const run = async (session) => {
     asked = session;
     const call = async (name, input) => (await runTool(session.tools, name, input)).text;
@@ -76,7 +76,7 @@ describe('new pages', () => {
 
   test('unverified findings and rule hits start no session', async () => {
     const findings = [finding({ unverified: true }), finding({ confirmed_by: ['rules'] })];
-    expect((await capture({}, () => ({}), { findings })).asked).toBeUndefined();
+    expect((await capture({}, () => ({}), { findings })).asked).toBeNull();
   });
 
   const other = '# Review Pattern: Other\n';
@@ -158,7 +158,7 @@ describe('updates', () => {
 
   test('need the whole page to be read, and cannot touch the catalog', async () => {
     const [builtIn] = (await loadKnown({ allPatterns: [], memory: [] }, undefined)).pages;
-    let revisions;
+    let revisions = [];
     await capture({ [id]: PAGE + 'A long line of prose.\n'.repeat(2000) }, async ({ open }) => {
       revisions = [await open(id), await open(builtIn.id)];
     });
@@ -227,7 +227,7 @@ test('the request stays small, and search reaches a page that it does not list',
   ]);
   const files = { ...Object.fromEntries(pages), 'review_patterns/z.md': '# Review Pattern: Zebras graze\n' };
   const findings = Array.from({ length: 200 }, (_, n) => finding({ title: `${n}`, problem: '注文'.repeat(900) }));
-  let hits;
+  let hits = '';
   const script = async ({ call }) => {
     hits = await call('search_pages', { query: 'zebra' });
   };
