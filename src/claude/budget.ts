@@ -4,6 +4,9 @@ import { BudgetError } from './errors.ts';
 import type { Meter } from './meter.ts';
 import { costOf, type Price, type Prices, type Tokens } from './prices.ts';
 
+export const MAX_OUTPUT_TOKENS = 64_000;
+/** A little under the prompt cache's five minutes. After that, a request pays for all its input again. */
+export const CACHE_LIFE_MS = 4 * 60_000;
 /** Below this a model cannot finish a turn, and the request would be wasted. */
 const MIN_OUTPUT_TOKENS = 2048;
 

@@ -50,7 +50,10 @@ export async function resolveModels(runtime: Runtime, options: ModelOptions, rul
     const usage = meter.usage();
     if (usage) runtime.log.info(renderUsage(usage).trimEnd());
   });
-  return { setup: { engine, tiers }, meter, claude: once(() => startClaude(runtime, options, engine, meter)) };
+  const claude = once(() => startClaude(runtime, options, engine, meter));
+  // An unknown plugin is an error now, not once an editing session has been paid for.
+  if (options.claudePlugins.length > 0) await claude();
+  return { setup: { engine, tiers }, meter, claude };
 }
 
 function tiersOf(options: ModelOptions): Tiers {
@@ -73,7 +76,8 @@ function refuseClaudeCodeOptions(engine: EngineName, options: ModelOptions): voi
 async function startClaude(runtime: Runtime, options: ModelOptions, name: EngineName, meter: Meter): Promise<Claude> {
   const { env, log, progress, secrets, signal, directories } = runtime;
   const timeoutMs = options.claudeTimeout;
-  const engine = await loadEngine(name, { env, log, timeoutMs, budget: new Budget(options.maxCost, meter) });
+  const budget = new Budget(options.maxCost, meter);
+  const engine = await loadEngine(name, runtime, options, { env, log, timeoutMs, budget });
   const run = `${new Date().toISOString().replaceAll(':', '-')}-${process.pid}`;
   const transcripts = options.keepTranscripts ? join(directories.data, 'transcripts', run) : undefined;
   if (transcripts) log.info(`Transcripts are saved in ${transcripts}`);
@@ -94,7 +98,15 @@ async function startClaude(runtime: Runtime, options: ModelOptions, name: Engine
   });
 }
 
-async function loadEngine(name: EngineName, context: EngineContext): Promise<Engine> {
+async function loadEngine(
+  name: EngineName,
+  { cwd, scratch }: Runtime,
+  options: ModelOptions,
+  context: EngineContext,
+): Promise<Engine> {
   if (name === 'api') return (await import('../claude/api/engine.ts')).createApiEngine(context);
-  throw new UserError(`The ${name} engine cannot run a session.`);
+  if (name === 'rules') throw new UserError('The rules engine cannot run a session.');
+  const { createClaudeCodeEngine } = await import('../claude/claude-code/engine.ts');
+  const { claudeInheritUserConfig: inheritUserConfig, claudePlugins: plugins } = options;
+  return createClaudeCodeEngine(context, { cwd, scratch, inheritUserConfig, plugins });
 }

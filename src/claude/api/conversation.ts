@@ -6,6 +6,7 @@ import type {
   BetaToolResultBlockParam,
   BetaToolUseBlock,
 } from '@anthropic-ai/sdk/resources/beta/messages/messages';
+import { CACHE_LIFE_MS, MAX_OUTPUT_TOKENS } from '../budget.ts';
 import { type Conversation, type ConversationSpec, type EngineContext, type Reply, turnLimit } from '../engine.ts';
 import { SessionError } from '../errors.ts';
 import { estimateTokens } from '../prices.ts';
@@ -14,10 +15,7 @@ import { explainFailure } from './failure.ts';
 import { type FixedParams, fixedParams, userMessage } from './request.ts';
 import { tokensOf } from './usage.ts';
 
-const MAX_OUTPUT_TOKENS = 64_000;
 const MAX_TURN_ATTEMPTS = 3;
-/** A little under the prompt cache's five minutes. */
-const CACHE_LIFE_MS = 4 * 60_000;
 const NOTHING_CACHED = { tokens: 0, bytes: 0, until: 0 };
 
 /**

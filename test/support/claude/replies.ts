@@ -68,7 +68,9 @@ export function fit(scripted: Reply, request: ModelRequest): Reply {
     ? { ...scripted, ...toolCalls([{ name: 'StructuredOutput', input: scripted.json }]) }
     : scripted;
   const content = reply.content.map((block, index) =>
-    block.type === 'tool_use' ? { id: `toolu_${request.turn}_${index}`, ...block } : block,
+    block.type === 'tool_use'
+      ? { id: `toolu_${request.turn}_${index}`, ...block, name: request.offeredName(block.name) }
+      : block,
   );
   const thinks = ['adaptive', 'enabled'].includes(request.body.thinking?.type);
   if (thinks && content[0] && !['thinking', 'compaction'].includes(content[0].type))

@@ -28,6 +28,9 @@ function textOf(content: Json): string {
     .join('\n');
 }
 
+/** Claude Code puts the MCP server's name before a tool's. */
+const withoutServer = (name: string): string => name.replace(/^mcp__planwerk__/, '');
+
 /** One accepted request, with the views of it that scripts and assertions need. */
 export class ModelRequest {
   readonly body: Json;
@@ -72,7 +75,12 @@ export class ModelRequest {
   }
 
   get toolNames(): string[] {
-    return (this.body.tools ?? []).map((tool: Json) => tool.name);
+    return (this.body.tools ?? []).map((tool: Json) => withoutServer(tool.name));
+  }
+
+  /** The name under which this request offers a tool. */
+  offeredName(name: string): string {
+    return this.body.tools?.find((tool: Json) => withoutServer(tool.name) === name)?.name ?? name;
   }
 
   /** The results of the previous turn's calls, in the order of the calls. */
@@ -81,7 +89,7 @@ export class ModelRequest {
     const results = this.#from('user').flatMap((message) => blocksOf(message.content));
     return calls.map(({ id, name, input }) => {
       const result = results.find((block) => block.tool_use_id === id);
-      return { name, input, text: textOf(result.content), isError: result.is_error === true };
+      return { name: withoutServer(name), input, text: textOf(result.content), isError: result.is_error === true };
     });
   }
 
