@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import { messageOf } from '../core/errors.ts';
 import type { Log, Progress } from '../core/log.ts';
 import type { Secrets } from '../core/secrets.ts';
 import { fill } from '../core/template.ts';
@@ -83,9 +84,12 @@ export class Session<T> {
       return await this.#untilValid(input, AbortSignal.any([signal, deadline.signal]));
     } catch (error) {
       signal.throwIfAborted();
-      if (!deadline.signal.aborted) throw error;
       const fix = this.spec.timeoutMs === undefined ? '; raise --claude-timeout' : '';
-      throw new SessionError(`the model had not answered after ${formatDuration(timeoutMs)}${fix}`);
+      const failure = deadline.signal.aborted
+        ? new SessionError(`the model had not answered after ${formatDuration(timeoutMs)}${fix}`)
+        : error;
+      this.context.transcript?.({ type: 'error', message: messageOf(failure) });
+      throw failure;
     } finally {
       clearTimeout(timer);
       progress.sessionEnded(this.#label);

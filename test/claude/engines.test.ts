@@ -12,6 +12,7 @@ import {
   stall,
   test,
   toolCalls,
+  truncated,
   withUsage,
 } from '../support/world.ts';
 import { installRealClaude, REAL_CLAUDE, SPEC, startClaude, tool } from './support.ts';
@@ -93,6 +94,7 @@ for (const engine of ['api', 'claude-code']) {
 
     test.for([
       ['a refusal', refusal(), /declined/],
+      ['an answer that is always cut short', truncated(), /cut short/],
       ['a bad request', httpError(400, { message: 'out of credit' }), /out of credit/],
       ['an unknown model', httpError(404), /has no model/],
       ['a rejected key', httpError(401), /ANTHROPIC_API_KEY/],

@@ -11,7 +11,7 @@ import { type Conversation, type ConversationSpec, type EngineContext, type Repl
 import { SessionError } from '../errors.ts';
 import { estimateTokens } from '../prices.ts';
 import afterCompaction from '../prompts/after-compaction.md';
-import { explainFailure } from './failure.ts';
+import { explainFailure, tooLong } from './failure.ts';
 import { type FixedParams, fixedParams, userMessage } from './request.ts';
 import { tokensOf } from './usage.ts';
 
@@ -62,10 +62,7 @@ export class ApiConversation implements Conversation {
   async close(): Promise<void> {}
 
   #finish(message: BetaMessage): Reply {
-    if (message.stop_reason === 'model_context_window_exceeded') {
-      const fix = this.spec.editing ? 'split the task' : 'lower --partition-files';
-      throw new SessionError(`the session outgrew the model's context window; ${fix}`);
-    }
+    if (message.stop_reason === 'model_context_window_exceeded') throw tooLong(this.spec);
     const text = message.content.map((block) => (block.type === 'text' ? block.text : '')).join('');
     const complete = message.stop_reason === 'end_turn' || message.stop_reason === 'stop_sequence';
     // Only the text is kept: the API rejects a history with unanswered tool calls or unsigned thinking.
@@ -104,7 +101,7 @@ export class ApiConversation implements Conversation {
       const outcome = await this.#request(last, signal);
       if ('message' in outcome) return outcome.message;
       signal.throwIfAborted();
-      const failure = explainFailure(outcome.error, this.spec.tier.model, this.credentialVariable);
+      const failure = explainFailure(outcome.error, this.spec, this.credentialVariable);
       if (!outcome.connected || attempt === MAX_TURN_ATTEMPTS) throw failure;
       this.context.log.warn(
         `Claude's reply broke off, so that turn is sent again (attempt ${attempt + 1} of ${MAX_TURN_ATTEMPTS}).`,

@@ -10,11 +10,17 @@ const MAX_SILENCE_MS = 5 * 60_000;
 export function createApiEngine(context: EngineContext): Engine {
   const credential = anthropicCredential(context.env);
   if (!credential) throw new EngineError('--engine api needs a key. Set ANTHROPIC_API_KEY.');
+  const baseURL = context.env.ANTHROPIC_BASE_URL?.trim() || undefined;
+  if (baseURL && !(/^https?:\/\//i.test(baseURL) && URL.canParse(baseURL))) {
+    throw new EngineError('ANTHROPIC_BASE_URL is not a URL. Write it whole, starting with https://.');
+  }
   // A stall must be noticed while --claude-timeout still leaves time to try again.
   const silence = Math.ceil(Math.min(MAX_SILENCE_MS, context.timeoutMs / 4));
   const client = new Anthropic({
-    ...(credential.variable === 'ANTHROPIC_API_KEY' ? { apiKey: credential.value } : { authToken: credential.value }),
-    baseURL: context.env.ANTHROPIC_BASE_URL,
+    // Null, or the SDK would send the other variable's value too.
+    apiKey: credential.variable === 'ANTHROPIC_API_KEY' ? credential.value : null,
+    authToken: credential.variable === 'ANTHROPIC_API_KEY' ? null : credential.value,
+    baseURL,
     fetch: httpFetch,
     timeout: silence,
     streamIdleTimeout: silence,

@@ -65,7 +65,9 @@ export class ClaudeCodeConversation implements Conversation {
       else if (event.type === 'stream_event') await this.#observe(event.event);
       else {
         this.#spending.reconcile(event.modelUsage);
-        return replyOf(event, this.spec.tier.model);
+        const reply = replyOf(event, this.spec.tier.model);
+        this.spec.onText(`\n${reply.text}`);
+        return reply;
       }
     }
   }

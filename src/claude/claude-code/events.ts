@@ -69,6 +69,8 @@ function failureOf(result: ResultEvent, model: string): SessionError {
   const said = truncate(oneLine(result.result || result.errors?.join('; ') || result.subtype), 300);
   const status = result.api_error_status;
   if (status === 401 || /^Not logged in|run \/login/i.test(said)) return notLoggedIn(said);
+  // Its own advice is to set a variable that we fix.
+  if (said.includes('CLAUDE_CODE_MAX_OUTPUT_TOKENS')) return new SessionError('the answer was cut short; run again');
   if (status === 402 || status === 403) {
     return new EngineError(`Claude Code's account was refused (${said}); check its billing and access`);
   }
