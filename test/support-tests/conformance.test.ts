@@ -52,6 +52,14 @@ async function callEveryRoute(github) {
   await call('GET', '/pulls', { state: 'all' });
   await call('GET', '/pulls/1');
   await call('GET', '/pulls/2');
+
+  pull.repo.commit('more', { 'c.txt': 'c\n' });
+  const opening = { head: 'more', base: 'main', title: 'More', body: 'Text', draft: true };
+  await refused('POST', '/pulls', opening, github.readOnly);
+  await call('POST', '/pulls', opening);
+  await refused('POST', '/pulls', opening);
+  await refused('POST', '/pulls', { ...opening, head: 'main' });
+  await refused('POST', '/pulls', { ...opening, head: 'missing' });
 }
 
 test('the conformance scenario calls every route', async ({ github }) => {

@@ -36,8 +36,10 @@ export async function openCopy(services: Services, address: WikiAddress): Promis
 /** GitHub publishes only the default branch, which for a new wiki is `master`. */
 export async function fetchHead(clone: Clone): Promise<WikiHead> {
   const branch = await defaultBranch(clone);
-  if (!branch) return { branch: 'master', tip: undefined, files: NO_FILES };
-  return { branch: branch.name, tip: branch.tip, files: await clone.tree(branch.tip) };
+  if (branch) return { branch: branch.name, tip: branch.tip, files: await clone.tree(branch.tip) };
+  // Fetching nothing still creates the repository that the first commit is made in.
+  await clone.fetch([]);
+  return { branch: 'master', tip: undefined, files: NO_FILES };
 }
 
 async function openDirectory({ git, scratch }: Services, directory: string): Promise<WikiCopy> {
