@@ -1,3 +1,45 @@
+import { UserError } from '../core/errors.ts';
 import { defineCommand } from './command.ts';
+import { BRAIN_FLAGS, CACHE_FLAGS, LOCAL_FLAGS, PATTERN_FLAGS, WIKI_FLAGS } from './flag-groups.ts';
+import { count, oneOf, toggle } from './setting.ts';
 
-export const elaborate = defineCommand({ usage: 'elaborate', summary: '', hidden: true });
+export const elaborate = defineCommand({
+  usage: 'elaborate [issue]',
+  summary: 'turn an issue into a plan that is grounded in the code',
+  examples: [
+    'planwerk-agent elaborate owner/repo#123',
+    'planwerk-agent elaborate --wiki --review --update-issue owner/repo#123',
+  ].join('\n'),
+  flags: {
+    updateIssue: toggle('--update-issue', "make the plan the issue's body, and keep the author's text below it"),
+    postComment: toggle('--post-comment', 'post the plan as a comment'),
+    review: toggle('--review', 'have a second session score the plan, and refine it until it gets 8 of 10'),
+    maxReviewIterations: {
+      flag: '--max-review-iterations <n>',
+      help: 'with --review, refine at most n times; 0 means 3',
+      kind: count,
+    },
+    format: {
+      flag: '--format <format>',
+      help: 'markdown or json',
+      kind: oneOf(['markdown', 'json']),
+      default: 'markdown',
+    },
+    ...LOCAL_FLAGS,
+    ...WIKI_FLAGS,
+    ...BRAIN_FLAGS,
+    ...PATTERN_FLAGS,
+    ...CACHE_FLAGS,
+  },
+  async run({ args, flags, services, options }): Promise<void> {
+    if (args.length > 1) throw new UserError(`elaborate takes one issue, and got ${args.length}: ${args.join(' ')}.`);
+    if (flags.updateIssue && flags.postComment) {
+      throw new UserError('--update-issue and --post-comment each put the plan somewhere else. Choose one.');
+    }
+    if (flags.maxReviewIterations > 0 && !flags.review) {
+      throw new UserError('--max-review-iterations limits --review. Add --review, or drop it.');
+    }
+    const { runElaborate } = await import('../commands/elaborate/run.ts');
+    await runElaborate(services, args[0], await options());
+  },
+});
