@@ -9,6 +9,8 @@ export interface Log {
 /** What a run is doing now. A terminal shows it live; a CI log gets stages and a heartbeat. */
 export interface Progress {
   stage(name: string): void;
+  /** How far the stage has come. With a total, a terminal shows a bar. */
+  advance(done: number, total?: number): void;
   sessionStarted(session: string): void;
   /** `summary` is short, such as `read src/db.ts`. */
   toolCalled(session: string, summary: string): void;

@@ -5,6 +5,8 @@ import { formatDuration, formatUsd, plural } from '../core/text.ts';
 export interface Activity {
   startedAt: number;
   stage: string;
+  /** How far the stage has come, if it says. */
+  steps?: { done: number; total: number | undefined };
   toolCalls: number;
   /** Absent until a model has answered. */
   usd?: number | null;
@@ -37,7 +39,11 @@ export function trackProgress({ activity, display, clean, onStage, onToolCall }:
       const stage = clean(name);
       if (stage !== activity.stage) onStage(stage);
       activity.stage = stage;
+      activity.steps = undefined;
       display?.start();
+    },
+    advance(done: number, total?: number): void {
+      activity.steps = { done, total };
     },
     sessionStarted(session: string): void {
       activity.sessions.set(session, { name: clean(session), toolCalls: 0, latest: '' });
@@ -63,10 +69,11 @@ export function trackProgress({ activity, display, clean, onStage, onToolCall }:
   };
 }
 
-/** Elapsed time, then tool calls and cost once there are any. */
-export function totalsOf({ startedAt, toolCalls, usd }: Activity): string[] {
+/** The stage's steps if it counts them, elapsed time, then tool calls and cost once there are any. */
+export function totalsOf({ startedAt, steps, toolCalls, usd }: Activity): string[] {
   const elapsed = Date.now() - startedAt;
   return [
+    ...(steps ? [steps.total === undefined ? `${steps.done}` : `${steps.done}/${steps.total}`] : []),
     elapsed < 1000 ? '0s' : formatDuration(elapsed),
     ...(toolCalls > 0 ? [plural(toolCalls, 'tool call')] : []),
     ...(usd === undefined ? [] : [usd === null ? 'cost unknown' : formatUsd(usd)]),

@@ -5,6 +5,7 @@ import { type Activity, totalsOf } from './activity.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const MAX_SESSIONS = 8;
+const BAR_WIDTH = 20;
 
 export interface Screen {
   draw(activity: Activity): void;
@@ -29,13 +30,19 @@ export function createScreen(stream: NodeJS.WriteStream, color: boolean): Screen
     draw(activity: Activity): void {
       const width = sized.columns - 1;
       const spinner = SPINNER.charAt(Math.floor(Date.now() / 100) % SPINNER.length);
-      const totals = totalsOf(activity).join(' · ');
+      const totals = barOf(activity, width) + totalsOf(activity).join(' · ');
       const stage = truncate(activity.stage, Math.max(10, width - totals.length - 4));
       const sessions = sessionLines(activity, width, Math.max(0, Math.min(MAX_SESSIONS, sized.rows - 3)));
       update([`${cyan(spinner)} ${stage}  ${dim(totals)}`, ...sessions.map((line) => dim(line))].join('\n'));
     },
     clear: update.clear,
   };
+}
+
+function barOf({ steps }: Activity, width: number): string {
+  if (!steps?.total || width < 3 * BAR_WIDTH) return '';
+  const filled = Math.floor(BAR_WIDTH * Math.min(1, steps.done / steps.total));
+  return `${'█'.repeat(filled).padEnd(BAR_WIDTH, '░')} `;
 }
 
 function sessionLines({ sessions }: Activity, width: number, max: number): string[] {

@@ -1,0 +1,58 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { WIKI_FOLDER } from '../../knowledge/mirror/layout.ts';
+import type { MirrorState } from '../../knowledge/mirror/state.ts';
+import { syncCommits } from '../../knowledge/mirror/sync-commits.ts';
+import { type SyncTarget, syncItems } from '../../knowledge/mirror/sync-items.ts';
+import { copyWiki } from '../../knowledge/mirror/wiki-copy.ts';
+import { resolveWiki } from '../../pipeline/context/wiki.ts';
+import type { Services } from '../../pipeline/services.ts';
+import { Workspace } from '../../pipeline/workspace.ts';
+
+export interface SyncOptions {
+  full: boolean;
+  wikiRef: string | undefined;
+  wikiRepo: string | undefined;
+}
+
+export interface Sync extends SyncTarget {
+  services: Services;
+  options: SyncOptions;
+  state: MirrorState;
+}
+
+/** Each updates its files and the state, and resolves to its line of the output. Scripts parse those lines. */
+export const PARTS = [itemsPart, historyPart, wikiPart];
+
+async function itemsPart(sync: Sync): Promise<string> {
+  const { state, options } = sync;
+  const request = { since: state.items?.cursor, prune: options.full };
+  const { cursor, listed, fetched, issues, pulls } = await syncItems(sync, request);
+  const changed = fetched > 0 || options.full;
+  state.items = { cursor, changed_at: changed ? new Date().toISOString() : state.items?.changed_at };
+  return `items: ${listed} listed, ${fetched} fetched, ${issues + pulls} in the mirror (${issues} issues, ${pulls} pull requests)`;
+}
+
+async function historyPart(sync: Sync): Promise<string> {
+  const { added, total, replaced } = await syncCommits(sync);
+  return replaced
+    ? `history: replaced, ${total} commits in the mirror`
+    : `history: ${added} new commits, ${total} in the mirror`;
+}
+
+async function wikiPart({ services, options, repo, directory, state }: Sync): Promise<string> {
+  services.progress.stage('Copying the wiki');
+  const wanted = { ...options, wiki: true, noWiki: false };
+  const { wiki } = await resolveWiki(services, new Workspace(services.cwd), wanted, repo);
+  if (!wiki) return `wiki: ${options.wikiRepo ?? `${repo.owner}/${repo.name}`}.wiki not mirrored`;
+  const { label, commit } = wiki;
+  const line = `wiki: ${label}${commit ? ` at ${commit.slice(0, 7)}` : ''}`;
+  if (commit && commit === state.wiki?.commit && existsSync(join(directory, WIKI_FOLDER))) return `${line}, unchanged`;
+  const hosted = /^(\w[\w-]*\/[\w.-]+)\.wiki$/.exec(label)?.[1];
+  const origin = hosted && `${services.host.serverUrl}/${label}.git`;
+  await copyWiki(services.git, directory, { files: await wiki.files(), origin });
+  state.wiki = { repo: hosted ?? label, commit };
+  // Without a commit, nothing else would tell cached results that the pages may have changed.
+  if (!commit) state.items = { ...state.items, changed_at: new Date().toISOString() };
+  return line;
+}

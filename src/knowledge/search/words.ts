@@ -1,0 +1,66 @@
+/** For an FTS5 table that is given `indexText`: the words arrive folded, and SQLite only stems them. */
+export const TOKENIZER = "tokenize = 'porter ascii'";
+
+/** Scripts that put no space between words, or join particles to them. */
+const UNSPACED_SCRIPTS =
+  '\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}ー\\p{sc=Hangul}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}';
+const UNSPACED = new RegExp(`^[${UNSPACED_SCRIPTS}]`, 'u');
+const RUN = /[\p{L}\p{N}\p{M}]+/gu;
+const SCRIPT_RUN = new RegExp(`[${UNSPACED_SCRIPTS}]+|[^${UNSPACED_SCRIPTS}]+`, 'gu');
+const NOT_ASCII = /[^\0-\x7f]/;
+/** Accents, Hebrew and Arabic vowel signs, and invisible characters. Other marks are part of a word's spelling. */
+const DIACRITICS = /[\u0300-\u036f]|[\u0591-\u05bd]|[\u05c1\u05c2]|[\u064b-\u065f]|\p{Default_Ignorable_Code_Point}/gu;
+const PLAIN_LETTERS: Record<string, string> = { ß: 'ss', æ: 'ae', œ: 'oe', ø: 'o', ł: 'l', đ: 'd', ı: 'i', ς: 'σ' };
+const SPECIAL_LETTER = new RegExp(`[${Object.keys(PLAIN_LETTERS).join('')}]`, 'g');
+const CASE_CHANGE = /(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
+/** No text yields this token, so no phrase matches across it. */
+const BREAK = ' ¶ ';
+
+/** A word as it was written, in folded tokens. */
+export interface Word {
+  /** The word itself. In a script without spaces, each pair of neighbouring characters. */
+  tokens: string[];
+  /** What else finds it: the words within an identifier, or the single characters. */
+  parts: string[];
+  unspaced: boolean;
+}
+
+export function wordsOf(text: string): Word[] {
+  if (!NOT_ASCII.test(text)) return (text.match(/[a-z\d]+/gi) ?? []).map(spacedWord);
+  const runs = text.normalize('NFKD').replace(DIACRITICS, '').normalize('NFC').match(RUN) ?? [];
+  return runs
+    .flatMap((run) => run.match(SCRIPT_RUN) ?? [])
+    .map((run) => (UNSPACED.test(run) ? unspacedWord(run) : spacedWord(run)));
+}
+
+/** What to store in an FTS5 column for these texts. `vocabulary` collects their unstemmed words. */
+export function indexText(texts: string[], vocabulary?: Set<string>): string {
+  const pieces = texts.flatMap((text) => {
+    const tokens: string[] = [];
+    const parts: string[] = [];
+    for (const word of wordsOf(text)) {
+      tokens.push(word.tokens.join(' '));
+      if (word.parts.length > 0) parts.push(word.parts.join(' '));
+      if (vocabulary && !word.unspaced) for (const token of [...word.tokens, ...word.parts]) vocabulary.add(token);
+    }
+    return [tokens.join(' '), parts.join(' ')].filter(Boolean);
+  });
+  return pieces.join(BREAK);
+}
+
+function spacedWord(word: string): Word {
+  const token = fold(word);
+  const parts = token === word ? [] : word.split(CASE_CHANGE);
+  return { tokens: [token], parts: parts.length > 1 ? parts.map(fold) : [], unspaced: false };
+}
+
+function unspacedWord(run: string): Word {
+  const characters = [...run];
+  if (characters.length === 1) return { tokens: characters, parts: [], unspaced: true };
+  const tokens = characters.slice(1).map((character, index) => characters[index] + character);
+  return { tokens, parts: characters, unspaced: true };
+}
+
+function fold(word: string): string {
+  return word.toLowerCase().replace(SPECIAL_LETTER, (letter) => PLAIN_LETTERS[letter] ?? letter);
+}
