@@ -1,5 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { UserError } from '../../core/errors.ts';
+import { repoFromName, repoName } from '../../core/references.ts';
+import { RemoteError } from '../../git/remote.ts';
 import { WIKI_FOLDER } from '../../knowledge/mirror/layout.ts';
 import type { MirrorState } from '../../knowledge/mirror/state.ts';
 import { syncCommits } from '../../knowledge/mirror/sync-commits.ts';
@@ -16,6 +19,8 @@ export interface SyncOptions {
 }
 
 export interface Sync extends SyncTarget {
+  /** Where the mirror lives. During `--full`, `directory` is the new one beside it. */
+  home: string;
   services: Services;
   options: SyncOptions;
   state: MirrorState;
@@ -40,11 +45,12 @@ async function historyPart(sync: Sync): Promise<string> {
     : `history: ${added} new commits, ${total} in the mirror`;
 }
 
-async function wikiPart({ services, options, repo, directory, state }: Sync): Promise<string> {
+async function wikiPart(sync: Sync): Promise<string> {
+  const { services, options, repo, directory, state } = sync;
   services.progress.stage('Copying the wiki');
   const wanted = { ...options, wiki: true, noWiki: false };
   const { wiki } = await resolveWiki(services, new Workspace(services.cwd), wanted, repo);
-  if (!wiki) return `wiki: ${options.wikiRepo ?? `${repo.owner}/${repo.name}`}.wiki not mirrored`;
+  if (!wiki) return withoutWiki(sync);
   const { label, commit } = wiki;
   const line = `wiki: ${label}${commit ? ` at ${commit.slice(0, 7)}` : ''}`;
   if (commit && commit === state.wiki?.commit && existsSync(join(directory, WIKI_FOLDER))) return `${line}, unchanged`;
@@ -55,4 +61,17 @@ async function wikiPart({ services, options, repo, directory, state }: Sync): Pr
   // Without a commit, nothing else would tell cached results that the pages may have changed.
   if (!commit) state.items = { ...state.items, changed_at: new Date().toISOString() };
   return line;
+}
+
+/** Only a warning, unless a rebuild would lose the old mirror's copy to an outage. */
+async function withoutWiki({ services, options, repo, home }: Sync): Promise<string> {
+  const label = `${repoName(repoFromName(options.wikiRepo ?? '') ?? repo).replace(/\.wiki$/, '')}.wiki`;
+  if (options.full && existsSync(join(home, WIKI_FOLDER))) {
+    const gone = await (await services.githubClone(label)).resolve(undefined).then(
+      (commit) => commit === undefined,
+      (error: unknown) => error instanceof RemoteError && error.fault !== 'unreachable',
+    );
+    if (!gone) throw new UserError(`The new mirror is not whole without ${label}. Try again later.`);
+  }
+  return `wiki: ${label} not mirrored`;
 }

@@ -31,7 +31,8 @@ export async function syncMirror(services: Services, written: string, options: S
   // A mistyped name leaves no empty mirror behind.
   services.defer(() => rmdir(directory).catch(() => {}));
   services.print(`Mirror of ${repoName(repo)} at ${home}\n`);
-  if (!(await runParts({ services, options, state, repo, directory, progress, github: await services.github() }))) {
+  const github = await services.github();
+  if (!(await runParts({ services, options, state, repo, home, directory, progress, github }))) {
     log.info(
       `${options.full ? 'The old mirror is unchanged. ' : ''}The same command continues where this run stopped.`,
     );

@@ -13,6 +13,7 @@ import type { Answer } from '../../http.ts';
 import { ApiError } from '../errors.ts';
 import type { Site } from '../model/site.ts';
 import type { LoggedRequest } from '../request.ts';
+import { MAX_NODES, possibleNodes } from './node-limit.ts';
 import { type Context, refusal } from './resolver.ts';
 import { typeOf, types } from './types/index.ts';
 
@@ -46,6 +47,10 @@ export async function answerGraphql(site: Site, { token, body }: LoggedRequest):
     fieldResolver,
     typeResolver: typeOf,
   });
+  if (data && possibleNodes(body.query, body.variables) > MAX_NODES) {
+    const message = `This query requests more than the maximum of ${MAX_NODES} possible nodes.`;
+    return { status: 200, body: { errors: [{ type: 'MAX_NODE_LIMIT_EXCEEDED', message }] } };
+  }
   const gap = errors?.find(({ path, originalError }) => path && !(originalError instanceof GraphQLError));
   if (gap) throw gap.originalError;
   const reported = errors?.map(({ extensions, path, locations, message }) => ({

@@ -1,5 +1,6 @@
 import type { Fields } from '../resolver.ts';
 import * as actors from './actors.ts';
+import * as history from './history.ts';
 import * as issues from './issues.ts';
 import { Query, Repository } from './query.ts';
 import * as reviews from './reviews.ts';
@@ -12,6 +13,8 @@ export const types: Record<string, Fields<never>> = {
   ...issues,
   ...reviews,
 };
+
+for (const [name, fields] of Object.entries(history)) types[name] = { ...types[name], ...fields };
 
 const TYPE_BY_ID_PREFIX: Record<string, string> = {
   I: 'Issue',
