@@ -46,7 +46,11 @@ export async function startRepositoryRun<Result>(
   if (options.createIssues) requireIssueConsent(services, options);
   else if (options.yes) throw new UserError('--yes answers the questions of --create-issues. Pass both, or neither.');
   const models = await resolveModels(services, options, 'never');
-  const subject = await repositorySubject(services, repo, options);
+  // The client that will list the issues loads while git asks for the head.
+  const [subject] = await Promise.all([
+    repositorySubject(services, repo, options),
+    options.noIssueDedupe ? undefined : services.github(),
+  ]);
   const target = options.createIssues ? await requireIssueTarget(services, subject.repo) : undefined;
   const sources = await resolveKnowledge(services, new Workspace(services.cwd), options, subject.repo);
   const { version } = services;
