@@ -2,7 +2,8 @@ import { defineCommand } from './command.ts';
 import { optional, text, toggle } from './setting.ts';
 
 const repo = { flag: '--repo <repo>', help: 'only those from or for this owner/repo', kind: optional(text) };
-const load = () => import('../commands/brain-proposals/run.ts');
+const load = (): Promise<typeof import('../commands/brain-proposals/run.ts')> =>
+  import('../commands/brain-proposals/run.ts');
 
 const list = defineCommand({
   usage: 'list',
