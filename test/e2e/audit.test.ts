@@ -132,7 +132,7 @@ test('opens one issue for each title, once; a tracked finding still counts', asy
   expect(second.stdout).toContain('with an existing issue (#1)');
   expect(second.stdout).not.toContain('### W-001');
   const { report } = await auditJson(world, ['--engine', 'rules', '--no-issue-dedupe']);
-  expect(report.findings.length).toBe(report.counts.warning);
+  expect(report.findings.map(({ file }) => file)).toEqual(['src/orders.ts', 'src/users.ts']);
 });
 
 test('a part that fails makes the audit incomplete, and is not cached', async ({ world, github, claude }) => {

@@ -1,11 +1,12 @@
 import pLimit from 'p-limit';
-import type { ChangedFile } from '../../core/change.ts';
+import type { ChangedFile, DiffLine } from '../../core/change.ts';
 import { UserError } from '../../core/errors.ts';
 import { sum } from '../../core/group.ts';
 import { splitLines } from '../../core/patch.ts';
 import { formatBytes } from '../../core/text.ts';
 import { MAX_FILE_BYTES } from '../../git/diff.ts';
 import type { Tree } from '../../git/tree.ts';
+import { MARKDOWN_EXTENSION } from '../../knowledge/page.ts';
 import { type Exclusion, findExclusions } from '../../pipeline/review/exclusions.ts';
 import type { MissingFile } from '../../pipeline/review/readable.ts';
 
@@ -22,7 +23,7 @@ type Entry = Awaited<ReturnType<Tree['list']>>[number];
 export interface Inventory {
   /** All of them. Only those in `text` have lines. */
   files: ChangedFile[];
-  /** Read whole: every line counts as added. */
+  /** Read whole. */
   text: ChangedFile[];
   excluded: Exclusion[];
   missing: MissingFile[];
@@ -68,10 +69,12 @@ function isBinary(bytes: Uint8Array): boolean {
   return bytes.subarray(0, SNIFFED_BYTES).includes(0);
 }
 
+/** Rules match added lines only, so a pattern's lines are context: it quotes what its own rule forbids. */
 function wholeFile(path: string, bytes: Uint8Array): ChangedFile {
-  const lines = splitLines(new TextDecoder().decode(bytes));
-  const hunk = { lines: lines.map((text, index) => ({ kind: 'added' as const, text, headLine: index + 1 })) };
-  return { path, status: 'added', content: 'text', hunks: [hunk] };
+  const whole = new TextDecoder().decode(bytes);
+  const kind = MARKDOWN_EXTENSION.test(path) && /^# review[ -]pattern ?:/im.test(whole) ? 'context' : 'added';
+  const lines = splitLines(whole).map((text, index): DiffLine => ({ kind, text, headLine: index + 1 }));
+  return { path, status: 'added', content: 'text', hunks: [{ lines }] };
 }
 
 /** Large text must not pass as having nothing to read. */
