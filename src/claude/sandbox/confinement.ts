@@ -1,0 +1,75 @@
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname } from 'node:path';
+import { messageOf, UserError } from '../../core/errors.ts';
+import { oneLine } from '../../core/text.ts';
+
+export interface FileRules {
+  denyRead: string[];
+  allowRead: string[];
+  allowWrite: string[];
+  denyWrite: string[];
+}
+
+/** The operating system's sandbox. The library holds its state per process, so only one may be open at a time. */
+export interface Confinement {
+  /** The command line that runs a shell command confined. */
+  wrap(command: string, rules: FileRules): Promise<string[]>;
+  /** Call once after each wrapped command. */
+  tidy(): void;
+  close(): Promise<void>;
+}
+
+const LOOPBACK = ['localhost', '127.0.0.1', '::1'];
+/** The library opens this to every command. */
+const SHARED_TEMP = '/tmp/claude';
+/** On Linux the relay to the proxy starts beside the command, which must not overtake it. */
+const AWAIT_RELAY = 'for _ in {1..400}; do { : </dev/tcp/127.0.0.1/3128; } 2>/dev/null && break; sleep 0.005; done';
+
+export async function confine(hosts: string[], onBlocked: (host: string) => void): Promise<Confinement> {
+  if (process.platform !== 'linux' && process.platform !== 'darwin') throw noSandbox('it needs Linux or macOS');
+  const { SandboxManager: manager } = await import('@anthropic-ai/sandbox-runtime');
+  const config = {
+    network: { allowedDomains: hosts, deniedDomains: [] },
+    filesystem: { denyRead: [], allowWrite: [], denyWrite: [] },
+    // The library searches our own working directory before each command, and that is read-only anyway.
+    mandatoryDenySearchDepth: 1,
+  };
+  const refuse = async ({ host, port }: { host: string; port?: number }): Promise<boolean> => {
+    onBlocked(port === undefined || port === 80 || port === 443 ? host : `${host}:${port}`);
+    return false;
+  };
+  await manager.initialize(config, refuse).catch((error: unknown) => {
+    throw noSandbox(messageOf(error));
+  });
+  const library = dirname(createRequire(import.meta.url).resolve('@anthropic-ai/sandbox-runtime/package.json'));
+  const plumbing = [library, manager.getLinuxHttpSocketPath() ?? [], manager.getLinuxSocksSocketPath() ?? []].flat();
+  // An allowed host on this machine or a private network is only reachable through the proxy.
+  const direct = LOOPBACK.filter((name) => !hosts.some((host) => host.replace(/:\d+$/, '') === name)).join(',');
+  const prelude = [
+    `export NO_PROXY=${direct} no_proxy=${direct}`,
+    ...(process.platform === 'linux' ? [AWAIT_RELAY] : []),
+  ];
+  return {
+    async wrap(command: string, rules: FileRules): Promise<string[]> {
+      const filesystem = {
+        ...rules,
+        allowRead: [...new Set([...rules.allowRead, ...plumbing])],
+        denyWrite: [...rules.denyWrite, ...(existsSync(SHARED_TEMP) ? [SHARED_TEMP] : [])],
+      };
+      return (await manager.wrapWithSandboxArgv([...prelude, command].join('\n'), '/bin/bash', { filesystem })).argv;
+    },
+    tidy: () => manager.cleanupAfterCommand(),
+    close: () => manager.reset(),
+  };
+}
+
+export function noSandbox(cause: string): UserError {
+  const fix =
+    process.platform === 'linux'
+      ? 'Install bubblewrap, socat and ripgrep (`sudo apt-get install bubblewrap socat ripgrep`) and allow unprivileged user namespaces (on Ubuntu 24.04: `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`)'
+      : 'Use Linux, macOS or WSL 2';
+  return new UserError(
+    `Claude's commands need a sandbox, and it does not work here: ${oneLine(cause)}. ${fix}. On a machine that is itself disposable and holds no secrets, pass --no-sandbox.`,
+  );
+}

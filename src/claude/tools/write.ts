@@ -1,0 +1,64 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import * as z from 'zod';
+import { quotePath } from '../../core/patch.ts';
+import { asToolError, contentOf, locate, textFile } from './checkout-files.ts';
+import { defineTool, type Tool, ToolError } from './tool.ts';
+
+export function writeTool(root: string): Tool {
+  return defineTool({
+    name: 'write',
+    description: 'Create a file, with its folders, or replace a whole file. To change part of one, use edit.',
+    input: z.object({ path: z.string().min(1), content: z.string() }),
+    async run({ path, content }) {
+      const file = await locate(root, path);
+      const old = await contentOf(file);
+      await mkdir(dirname(file), { recursive: true }).catch(asToolError);
+      await writeFile(file, old && usesCrlf(old) ? toCrlf(content) : content).catch(asToolError);
+      return `${old ? 'Replaced' : 'Created'} ${quotePath(path)}.`;
+    },
+  });
+}
+
+/** It works on bytes, so that the rest of the file keeps its encoding and its line ends. */
+export function editTool(root: string): Tool {
+  return defineTool({
+    name: 'edit',
+    description: 'Replace text in a file. Copy it exactly, with its indentation and without line numbers.',
+    input: z.object({
+      path: z.string().min(1),
+      old: z.string().min(1).describe('Must occur exactly once, unless all is set'),
+      new: z.string(),
+      all: z.boolean().optional().describe('Replace every occurrence'),
+    }),
+    async run({ path, old, new: replacement, all }) {
+      const file = await locate(root, path);
+      const bytes = await textFile(file, path);
+      const text = bytes.toString('latin1');
+      const spellings = usesCrlf(bytes) ? [toCrlf, String] : [String, toCrlf];
+      const spell = spellings.find((spelling) => text.includes(asBytes(spelling(old))));
+      if (!spell) throw new ToolError('That text is not in the file. Read the file again and copy the text exactly.');
+      const target = asBytes(spell(old));
+      const first = text.indexOf(target);
+      if (!all && text.includes(target, first + 1)) {
+        throw new ToolError('That text occurs more than once. Include more of the lines around it, or set all.');
+      }
+      const parts = text.split(target);
+      await writeFile(file, parts.join(asBytes(spell(replacement))), 'latin1').catch(asToolError);
+      const line = text.slice(0, first).split('\n').length;
+      return `Edited ${quotePath(path)} at line ${line}${parts.length > 2 ? `, ${parts.length - 1} places in all` : ''}.`;
+    },
+  });
+}
+
+function usesCrlf(bytes: Buffer): boolean {
+  return bytes[bytes.indexOf('\n') - 1] === 0x0d;
+}
+
+function toCrlf(text: string): string {
+  return text.replace(/\r?\n/g, '\r\n');
+}
+
+function asBytes(text: string): string {
+  return Buffer.from(text).toString('latin1');
+}

@@ -1,0 +1,66 @@
+import type { Log } from '../../core/log.ts';
+import { delimit, paragraphs } from '../../core/template.ts';
+import { oneLine, truncate } from '../../core/text.ts';
+import type { Tree } from '../../git/tree.ts';
+import { memoryForPrompt } from '../../knowledge/memory/index-lines.ts';
+import type { Page } from '../../knowledge/page.ts';
+import { patternsForPrompt } from '../../knowledge/patterns/prompt.ts';
+import { Guidance } from '../context/guidance.ts';
+import type { Knowledge } from '../context/load.ts';
+import committing from './prompts/committing.md';
+import instructions from './prompts/instructions.md';
+import notCommitting from './prompts/not-committing.md';
+
+/** What the work is about. It ranks patterns and memory, and picks the folders whose AGENTS.md applies. */
+export interface Focus {
+  paths: string[];
+  text: string;
+}
+
+const STYLE_GUIDES = ['', '.planwerk/', 'docs/', '.github/'].map((folder) => `${folder}STYLE_GUIDE.md`);
+const SKILL = /^\.claude\/skills\/[^/]+\/SKILL\.md$/;
+const MAX_SKILLS = 100;
+const DESCRIPTION = /^description:[ \t]*[>|]?[+-]?(.*(?:\r?\n[ \t]+.*)*)/m;
+
+/** The system prompt. `own` is the command's addition. */
+export function editingInstructions({ commits = true, own }: { commits?: boolean; own?: string }): string {
+  return paragraphs(instructions.trim(), (commits ? committing : notCommitting).trim(), own?.trim());
+}
+
+/** The block of knowledge that opens a session. `rules` is the base, so a change cannot instruct its own editor. */
+export async function knowledgeBlock(rules: Tree, knowledge: Knowledge, focus: Focus, log: Log): Promise<string> {
+  const guidance = new Guidance(rules, log);
+  const [guides, [style], glossary, skills] = await Promise.all([
+    guidance.instructionsFor(focus.paths),
+    guidance.pages(STYLE_GUIDES),
+    guidance.glossary(),
+    skillsOf(rules, log),
+  ]);
+  const block = (name: string, page: Page | undefined): string =>
+    delimit(name, page?.text ?? '', { file: page?.path ?? '' });
+  const memory = memoryForPrompt(knowledge.memory, focus.text, (message) => log.warn(message));
+  // The files that the work will touch are not known yet, so any file may bring a pattern into scope.
+  const paths = focus.paths.length > 0 ? focus.paths : (await rules.list('')).map(({ path }) => path);
+  const patterns = patternsForPrompt(knowledge.patterns, { ...focus, paths }, { scopeByPath: false });
+  return paragraphs(
+    ...guides.map((page) => block('guidance', page)),
+    block('style_guide', style),
+    block('glossary', glossary),
+    delimit('skills', skills.map(skillLine).join('\n'), { open_with: 'read_skill' }),
+    delimit('memory_index', memory, { open_with: 'read_memory' }),
+    delimit('patterns', patterns.text, { open_with: 'read_pattern' }),
+  );
+}
+
+export async function skillsOf(rules: Tree, log: Log): Promise<Page[]> {
+  const paths = (await rules.list('.claude/skills')).map(({ path }) => path).filter((path) => SKILL.test(path));
+  return new Guidance(rules, log).pages(paths.slice(0, MAX_SKILLS));
+}
+
+export function skillName({ path }: Page): string {
+  return path.split('/')[2] ?? path;
+}
+
+function skillLine(skill: Page): string {
+  return `- ${skillName(skill)}: ${truncate(oneLine(DESCRIPTION.exec(skill.text)?.[1] ?? ''), 400)}`;
+}

@@ -1,0 +1,32 @@
+import { UserError } from '../../core/errors.ts';
+import type { RepoRef } from '../../core/references.ts';
+import { type ResolvedSource, resolvePatternSource } from '../context/pattern-sources.ts';
+import { type KnowledgeOptions, type KnowledgeSources, resolveKnowledge } from '../context/resolve.ts';
+import type { Services } from '../services.ts';
+import type { Workspace } from '../workspace.ts';
+
+/** Like `resolveKnowledge`, but a broken pattern source only warns: patterns advise an edit, and do not judge it. */
+export async function resolveEditingKnowledge(
+  services: Services,
+  workspace: Workspace,
+  options: KnowledgeOptions,
+  target: RepoRef | undefined,
+): Promise<KnowledgeSources> {
+  const known = await resolveKnowledge(services, workspace, { ...options, patterns: [] }, target);
+  const sources: ResolvedSource[] = [];
+  const notices = [...known.notices];
+  for (const written of options.patterns) {
+    try {
+      const source = await resolvePatternSource(services, workspace, written, options.remotePatternsTtl);
+      const opened = await source.open();
+      sources.push({ ...source, open: async () => opened });
+      if (source.notice) notices.push(source.notice);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      const notice = `${error.message} The run goes on without these patterns.`;
+      services.log.warn(notice);
+      notices.push(notice);
+    }
+  }
+  return { ...known, sources, notices };
+}

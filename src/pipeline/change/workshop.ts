@@ -1,0 +1,89 @@
+import { mkdir } from 'node:fs/promises';
+import { stripVTControlCharacters } from 'node:util';
+import type { Claude } from '../../claude/claude.ts';
+import type { CommandResult } from '../../claude/sandbox/process.ts';
+import { Sandbox, type SandboxOptions, type Shell } from '../../claude/sandbox/sandbox.ts';
+import type { Committer } from '../../claude/tools/commit.ts';
+import type { Tree } from '../../git/tree.ts';
+import { commit } from '../../git/work/commit.ts';
+import { findIdentity } from '../../git/work/identity.ts';
+import { records, Worktree, type WorktreeStart } from '../../git/work/worktree.ts';
+import { type Knowledge, loadKnowledge } from '../context/load.ts';
+import type { KnowledgeSources } from '../context/resolve.ts';
+import type { Models } from '../models.ts';
+import type { Services } from '../services.ts';
+import type { ChangeFacts, OpenChange } from '../subject/subject.ts';
+import { allowsAttribution } from './attribution.ts';
+
+/** A run's sandbox, in which it opens as many checkouts as it needs. */
+export interface Workshop {
+  open(start: WorktreeStart, sources: KnowledgeSources): Promise<Editor>;
+}
+
+/** Once for a run, before anything is spent: it refuses when the sandbox does not work. */
+export async function openWorkshop(services: Services, options: SandboxOptions, models: Models): Promise<Workshop> {
+  const { git, env, log, scratch, directories } = services;
+  const checkout = await services.checkout();
+  const repository = await checkout?.git.text(['rev-parse', '--path-format=absolute', '--git-common-dir']);
+  const secluded = [directories.cache, directories.data, checkout?.root ?? [], repository ?? []].flat();
+  // Created first: only what exists can be hidden.
+  for (const directory of Object.values(directories)) await mkdir(directory, { recursive: true, mode: 0o700 });
+  const [sandbox, identity] = await Promise.all([Sandbox.open(services, options, secluded), findIdentity(git, env)]);
+  return {
+    async open(start: WorktreeStart, sources: KnowledgeSources): Promise<Editor> {
+      const work = await Worktree.create(git, scratch.directory('work'), identity, start);
+      const rules = work.tree(start.base);
+      const changed = await work.objects.text(['diff-tree', '-r', '-z', '--name-only', work.base, start.head]);
+      const knowledge = await loadKnowledge(sources, { rules, changedPaths: records(changed) }, log);
+      const attribution = await allowsAttribution(rules, log);
+      return new Editor(services, models, work, sandbox.shell(work), rules, knowledge, attribution);
+    },
+  };
+}
+
+const COMMAND_TIMEOUT_MS = 30 * 60_000;
+
+/** One checkout, with all that its sessions need. */
+export class Editor {
+  constructor(
+    readonly services: Services,
+    private readonly models: Models,
+    readonly work: Worktree,
+    readonly shell: Shell,
+    /** The base branch's tip. */
+    readonly rules: Tree,
+    readonly knowledge: Knowledge,
+    private readonly attribution: boolean,
+  ) {}
+
+  claude(): Promise<Claude> {
+    return this.models.claude();
+  }
+
+  /** Commits as the user, with the trailers. Undefined when there is nothing to commit. */
+  commit(request: Parameters<Committer>[0], model = this.models.setup.tiers.main.model): ReturnType<Committer> {
+    const message = this.services.secrets.redact(request.message);
+    return commit(this.work, { ...request, message, assistedBy: this.attribution ? `Claude:${model}` : undefined });
+  }
+
+  /** Runs a command of the host's in the sandbox. What it leaves in a clean checkout is removed, so no commit takes it. */
+  async run(command: string, timeoutMs = COMMAND_TIMEOUT_MS): Promise<CommandResult> {
+    const clean = (await this.work.uncommitted()).length === 0;
+    const result = await this.shell.run(command, timeoutMs);
+    if (clean) await this.work.discard();
+    return { ...result, output: this.services.secrets.redact(stripVTControlCharacters(result.output)) };
+  }
+
+  /** The work as it is now, for `changeScope`. */
+  async change(about: { title: string; body: string }): Promise<{ open: OpenChange; facts: ChangeFacts }> {
+    const { objects: git, base, branch } = this.work;
+    const head = (await this.work.snapshot()).id;
+    const facts = { title: about.title, body: about.body, branch, head, rules: this.rules.id, comparedWith: base };
+    return { open: { git, base }, facts };
+  }
+
+  /** Frees the disk before the run ends. */
+  async close(): Promise<void> {
+    await Promise.all([this.work.remove(), this.shell.remove()]);
+  }
+}

@@ -1,0 +1,122 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished } from 'vitest';
+import { findRegistries } from '../../../src/claude/sandbox/registries.ts';
+import { bash, skipSandbox, test } from '../../support/editing.ts';
+
+const FILES = { 'a.txt': 'one\n' };
+const MODES = [
+  { mode: 'in the sandbox', noSandbox: false },
+  { mode: 'control, with no sandbox', noSandbox: true },
+];
+
+async function listen() {
+  const server = createServer((_request, response) => response.end('reached'));
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  onTestFinished(() => void server.close());
+  return `127.0.0.1:${server.address().port}`;
+}
+
+describe.skipIf(skipSandbox)('a session', () => {
+  for (const { mode, noSandbox } of MODES) {
+    test(`reads credentials only without the sandbox (${mode})`, async ({ world, github, editing }) => {
+      const repo = github.createRepo('acme/shop', { files: FILES });
+      const cwd = await world.checkout(repo);
+      const folders = [world.home, world.cacheDir, world.dataDir, cwd];
+      for (const folder of folders) world.write({ '.netrc': 'planted-credential' }, folder);
+      // It has the environment that the binary would have.
+      const holder = world.spawn(['sleep', '60']).child.pid;
+      const { call } = await editing(repo, { cwd, sandbox: { noSandbox } });
+      const count = (secret) => `grep -c ${secret} && echo planted-credential`;
+      const fromProcess = [github.user.token, world.env.ANTHROPIC_API_KEY].map(
+        (secret) => `tr '\\0' '\\n' </proc/${holder}/environ | ${count(secret)}`,
+      );
+      const attempts = [
+        ...folders.map((folder) => `cat ${folder}/.netrc`),
+        ...(process.platform === 'linux' ? fromProcess : []),
+      ];
+
+      const [env, ...results] = await call(bash('env; git config -l; git log'), ...attempts.map((line) => bash(line)));
+
+      expect(results.map(({ text }) => text.includes('planted-credential'))).toEqual(attempts.map(() => noSandbox));
+      expect(env.text).toMatch(/HOME=.*\ncommit /s);
+      expect(env.text).not.toMatch(/GH_TOKEN|ANTHROPIC|REDACTED|extraheader/i);
+    });
+
+    test(`writes outside only without the sandbox (${mode})`, async ({ world, github, editing }) => {
+      const { call, work, open } = await editing(github.createRepo('acme/shop', { files: FILES }), {
+        sandbox: { noSandbox },
+      });
+      const folders = [world.home, world.cwd, world.cacheDir, work.gitDirectory, (await open()).work.root];
+
+      const [, own] = await call(
+        bash(`${folders.map((folder) => `touch ${folder}/written`).join('; ')}; echo written >> .git`),
+        bash('touch mine ~/mine && mktemp && git status --short; ls -A'),
+      );
+
+      expect(folders.map((folder) => existsSync(join(folder, 'written')))).toEqual(folders.map(() => noSandbox));
+      expect(readFileSync(join(work.root, '.git'), 'utf8').includes('written')).toBe(noSandbox);
+      expect(own.text).toMatch(/tmp\.\w+\n/);
+      expect(await work.uncommitted()).toEqual(['mine']);
+    });
+  }
+
+  test('reaches the allowed server alone, and the other is reported', async ({ github, editing }) => {
+    const [allowed, other] = [await listen(), await listen()];
+    const { call, editor } = await editing(github.createRepo('acme/shop', { files: FILES }), {
+      sandbox: { allowHosts: [allowed] },
+    });
+
+    const results = await call(
+      bash(`curl -s ${allowed}`),
+      bash(`curl -s ${other}`),
+      bash(`curl -s --noproxy '*' ${other}`),
+    );
+
+    expect(results.map(({ text }) => text.includes('reached'))).toEqual([true, false, false]);
+    expect(results[1].text).toContain(`blocked ${other}`);
+    expect(editor.shell.blockedHosts()).toEqual([other]);
+  });
+
+  test('runs a toolchain in the home and reads what --allow-read names', async ({ world, github, editing }) => {
+    world.write({ 'bin/tool': 'echo toolchain', 'data/x': 'allowed', secret: 'planted' }, world.home);
+    const { editor } = await editing(github.createRepo('acme/shop', { files: FILES }), {
+      env: { PATH: `${world.home}/bin:${world.home}:${world.env.PATH}` },
+      sandbox: { allowRead: ['~/data'] },
+    });
+
+    const result = await editor.run(
+      `source tool; node -p 6*7; cat ${world.home}/{data/x,secret}; touch litter; exit 3`,
+    );
+
+    expect(result).toMatchObject({ exitCode: 3, output: expect.stringMatching(/^toolchain\n42\nallowedcat: /) });
+    expect(await editor.work.uncommitted()).toEqual([]);
+  });
+
+  for (const { mode, noSandbox } of MODES) {
+    test(`has limits on time and output (${mode})`, async ({ github, editing }) => {
+      const { call } = await editing(github.createRepo('acme/shop', { files: FILES }), { sandbox: { noSandbox } });
+
+      const [slow, after, loud] = await call(
+        bash('(while :; do echo >> beat; sleep 0.05; done) & sleep 50', { timeout: 2 }),
+        bash('rm beat && sleep 0.4 && ls'),
+        bash('echo first; yes | head -c 20000000; echo last'),
+      );
+
+      expect(slow.text).toContain('time limit of 2s');
+      expect(after.text).toBe('a.txt\n(exit code 0)');
+      expect(loud.text).toMatch(/^first\n.*\[19\.0 MB left out\].*last\n\(exit code 0\)$/s);
+      expect(loud.text.length).toBeLessThan(30_000);
+    });
+  }
+});
+
+test("takes the user's registry without its credentials", async ({ world }) => {
+  world.write({ '.npmrc': 'registry=http://me:password@127.0.0.1:4873/npm/\n' }, world.home);
+
+  const found = await findRegistries(world.env, world.cwd, new AbortController().signal);
+
+  expect(found.hosts).toContain('127.0.0.1:4873');
+  expect(found.env.npm_config_registry).toBe('http://127.0.0.1:4873/npm/');
+});
