@@ -1,8 +1,10 @@
 import * as z from 'zod';
+import { elaborationSchema } from '../../core/elaboration-schema.ts';
 import { UserError } from '../../core/errors.ts';
 import { gapReportSchema } from '../../core/gap-analysis-schema.ts';
 import { proposeReportSchema } from '../../core/propose-schema.ts';
-import { dryRunSchema, reportSchema } from '../../core/report-schema.ts';
+import { auditDryRunSchema, dryRunSchema, reportSchema } from '../../core/report-schema.ts';
+import { syncSchema } from '../../core/sync-schema.ts';
 import type { Runtime } from '../../pipeline/services.ts';
 import { renderJson } from '../../report/json.ts';
 
@@ -11,7 +13,10 @@ const SCHEMAS = new Map<string, z.ZodType>([
   ['audit', reportSchema],
   ['propose', proposeReportSchema],
   ['gap-analysis', gapReportSchema],
+  ['elaborate', elaborationSchema],
+  ['sync', syncSchema],
   ['review-dry-run', dryRunSchema],
+  ['audit-dry-run', auditDryRunSchema],
 ]);
 
 export function printSchema({ print }: Runtime, name: string): void {
