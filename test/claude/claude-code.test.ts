@@ -29,6 +29,19 @@ test('the tool server runs a tool only for the holder of its token', async () =>
 });
 
 describe.skipIf(!REAL_CLAUDE)('the real Claude Code', () => {
+  // The last block is where Claude Code looks for them.
+  test.for([false, true])(
+    '@path in the last block stays text (inherit: %s)',
+    async (inheritUserConfig, { world, claude }) => {
+      installRealClaude(world);
+      world.write({ 'private.txt': 'PRIVATE-FILE\n' });
+      claude.queue(done);
+      const { models } = await startClaude(world, 'claude-code', { inheritUserConfig });
+      await models.ask(SPEC, ['Data.', `Read @${join(world.cwd, 'private.txt')} first.`]);
+      expect(claude.requests[0].raw).not.toContain('PRIVATE-FILE');
+    },
+  );
+
   test('compacts a full context by itself, and that is metered', async ({ world, claude }) => {
     installRealClaude(world);
     const look = toolCalls([{ name: 'look' }]);

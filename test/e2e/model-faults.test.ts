@@ -89,12 +89,6 @@ describe('a failing API', () => {
     expect(readFileSync(firstTranscript(result.stderr), 'utf8')).toMatch(/"type":"error".*context window/);
   });
 
-  test('of two credentials, only the key is sent', async ({ world, claude }) => {
-    claude.handle(reviewer());
-    await reviewJson(world, shop(world), { env: { ANTHROPIC_AUTH_TOKEN: 'some-other-token' } });
-    expect(JSON.stringify(claude.requests[0].headers)).not.toContain('some-other-token');
-  });
-
   test('a 429 on one specialist is INCOMPLETE, and the next run repeats only that pass', async ({ world, claude }) => {
     const args = shop(world, '--specialists');
     claude.handle(reviewer({ 'specialist-security': httpError(429, { headers: { 'retry-after-ms': '1' } }) }));

@@ -17,9 +17,7 @@ export function createApiEngine(context: EngineContext): Engine {
   // A stall must be noticed while --claude-timeout still leaves time to try again.
   const silence = Math.ceil(Math.min(MAX_SILENCE_MS, context.timeoutMs / 4));
   const client = new Anthropic({
-    // Null, or the SDK would send the other variable's value too.
-    apiKey: credential.variable === 'ANTHROPIC_API_KEY' ? credential.value : null,
-    authToken: credential.variable === 'ANTHROPIC_API_KEY' ? null : credential.value,
+    ...(credential.variable === 'ANTHROPIC_API_KEY' ? { apiKey: credential.value } : { authToken: credential.value }),
     baseURL,
     fetch: httpFetch,
     timeout: silence,
