@@ -31,6 +31,9 @@ const FLAGS = {
   coverageMap: toggle('--coverage-map', 'map the changed functions to their tests'),
   partitionFiles: SETTINGS.partitionFiles,
   ...FINDING_FLAGS,
+  postReview: toggle('--post-review', 'keep one summary comment on the pull request up to date'),
+  inline: toggle('--inline', 'also comment on the lines, once per finding; implies --post-review'),
+  resolveOutdated: toggle('--resolve-outdated', 'with --inline, resolve our outdated threads that nobody answered'),
   dryRun: toggle('--dry-run', 'show what would be sent and its cost, and call no model'),
   printPrompt: toggle('--print-prompt', 'print the prompts, and call no model'),
   ...CACHE_FLAGS,
@@ -43,6 +46,7 @@ export const review = defineCommand({
   summary: 'review a pull request, or work that is not pushed yet',
   examples: [
     'planwerk-agent review --wiki owner/repo#123',
+    'planwerk-agent review --inline --fail-on critical owner/repo#123',
     'planwerk-agent review --base main',
     'planwerk-agent review --staged --fail-on critical',
   ].join('\n'),
@@ -64,6 +68,14 @@ function refuseMisuse({ args, flags }: Call<typeof FLAGS>): void {
     );
   }
   if (args.length > 1) throw new UserError(`review takes one pull request, and got ${args.length}: ${args.join(' ')}.`);
+  if (flags.resolveOutdated && !flags.inline) {
+    throw new UserError('--resolve-outdated closes the threads that --inline opens. Add --inline, or drop it.');
+  }
+  if ((flags.postReview || flags.inline) && (flags.staged || flags.base !== undefined)) {
+    throw new UserError(
+      `${flags.staged ? '--staged' : '--base'} reviews this checkout, so there is no pull request to post to. Push it and name the pull request, or drop ${flags.inline ? '--inline' : '--post-review'}.`,
+    );
+  }
   if (flags.captureWiki) {
     throw new UserError(
       "review has no --capture-wiki. It reads a pull request's untrusted text, so pushing its proposals would let an outsider write to your team's memory. Add the ones worth keeping by hand.",

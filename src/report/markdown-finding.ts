@@ -6,39 +6,60 @@ import { code, codeBlock, inline, labelled, paragraphs, table, tableCell } from 
 /** A section for each severity that has findings, then the unverified ones. */
 export function renderFindings(all: Finding[]): string {
   return findingSections(all)
-    .flatMap(({ title, findings }) => [`## ${title} (${findings.length})`, ...findings.map(renderFinding)])
+    .flatMap(({ title, findings }) => [
+      `## ${title} (${findings.length})`,
+      ...findings.map((finding) => renderFinding(finding)),
+    ])
     .join('\n\n');
 }
 
-export function renderFinding(finding: Finding): string {
-  const language = extname(finding.file).slice(1);
-  const replacement = replacementOf(finding);
+/** On a pull request, where sections are not by severity. `thread` is Markdown. */
+interface Links {
+  url: string | undefined;
+  thread: string | undefined;
+}
+
+export function renderFinding(finding: Finding, links?: Links): string {
   const verification = verificationOf(finding);
   return paragraphs(
     `### ${inline(`${finding.id}: ${finding.title}`)}`,
-    renderAttributes(finding),
+    renderAttributes(finding, links),
     labelled('Problem', finding.problem),
-    finding.code_snippet && `**Code**:\n\n${codeBlock(finding.code_snippet, language)}`,
+    finding.code_snippet && `**Code**:\n\n${codeBlock(finding.code_snippet, languageOf(finding))}`,
     labelled(verification.label, verification.text),
     labelled('Action Required', finding.action),
-    replacement
-      ? `**Suggested Fix**:\n\n${codeBlock(replacement, language)}`
-      : labelled('Suggested Fix', finding.suggested_fix ?? ''),
+    renderFix(finding),
     renderOptions(finding),
     labelled('Related', finding.related_to?.join(', ') ?? ''),
   );
 }
 
-function renderAttributes(finding: Finding): string {
+export function renderFix(finding: Finding): string {
+  const replacement = replacementOf(finding);
+  return replacement
+    ? `**Suggested Fix**:\n\n${codeBlock(replacement, languageOf(finding))}`
+    : labelled('Suggested Fix', finding.suggested_fix ?? '');
+}
+
+export function renderPlace(finding: Finding, url: string | undefined): string {
   const { place, note } = locationOf(finding);
+  return finding.file && (url ? `[${code(place)}](${url})` : code(place)) + (note ? ` (${note})` : '');
+}
+
+function languageOf({ file }: Finding): string {
+  return extname(file).slice(1);
+}
+
+function renderAttributes(finding: Finding, links: Links | undefined): string {
   const passes = finding.confirmed_by ?? [];
   const attributes = {
-    File: finding.file && code(place) + (note ? ` (${note})` : ''),
-    Severity: finding.unverified && finding.severity,
+    File: renderPlace(finding, links?.url),
+    Severity: (finding.unverified || links) && finding.severity,
     Fix: finding.fix_class,
     Confidence: finding.confidence,
     Pattern: inline(finding.pattern ?? ''),
     'Found by': passes.length > 1 && inline(passes.join(', ')),
+    Discussion: links?.thread,
   };
   return Object.entries(attributes)
     .flatMap(([name, value]) => (value ? [`**${name}**: ${value}`] : []))

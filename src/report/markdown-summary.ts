@@ -9,17 +9,25 @@ export function renderNotices(report: Report): string {
 }
 
 export function renderSummary(report: Report): string {
-  const { tone, text } = explainVerdict(report);
   return paragraphs(
     '## Summary',
     prose(summaryOf(report)),
-    ...runFacts(report).map((fact) => `**${fact.label}**: ${inline(fact.text)}`),
+    renderRunFacts(report),
     renderCounts(report.counts),
-    `> [!${tone}]\n> **${report.recommendation}**: ${text}`,
+    renderVerdict(report),
   );
 }
 
-function renderCounts({ blocking, critical, warning, info, unverified }: Report['counts']): string {
+export function renderVerdict(report: Report): string {
+  const { tone, text } = explainVerdict(report);
+  return `> [!${tone}]\n> **${report.recommendation}**: ${text}`;
+}
+
+export function renderRunFacts(report: Report): string {
+  return paragraphs(...runFacts(report).map((fact) => `**${fact.label}**: ${inline(fact.text)}`));
+}
+
+export function renderCounts({ blocking, critical, warning, info, unverified }: Report['counts']): string {
   const numbers = [blocking, critical, warning, info, unverified];
   if (numbers.every((number) => number === 0)) return '';
   return table(['Blocking', 'Critical', 'Warning', 'Info', 'Unverified'], [numbers.map(String)]);

@@ -10,7 +10,19 @@ import type { LocalOptions } from '../../pipeline/subject/repository.ts';
 
 export type SubjectOptions = LocalWorkOptions & LocalOptions;
 
-export interface ReviewOptions extends ModelOptions, KnowledgeOptions, CacheOptions, PassOptions, OutputOptions {
+export interface PostOptions {
+  postReview: boolean;
+  inline: boolean;
+  resolveOutdated: boolean;
+}
+
+export interface ReviewOptions
+  extends PostOptions,
+    ModelOptions,
+    KnowledgeOptions,
+    CacheOptions,
+    PassOptions,
+    OutputOptions {
   noCapture: boolean;
   dryRun: boolean;
   printPrompt: boolean;
@@ -21,10 +33,20 @@ export function passOptionsOf(options: ReviewOptions): PassOptions {
   return { thorough, specialists, coverageMap, scopePatterns, diffExclusions, partitionFiles, finderTools };
 }
 
+/** The flag that makes the run post, if any. */
+export function postFlagOf({ postReview, inline }: PostOptions): string | undefined {
+  if (inline) return '--inline';
+  return postReview ? '--post-review' : undefined;
+}
+
 export function refuseConflicts(options: ReviewOptions): void {
   const { format, dryRun, printPrompt, coverageMap, engine } = options;
   const conflicts: [unknown, string][] = [
     [dryRun && printPrompt, '--dry-run and --print-prompt each print something else. Choose one.'],
+    [
+      postFlagOf(options) && !dryRun && (format === 'json' || format === 'sarif'),
+      `${postFlagOf(options)} posts Markdown, so it cannot go with --format ${format}. Pass --format markdown, and run again without posting for ${format}: the second run is served from the cache.`,
+    ],
     [format === 'sarif' && coverageMap, 'SARIF has no place for --coverage-map. Use --format json or markdown.'],
     [
       format === 'sarif' && (dryRun || printPrompt),
@@ -42,7 +64,7 @@ export function refuseConflicts(options: ReviewOptions): void {
 /** The rules stand in for a model unasked only where nobody would take their silence for a review. */
 export function rulesUseOf(options: ReviewOptions, env: NodeJS.ProcessEnv): RulesUse {
   if (modelFlagOf(options)) return 'never';
-  return env.CI || options.failOn ? 'on-request' : 'fall-back';
+  return env.CI || options.failOn || postFlagOf(options) ? 'on-request' : 'fall-back';
 }
 
 function modelFlagOf({ thorough, specialists, coverageMap, printPrompt }: ReviewOptions): string | undefined {

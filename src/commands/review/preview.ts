@@ -54,6 +54,6 @@ async function dryRunOf(
     },
     scope_patterns: options.scopePatterns ? { inline: listed('inline'), indexed: listed('indexed') } : undefined,
     ...(await describePlan(plan, models, async (session) => hit || (await sessions.stored(session)) !== undefined)),
-    post: 'none',
+    post: options.inline ? 'inline' : options.postReview ? 'comment' : 'none',
   };
 }

@@ -1,7 +1,7 @@
 import { UserError } from '../../core/errors.ts';
 import { once } from '../../core/once.ts';
 import { repoName } from '../../core/references.ts';
-import type { Analysis } from '../../core/report.ts';
+import type { Analysis, Report } from '../../core/report.ts';
 import { hasFailedPass } from '../../findings/verdict.ts';
 import { ResultSlot } from '../../pipeline/analyze.ts';
 import { resolveKnowledge } from '../../pipeline/context/resolve.ts';
@@ -13,7 +13,14 @@ import { localWorkSubject } from '../../pipeline/subject/local-work.ts';
 import { pullRequestRef, pullRequestSubject } from '../../pipeline/subject/pull-request.ts';
 import type { ChangeSubject } from '../../pipeline/subject/subject.ts';
 import type { FreshReview, ReviewRequest } from './fresh.ts';
-import { passOptionsOf, type ReviewOptions, refuseConflicts, rulesUseOf, type SubjectOptions } from './options.ts';
+import {
+  passOptionsOf,
+  postFlagOf,
+  type ReviewOptions,
+  refuseConflicts,
+  rulesUseOf,
+  type SubjectOptions,
+} from './options.ts';
 
 /** What to review. It is known before the config file is read, because it decides which copy of that file counts. */
 export async function reviewSubject(
@@ -64,6 +71,9 @@ export async function runReview(services: Services, subject: ChangeSubject, opti
     return 0;
   }
 
+  const poster = postFlagOf(options)
+    ? await (await import('./post/poster.ts')).Poster.prepare(services, subject)
+    : undefined;
   const { result: analysis, hit } = await slot.obtain(
     async () => (await fresh()).analyse(),
     (result) => !hasFailedPass(result),
@@ -76,13 +86,22 @@ export async function runReview(services: Services, subject: ChangeSubject, opti
     cached,
     knowledge,
   };
-  const report = reportOf(services, analysis, { command: 'review', ...heading }, options);
+  const reportOn = (found: Analysis): Report => reportOf(services, found, { command: 'review', ...heading }, options);
+  const withHistory = await poster?.withHistory(analysis).catch(async (error: unknown) => {
+    // What was paid for is shown, even if GitHub fails now.
+    if (!services.signal.aborted) await printReport(services, reportOn(analysis), options.format);
+    throw error;
+  });
+  const counted = withHistory ?? analysis;
+  const report = reportOn(counted);
   // JSON is one document, so it waits for the proposals. People get the report at once.
   if (options.format !== 'json') await printReport(services, report, options.format);
-  const capture = cached || options.noCapture ? undefined : await (await fresh()).capture(analysis);
+  await poster?.postReview(analysis, (found) => ({ ...reportOn(found), usage: models.meter.usage() }), options);
+  const capture = cached || options.noCapture ? undefined : await (await fresh()).capture(counted);
   if (options.format === 'json')
     await printReport(services, { ...report, usage: models.meter.usage(), capture }, 'json');
   if (capture)
     await printCapture(services, subject.repo ? repoName(subject.repo) : subject.label, capture, options.format);
-  return exitCodeOf(services, analysis, options.failOn);
+  if (capture) await poster?.postProposals(capture, analysis.model);
+  return exitCodeOf(services, counted, options.failOn);
 }

@@ -1,0 +1,83 @@
+// Reads what earlier runs left on a pull request.
+import type { Log } from '../../../core/log.ts';
+import type { ItemRef } from '../../../core/references.ts';
+import { fingerprintOf } from '../../../findings/fingerprint.ts';
+import type { GitHub } from '../../../github/client.ts';
+import { type Comment, readConversation } from '../../../github/conversation.ts';
+import { GitHubError } from '../../../github/errors.ts';
+import { writeAccessChecker } from '../../../github/permissions.ts';
+import { type ReviewThread, readThreads } from '../../../github/threads.ts';
+import { readDataBlock } from '../../../report/comment/data-block.ts';
+import { readInlineComment } from '../../../report/comment/inline.ts';
+import { isProposalComment } from '../../../report/comment/proposals.ts';
+import type { StoredReview, Tracked } from '../../../report/comment/state.ts';
+import { isSummaryComment } from '../../../report/comment/summary.ts';
+import type { Place } from './head-code.ts';
+
+export interface OwnThread extends ReviewThread {
+  tracked: Tracked;
+  /** Someone else with write access resolved it. */
+  dismissed: boolean;
+}
+
+export interface OwnComments {
+  headSha: string;
+  summary: Comment | undefined;
+  stored: StoredReview | undefined;
+  proposals: Comment | undefined;
+}
+
+export class Posted {
+  readonly #hasWriteAccess: (login: string) => Promise<boolean>;
+  readonly #unknown = new Set<string>();
+
+  constructor(
+    private readonly github: GitHub,
+    private readonly pull: ItemRef,
+    private readonly log: Log,
+  ) {
+    this.#hasWriteAccess = writeAccessChecker(github, pull.repo);
+  }
+
+  async comments(): Promise<OwnComments> {
+    const { comments, headSha } = await readConversation(this.github, this.pull);
+    const ours = comments.filter((comment) => comment.ours);
+    const summary = ours.findLast(({ body }) => isSummaryComment(body));
+    return {
+      headSha,
+      summary,
+      stored: summary && readDataBlock(summary.body, fingerprintOf),
+      proposals: ours.findLast(({ body }) => isProposalComment(body)),
+    };
+  }
+
+  async threads(): Promise<OwnThread[]> {
+    const own: OwnThread[] = [];
+    for (const thread of await readThreads(this.github, this.pull)) {
+      const [{ ours, body, author }] = thread.comments;
+      const tracked = ours && readInlineComment(body, placeOfThread(thread));
+      if (!tracked) continue;
+      const by = thread.resolved ? thread.resolvedBy : undefined;
+      // GraphQL spells a bot with its suffix here, and without it as an author.
+      const byOther = by !== undefined && by.replace(/\[bot\]$/, '') !== author;
+      own.push({ ...thread, tracked, dismissed: byOther && (await this.#isMaintainer(by)) });
+    }
+    return own;
+  }
+
+  /** Anyone may comment on a public repository, but only those who may write to it may ask who else can. */
+  async #isMaintainer(login: string): Promise<boolean> {
+    try {
+      return await this.#hasWriteAccess(login);
+    } catch (error) {
+      if (!(error instanceof GitHubError) || error.status !== 403) throw error;
+      if (!this.#unknown.has(login)) this.log.warn(`${error.message} Threads that ${login} resolved dismiss nothing.`);
+      this.#unknown.add(login);
+      return false;
+    }
+  }
+}
+
+export function placeOfThread({ path, lines, side }: ReviewThread): Place {
+  return { file: path, line: lines?.first, line_end: lines?.last, side: side === 'LEFT' ? 'base' : undefined };
+}

@@ -1,0 +1,99 @@
+import { type ItemRef, itemName } from '../core/references.ts';
+import type { GitHub } from './client.ts';
+import { pathOf } from './comments.ts';
+import {
+  allNodes,
+  COMMENT_FIELDS,
+  type Comment,
+  type CommentNode,
+  commentOf,
+  PAGE_INFO,
+  type Page,
+} from './conversation.ts';
+
+export interface ReviewThread {
+  id: string;
+  path: string;
+  side: 'LEFT' | 'RIGHT';
+  /** At the head, or where it was written once it is outdated. Undefined on a whole file. */
+  lines: { first: number; last: number } | undefined;
+  outdated: boolean;
+  resolved: boolean;
+  resolvedBy: string | undefined;
+  /** Oldest first, without drafts. */
+  comments: [Comment, ...Comment[]];
+}
+
+type Comments = Page<CommentNode & { state: 'PENDING' | 'SUBMITTED' }>;
+
+interface ThreadNode extends Record<'line' | 'startLine' | 'originalLine' | 'originalStartLine', number | null> {
+  id: string;
+  path: string;
+  diffSide: ReviewThread['side'];
+  isOutdated: boolean;
+  isResolved: boolean;
+  resolvedBy: { login: string } | null;
+  comments: Comments;
+}
+
+const COMMENT_PAGE = `nodes { ${COMMENT_FIELDS} state } ${PAGE_INFO}`;
+
+const THREADS = `query($owner: String!, $repo: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $repo) { pullRequest(number: $number) {
+    reviewThreads(first: 100, after: $after) {
+      nodes {
+        id path diffSide line startLine originalLine originalStartLine isOutdated isResolved resolvedBy { login }
+        comments(first: 20) { ${COMMENT_PAGE} }
+      }
+      ${PAGE_INFO}
+    }
+  } }
+}`;
+
+const REPLIES = `query($id: ID!, $after: String) {
+  node(id: $id) { ... on PullRequestReviewThread { comments(first: 100, after: $after) { ${COMMENT_PAGE} } } }
+}`;
+
+const RESOLVE = 'mutation($id: ID!) { resolveReviewThread(input: { threadId: $id }) { thread { id } } }';
+
+/** Every published thread, with all its replies. */
+export async function readThreads(github: GitHub, pull: ItemRef): Promise<ReviewThread[]> {
+  const purpose = { action: `read the review threads of ${itemName(pull)}`, permission: 'pull-requests: read' };
+  const ask = <T>(query: string, variables: Record<string, unknown>): Promise<T> =>
+    github.read(purpose, (api) => api.graphql<T>(query, variables));
+  const page = async (after: string | null): Promise<Page<ThreadNode>> => {
+    const variables = { ...pathOf(pull.repo), number: pull.number, after };
+    const answer = await ask<{ repository: { pullRequest: { reviewThreads: Page<ThreadNode> } } }>(THREADS, variables);
+    return answer.repository.pullRequest.reviewThreads;
+  };
+  const threads: ReviewThread[] = [];
+  for (const node of await allNodes(await page(null), page)) {
+    const comments = await allNodes(
+      node.comments,
+      async (after) => (await ask<{ node: { comments: Comments } }>(REPLIES, { id: node.id, after })).node.comments,
+    );
+    const [first, ...replies] = comments.filter(({ state }) => state !== 'PENDING').map(commentOf);
+    if (first) threads.push(threadOf(node, [first, ...replies]));
+  }
+  return threads;
+}
+
+function threadOf(node: ThreadNode, comments: ReviewThread['comments']): ReviewThread {
+  const [first, last] = node.line === null ? [node.originalStartLine, node.originalLine] : [node.startLine, node.line];
+  return {
+    id: node.id,
+    path: node.path,
+    side: node.diffSide,
+    lines: last === null ? undefined : { first: first ?? last, last },
+    outdated: node.isOutdated,
+    resolved: node.isResolved,
+    resolvedBy: node.resolvedBy?.login,
+    comments,
+  };
+}
+
+export async function resolveThread(github: GitHub, pull: ItemRef, { id }: ReviewThread): Promise<void> {
+  await github.write({ action: `resolve a thread on ${itemName(pull)}`, permission: 'contents: write' }, (api) =>
+    api.graphql(RESOLVE, { id }),
+  );
+}

@@ -1,0 +1,65 @@
+// What a pull request remembers between runs. docs/posting.md describes the format.
+import * as z from 'zod';
+import { CONFIDENCES, SEVERITIES } from '../../core/severity.ts';
+
+export const STATE_VERSION = 1;
+
+export const commitSchema = z.string().regex(/^[0-9a-f]{40,64}$/);
+const line = z.int().positive();
+
+const markSchema = z.object({
+  hash: z.string(),
+  /** How often the file held these lines, if more than once. */
+  copies: z.int().optional(),
+  above: z.string().optional(),
+  below: z.string().optional(),
+});
+
+export const trackedSchema = z.object({
+  /** The fingerprint it had when first seen, with `-2` and so on if that was taken. It never changes. */
+  key: z.string().regex(/^[0-9a-f]{16}(-\d+)?$/),
+  severity: z.enum(SEVERITIES),
+  confidence: z.enum(CONFIDENCES).optional(),
+  title: z.string(),
+  problem: z.string(),
+  action: z.string(),
+  pattern: z.string().optional(),
+  file: z.string(),
+  line: line.optional(),
+  line_end: line.optional(),
+  side: z.literal('base').optional(),
+  code: markSchema.optional(),
+  passes: z.array(z.string()),
+  since: z.string(),
+  folded: z.boolean().optional(),
+});
+
+export const stateSchema = z.object({
+  /** The last commit that a model read in full. */
+  baseline: commitSchema.optional(),
+  open: z.array(trackedSchema),
+  fixed: z.array(trackedSchema.pick({ key: true, severity: true, title: true, file: true })),
+});
+
+export type CodeMark = z.infer<typeof markSchema>;
+/** The Go tool kept the `quote` where we keep a mark. */
+export type Tracked = z.infer<typeof trackedSchema> & { quote?: string };
+export type State = z.infer<typeof stateSchema>;
+
+export interface StoredReview extends State {
+  commit: string;
+  open: Tracked[];
+}
+
+/** JSON that can neither end the HTML comment around it, nor start one, nor mention anyone. */
+export function hiddenJson(value: unknown): string {
+  return JSON.stringify(value).replace(/[<>@]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
+}
+
+export function parseHidden<T>(json: string | undefined, schema: z.ZodType<T>): T | undefined {
+  try {
+    return schema.parse(JSON.parse(json ?? ''));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,159 @@
+import { describe, expect, test } from 'vitest';
+import { HeadCode } from '../../../src/commands/review/post/head-code.ts';
+import { reconcile } from '../../../src/commands/review/post/reconcile.ts';
+import { inlineComments, outdatedThreads } from '../../../src/commands/review/post/threads.ts';
+import { writeOnce } from '../../../src/commands/review/post/write-once.ts';
+import { fingerprintOf } from '../../../src/findings/fingerprint.ts';
+import { GitHubError } from '../../../src/github/errors.ts';
+import { finding, gates, report } from '../../report/fixtures.ts';
+
+const RAW = 'db.raw(sql);';
+const filler = (name, count = 5) => Array.from({ length: count }, (_, at) => `${name}${at}();`);
+const LINES = [...filler('a'), RAW, ...filler('b')];
+const FIXED = LINES.with(5, 'db.select();');
+const OTHER = { title: 'Connection leaks', problem: 'Nobody releases the pooled handle.' };
+
+function at(line, overrides = {}) {
+  const base = { file: 'a.ts', line, line_end: undefined, code_snippet: RAW, severity: 'WARNING', pattern: undefined };
+  const made = finding({ ...base, confirmed_by: ['primary'], ...overrides });
+  return { ...made, fingerprint: fingerprintOf(made) };
+}
+
+const added = (path, lines) => ({
+  path,
+  status: 'added',
+  content: 'text',
+  hunks: [{ lines: lines.map((text, index) => ({ kind: 'added', text, headLine: index + 1 })) }],
+});
+
+/** Successive pushes to one pull request. */
+function history() {
+  let stored;
+  let pushes = 0;
+  const threads = [];
+  return async (content, findings, { sinceBaseline, ...analysis } = {}) => {
+    const files = Array.isArray(content) ? { 'a.ts': content } : content;
+    const commit = `${++pushes}`.repeat(40);
+    const changed = Object.entries(files).map(([path, lines]) => added(path, lines));
+    const code = new HeadCode({ commit, files: changed, sinceBaseline, lines: async (path) => files[path] });
+    const result = await reconcile(report({ findings, ...analysis }), stored, threads, code);
+    stored = JSON.parse(JSON.stringify({ commit, ...result.state }));
+    const all = result.analysis.findings;
+    return {
+      ...result,
+      outcome: [
+        ...all.map(
+          (one) => `${one.dismissed ? 'dismissed' : result.entries.get(one.id)?.status} ${one.file}:${one.line}`,
+        ),
+        ...result.state.fixed.map(() => 'fixed'),
+      ],
+      inline: inlineComments(all, result.entries, changed),
+      thread(index, more) {
+        const comments = [{ url: 'https://example.test/thread' }];
+        threads.push({ tracked: result.state.open[index], comments, path: 'a.ts', ...more });
+        return threads.at(-1);
+      },
+    };
+  };
+}
+
+describe('a finding that the model no longer reports', () => {
+  const failed = { passes: [{ pass: 'primary', status: 'failed' }] };
+  const missing = [{ file: 'a.ts', status: 'skipped', reason: 'binary' }];
+  test.for([
+    ['is fixed once its code changed', FIXED, {}, ['fixed']],
+    ['is fixed once its file is gone', {}, { passes: [{ pass: 'primary', status: 'gated-out' }] }, ['fixed']],
+    ['is carried while its code is the same', [...filler('c', 3), ...LINES], {}, ['open a.ts:9']],
+    ['is carried into a renamed file', { 'b.ts': LINES }, {}, ['open b.ts:6']],
+    ['is carried if the pass failed', FIXED, failed, ['open a.ts:6']],
+    ['is carried if only the rules ran', FIXED, { passes: [{ pass: 'rules', status: 'ran' }] }, ['open a.ts:6']],
+    ['is carried if its file was not read', FIXED, { gates: gates({ missing }) }, ['open a.ts:6']],
+    ['is carried if its file was excluded', FIXED, { excluded_files: [{ path: 'a.ts' }] }, ['open a.ts:6']],
+  ])('%s', async ([, content, analysis, outcome]) => {
+    const push = history();
+    await push(LINES, [at(6)]);
+    expect((await push(content, [], analysis)).outcome).toEqual(outcome);
+  });
+
+  test('waits for the pass that found it', async () => {
+    const push = history();
+    await push(LINES, [at(6, { confirmed_by: ['adversarial'] })]);
+    expect((await push(FIXED, [])).outcome).toEqual(['open a.ts:6']);
+    expect((await push(FIXED, [], { passes: [{ pass: 'adversarial', status: 'ran' }] })).outcome).toEqual(['fixed']);
+  });
+
+  test('is told from its twin on an identical line', async () => {
+    const push = history();
+    await push([...LINES, RAW, ...filler('c')], [at(6), at(12)]);
+    expect((await push([...FIXED, RAW, ...filler('c')], [])).outcome).toEqual(['open a.ts:12', 'fixed']);
+  });
+
+  test('about removed code is fixed only when its file changes', async () => {
+    const push = history();
+    await push(LINES, [at(40, { side: 'base' })]);
+    expect((await push(LINES, [])).outcome).toEqual(['open a.ts:40']);
+    expect((await push(FIXED, [])).outcome).toEqual(['fixed']);
+  });
+});
+
+test('a finding stays one finding when its code is edited, or a later run doubts it', async () => {
+  const push = history();
+  await push(LINES, [at(6)]);
+  const edited = LINES.with(5, 'db.raw(query);');
+  expect((await push(edited, [at(6, { code_snippet: edited[5] })])).outcome).toEqual(['open a.ts:6']);
+  expect((await push(edited, [at(6, { unverified: true })])).outcome).toEqual(['open a.ts:6']);
+});
+
+test.for([
+  ['a different defect', at(6, OTHER), ['dismissed a.ts:6', 'new a.ts:6']],
+  ['a more severe one', at(6, { severity: 'BLOCKING' }), ['dismissed a.ts:6', 'new a.ts:6']],
+  ['the same one on an identical line', at(12), ['dismissed a.ts:6', 'new a.ts:12']],
+])('a dismissal does not swallow %s', async ([, next, outcome]) => {
+  const push = history();
+  (await push(LINES, [at(6)])).thread(0, { dismissed: true });
+  for (const status of ['new', 'open']) {
+    const result = await push([...LINES, RAW], [next]);
+    expect(result.outcome.toSorted()).toEqual(outcome.map((text) => text.replace('new', status)));
+    expect(result.inline).toHaveLength(1);
+  }
+});
+
+test('only minor findings on unchanged lines are folded, and they stay so', async () => {
+  const push = history();
+  await push(LINES, []);
+  const findings = [at(1, { severity: 'CRITICAL' }), at(2), at(9)];
+  const second = await push(LINES, findings, { sinceBaseline: [added('a.ts', LINES.slice(0, 2))] });
+  expect(second.outcome).toEqual(['new a.ts:1', 'new a.ts:2', 'folded a.ts:9']);
+  expect(second.inline.map(({ line }) => line)).toEqual([1, 2]);
+  expect((await push(LINES, findings)).outcome).toEqual(['open a.ts:1', 'open a.ts:2', 'folded a.ts:9']);
+});
+
+test('a run that did not read everything is no baseline for folding', async () => {
+  const push = history();
+  await push(LINES, []);
+  const { state } = await push(LINES, [], { passes: [{ pass: 'primary', status: 'failed' }] });
+  expect(state.baseline).toBe('1'.repeat(40));
+});
+
+test('only an outdated, unanswered thread with no finding left is resolved', async () => {
+  const push = history();
+  const first = await push(LINES, [at(1, OTHER), at(6)]);
+  const kept = first.thread(0, { outdated: true });
+  const done = first.thread(1, { outdated: true, lines: { first: 6, last: 6 } });
+  const others = [{ outdated: false }, { comments: [{}, {}] }, { resolved: true }, { lines: { first: 1, last: 2 } }];
+  const threads = [kept, done, ...others.map((change) => ({ ...done, ...change }))];
+  expect(outdatedThreads(threads, await push(FIXED, []))).toEqual([done]);
+});
+
+test('a write that keeps losing its answer is sent twice, and looked for after each', async () => {
+  const steps = [];
+  const attempt = writeOnce(async (write) => {
+    steps.push('look');
+    await write(async () => {
+      steps.push('send');
+      throw new GitHubError('Bad gateway', 502);
+    });
+  });
+  await expect(attempt).rejects.toThrow('Bad gateway');
+  expect(steps).toEqual(['look', 'send', 'look', 'send', 'look']);
+});
