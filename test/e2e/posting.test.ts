@@ -140,6 +140,25 @@ test('on fresh runners a finding is carried, nits are folded, and a fix closes i
   expect(pull.comments).toHaveLength(1);
 });
 
+test('a run opens 50 threads and the next one the rest, also behind pages of other threads', async ({
+  world,
+  github,
+  claude,
+}) => {
+  const lines = Array.from({ length: 55 }, (_, at) => `call(${at});`);
+  const { pull } = openShop(github, { change: { 'a.ts': lines.join('\n') } });
+  for (let other = 0; other < 60; other++) pull.startThread({ path: 'a.ts', line: 1, body: 'Why?' });
+  for (let reply = 0; reply < 25; reply++) pull.threads[0].reply('Because.');
+  const findings = lines.map((code_snippet, at) => finding({ file: 'a.ts', line: at + 1, code_snippet }));
+  claude.handle(reviewer({ primary: found(...findings) }));
+  for (const ours of [50, 55]) {
+    await world.run(['review', pull.ref, '--inline']);
+    expect(pull.threads.slice(60).map(({ original }) => original.line)).toEqual(
+      findings.slice(0, ours).map(({ line }) => line),
+    );
+  }
+});
+
 test('proposals have a comment of their own, updated in place', async ({ world, github, claude }) => {
   const { pull } = openShop(github);
   for (const name of ['Bind parameters', 'Never join SQL']) {

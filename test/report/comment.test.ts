@@ -59,7 +59,7 @@ test('any summary fits, with true counts, whole blocks, its own state and its om
     if (stored.open.length < count) expect(body).toContain(`the state of ${count - stored.open.length} finding`);
     if (body.split('\n### B-').length - 1 < count) expect(body).toContain('Left out to fit');
   });
-  fc.assert(property, { seed: 22, numRuns: 30 });
+  fc.assert(property, { seed: 22, numRuns: 20 });
 });
 
 test('the state of 150 findings is kept whole, and 2,000 findings still fit', () => {

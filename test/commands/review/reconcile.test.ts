@@ -5,6 +5,7 @@ import { inlineComments, outdatedThreads } from '../../../src/commands/review/po
 import { writeOnce } from '../../../src/commands/review/post/write-once.ts';
 import { fingerprintOf } from '../../../src/findings/fingerprint.ts';
 import { GitHubError } from '../../../src/github/errors.ts';
+import type { StoredReview } from '../../../src/report/comment/state.ts';
 import { finding, gates, report } from '../../report/fixtures.ts';
 
 const RAW = 'db.raw(sql);';
@@ -28,7 +29,7 @@ const added = (path, lines) => ({
 
 /** Successive pushes to one pull request. */
 function history() {
-  let stored;
+  let stored: StoredReview | undefined;
   let pushes = 0;
   const threads = [];
   return async (content, findings, { sinceBaseline, ...analysis } = {}) => {

@@ -57,6 +57,8 @@ export async function reconcile(
     title: truncate(title, MAX_TITLE),
     file: place.file,
   }));
+  const fixedBefore = stored?.commit === commit ? stored.fixed : [];
+  const openKeys = new Set(open.map(({ key }) => key));
   const readInFull = analysis.passes.some(({ pass, status }) => pass === 'primary' && status === 'ran');
   return {
     analysis: { ...analysis, findings: numbered.map(({ entry: _entry, ...finding }) => finding) },
@@ -64,7 +66,7 @@ export async function reconcile(
     state: {
       baseline: readInFull ? commit : stored?.baseline,
       open,
-      fixed: [...(stored?.commit === commit ? stored.fixed : []), ...fixedNow],
+      fixed: [...fixedBefore.filter(({ key }) => !openKeys.has(key)), ...fixedNow],
     },
   };
 }
