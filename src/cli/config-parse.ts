@@ -59,7 +59,7 @@ export function parseConfig(bytes: Uint8Array, file: string): Config {
 function decode(bytes: Uint8Array, file: string): string {
   if (bytes.length > MAX_BYTES) throw new UserError(`${file} is larger than 64 KB, the limit for a config file.`);
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n');
   } catch {
     throw new UserError(`${file} is not UTF-8. Save it as UTF-8.`);
   }
@@ -72,7 +72,12 @@ function readYaml(source: string, file: string): (parent?: Field, example?: stri
   const document = parseDocument(source, { schema: 'failsafe', lineCounter, prettyErrors: false });
   const at = (offset = 0): string => `${file}:${lineCounter.linePos(offset).line}`;
   const [error] = document.errors;
-  if (error) throw new UserError(`${at(error.pos[0])}: this is not valid YAML: ${error.message}.`);
+  if (error) {
+    const line = source.split('\n')[lineCounter.linePos(error.pos[0]).line - 1] ?? '';
+    throw new UserError(
+      `${at(error.pos[0])}: this is not valid YAML: ${error.message}. The line is ${spelledOut(line)}.`,
+    );
+  }
   const present = (node: unknown): Node | undefined => {
     const target = isAlias(node) ? node.resolve(document) : (node as Node | null);
     const blank =
@@ -101,9 +106,12 @@ function requireKnown({ name, where }: Field, known: string[], prefix: string): 
   const letters = (key: string): string => key.toLowerCase().replace(/[^a-z]/g, '');
   const meant = known.find((key) => letters(key) === letters(name));
   const fix = meant ? `Write ${meant}.` : `The keys here are ${[...new Set(known)].join(', ')}.`;
-  // An invisible or look-alike character would otherwise make the message a riddle.
-  const shown = (prefix + name).replace(/[^ -~]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
-  throw new UserError(`${where}: unknown key "${shown}". ${fix}`);
+  throw new UserError(`${where}: unknown key ${spelledOut(prefix + name)}. ${fix}`);
+}
+
+/** An invisible or look-alike character would otherwise make the message a riddle. */
+function spelledOut(text: string): string {
+  return `"${text.slice(0, 60).replace(/[^ -~]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`)}"`;
 }
 
 function textsOf({ where, value }: Field, setting: Setting<unknown>, key: string): string[] {

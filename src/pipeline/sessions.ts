@@ -46,8 +46,8 @@ export function promptText({ template, values = {} }: Prompt): string {
 /** Runs read-only sessions through the session cache. */
 export class Sessions {
   readonly #limit = pLimit(CONCURRENT_SESSIONS);
-  /** By shared prefix: settles once the first session that sent it is being answered. */
-  readonly #leaders = new Map<string, Promise<void>>();
+  /** By answer schema and prefix, which the prompt cache goes by: settles once the first such session is being answered. */
+  readonly #leaders = new Map<z.ZodType, Map<string, Promise<void>>>();
 
   /** `scope` is whatever else every key must hold, such as the wiki's commit. */
   constructor(
@@ -80,7 +80,7 @@ export class Sessions {
     const { pass, label, tier, tools, schema } = session;
     const keys = this.#keys(session);
     const claude = await this.models.claude();
-    const onAnswering = await this.#takeTurn(keys.prefix);
+    const onAnswering = await this.#takeTurn(schema, keys.prefix);
     const trace = new Map<string, TracedCall>();
     const onToolResult = (tool: string, input: unknown, result: ToolResult): void => {
       const call = { tool, input, result: hashOf(result) };
@@ -98,11 +98,13 @@ export class Sessions {
   }
 
   /** Sessions with one prefix wait for the first, and then read its prompt cache instead of each writing their own. */
-  async #takeTurn(prefix: string): Promise<() => void> {
-    const leader = this.#leaders.get(prefix);
+  async #takeTurn(schema: z.ZodType, prefix: string): Promise<() => void> {
+    const leaders = this.#leaders.get(schema) ?? new Map<string, Promise<void>>();
+    this.#leaders.set(schema, leaders);
+    const leader = leaders.get(prefix);
     let onAnswering = (): void => {};
     if (leader) await leader;
-    else this.#leaders.set(prefix, new Promise((resolve) => (onAnswering = resolve)));
+    else leaders.set(prefix, new Promise((resolve) => (onAnswering = resolve)));
     return onAnswering;
   }
 

@@ -7,6 +7,7 @@ const parse = (text) => parseConfig(Buffer.from(text), 'config.yaml');
 
 test.for([
   ['clean', CLEAN],
+  ['bare CR', CLEAN.replaceAll('\n', '\r')],
   ['a BOM and CRLF', `\ufeff${CLEAN.replaceAll('\n', '\r\n')}`],
   ['comments, a document marker and no final newline', `# ours\n\n---\n${CLEAN.trimEnd()} # five`],
   [
@@ -30,6 +31,7 @@ test.for([
   ['wiki:\n  enable: true\n', 'config.yaml:2: unknown key "wiki.enable". The keys here are enabled, ref, repo.'],
   ['review:\n  minSeverity: info\n', 'config.yaml:2: unknown key "review.minSeverity". Write min-severity.'],
   ['wiki:\n\u00a0\u00a0enabled: true\n', 'unknown key "\\u{a0}\\u{a0}enabled"'],
+  ['wiki:\n  enabled:\u00a0true\n  ref: a\n', 'The line is "  enabled:\\u{a0}true"'],
   ['wiki: true\n', 'config.yaml:1: wiki must hold keys, such as "enabled: …"'],
   [
     'audit:\n  min-severity: high\n',
