@@ -1,5 +1,5 @@
 import { once } from '../../core/once.ts';
-import type { RepoRef } from '../../core/references.ts';
+import { parseRepoRef, type RepoRef } from '../../core/references.ts';
 import type { Analysis, Report } from '../../core/report.ts';
 import { hasFailedPass } from '../../findings/verdict.ts';
 import { ResultSlot } from '../../pipeline/analyze.ts';
@@ -43,10 +43,15 @@ export async function runAudit(services: Services, named: string | undefined, op
 }
 
 async function requestOf(services: Services, named: string | undefined, options: AuditOptions): Promise<AuditRequest> {
-  const subject = await repositorySubject(services, named, options);
-  const [models, knowledge] = await Promise.all([
+  const parsed = named === undefined ? undefined : parseRepoRef(named, services.host.serverUrl);
+  const resolving = repositorySubject(services, parsed, options);
+  const repo = parsed && !options.local ? parsed : (await resolving).repo;
+  const [subject, models, knowledge] = await Promise.all([
+    resolving,
     resolveModels(services, options, rulesUseOf(options, services.env)),
-    resolveKnowledge(services, new Workspace(services.cwd), options, subject.repo),
+    resolveKnowledge(services, new Workspace(services.cwd), options, repo),
+    // The client that lists issues loads while git waits for the network.
+    repo && !options.noIssueDedupe && !options.dryRun && services.github(),
   ]);
   const passes = passOptionsOf(options);
   const slot = new ResultSlot<Analysis>(services, options, {
