@@ -1,25 +1,37 @@
-import { cpSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { build, transform } from 'esbuild';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
-const { build } = await import('esbuild');
-rmSync('dist', { recursive: true, force: true });
-await build({
+const { outputFiles } = await build({
   entryPoints: ['src/main.ts'],
   outdir: 'dist',
+  outExtension: { '.js': '.cjs' },
+  write: false,
   bundle: true,
   splitting: true,
-  minify: true,
   format: 'esm',
   platform: 'node',
   target: 'node20',
+  loader: { '.md': 'text' },
+  define: { 'import.meta.dirname': '__dirname', 'import.meta.filename': '__filename' },
   // These bring files of their own, such as native code. Everything else is bundled.
   external: Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies),
-  loader: { '.md': 'text' },
-  // Bundled CommonJS dependencies use __filename, and call require() for Node's own modules.
-  define: { __filename: 'import.meta.filename' },
-  banner: { js: "import{createRequire as __require}from'node:module';const require=__require(import.meta.url);" },
   logLevel: 'warning',
 });
+
+rmSync('dist', { recursive: true, force: true });
+mkdirSync('dist');
+// esbuild splits only ES modules, but Node loads many small files much faster as CommonJS.
+const asCommonJs = {
+  format: 'cjs',
+  target: 'node20',
+  minify: true,
+  logOverride: { 'empty-import-meta': 'error' },
+  supported: { 'dynamic-import': false },
+};
+await Promise.all(
+  outputFiles.map(async ({ path, text }) => writeFileSync(path, (await transform(text, asCommonJs)).code)),
+);
 cpSync('src/knowledge/catalog', 'dist/catalog', { recursive: true });

@@ -31,7 +31,7 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-const code = await runCli(process.argv.slice(2), {
+runCli(process.argv.slice(2), {
   version,
   cwd: process.cwd(),
   env: process.env,
@@ -41,5 +41,6 @@ const code = await runCli(process.argv.slice(2), {
     await (interrupted ?? stopEverything());
     return interrupted !== undefined;
   },
+}).then(async (code) => {
+  process.exitCode = (await interrupted) ?? code;
 });
-process.exitCode = (await interrupted) ?? code;

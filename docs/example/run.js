@@ -29,7 +29,7 @@ function commit(folder, repository, branch) {
 function review(...extra) {
   const args = ['review', '--wiki', '--wiki-repo', '../wiki', '--base', 'main', ...extra, ...process.argv.slice(2)];
   console.error(`$ planwerk-agent ${args.join(' ')}\n`);
-  const bin = join(here, '../../bin/planwerk-agent.js');
+  const bin = join(here, '../../bin/planwerk-agent.cjs');
   return spawnSync(process.execPath, [bin, ...args], { cwd: join(root, 'shop'), stdio: 'inherit' }).status ?? 1;
 }
 

@@ -1,8 +1,8 @@
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 import type { FileSource } from '../core/files.ts';
 import { directorySource } from './directory-source.ts';
 
-/** The built-in patterns. The build copies the folder next to the bundle's chunks. */
+/** The built-in patterns. The build copies their folder next to the bundle's chunks. */
 export function catalogSource(): FileSource {
-  return directorySource(fileURLToPath(new URL('./catalog/', import.meta.url)));
+  return directorySource(join(import.meta.dirname, 'catalog'));
 }

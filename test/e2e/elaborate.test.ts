@@ -227,5 +227,5 @@ function otherRelease(world, version) {
   // The build writes the version into the bundle.
   const main = join(copy, 'dist/main.js');
   writeFileSync(main, readFileSync(main, 'utf8').replace(`"${manifest.version}"`, `"${version}"`));
-  return join(copy, 'bin/planwerk-agent.js');
+  return join(copy, 'bin/planwerk-agent.cjs');
 }

@@ -42,7 +42,7 @@ export async function confine(hosts: string[], onBlocked: (host: string) => void
   await manager.initialize(config, refuse).catch((error: unknown) => {
     throw noSandbox(messageOf(error));
   });
-  const library = dirname(createRequire(import.meta.url).resolve('@anthropic-ai/sandbox-runtime/package.json'));
+  const library = dirname(createRequire(import.meta.filename).resolve('@anthropic-ai/sandbox-runtime/package.json'));
   const plumbing = [library, manager.getLinuxHttpSocketPath() ?? [], manager.getLinuxSocksSocketPath() ?? []].flat();
   // An allowed host on this machine or a private network is only reachable through the proxy.
   const direct = LOOPBACK.filter((name) => !hosts.some((host) => host.replace(/:\d+$/, '') === name)).join(',');

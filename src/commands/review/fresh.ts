@@ -14,6 +14,7 @@ import type { PassOptions } from '../../pipeline/review/scope.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { Sessions } from '../../pipeline/sessions.ts';
 import type { ChangeFacts, ChangeSubject } from '../../pipeline/subject/subject.ts';
+import { keepProposals } from '../../pipeline/write-back/keep.ts';
 
 export interface ReviewRequest {
   services: Services;
@@ -54,7 +55,15 @@ export async function prepareReview(request: ReviewRequest): Promise<FreshReview
     async capture({ findings }: Analysis): Promise<Capture | undefined> {
       if (!sources.wiki || models.setup.engine === 'rules') return undefined;
       const source = facts.pullRequest ?? (subject.repo ? `${repoName(subject.repo)}#0` : 'local work');
-      return captureFromFindings(findings, { runtime: services, sessions, tier: plan.tiers.main, knowledge, source });
+      const capture = await captureFromFindings(findings, {
+        runtime: services,
+        sessions,
+        tier: plan.tiers.main,
+        knowledge,
+        source,
+      });
+      if (capture) await keepProposals(services, { capture, source, wiki: sources.wiki, command: 'review' });
+      return capture;
     },
   };
 }

@@ -12,7 +12,7 @@ export class Database {
   /** `waitMs` is how long to wait for another process's lock. */
   constructor(file: string, waitMs = 0) {
     // Importing it would have Node scan its source for exports first.
-    const Native: typeof Libsql = createRequire(import.meta.url)('libsql');
+    const Native: typeof Libsql = createRequire(import.meta.filename)('libsql');
     this.#native = new Native(file);
     this.script(`pragma busy_timeout = ${waitMs}`);
   }
