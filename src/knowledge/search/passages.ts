@@ -5,6 +5,7 @@ const MAX_WORDS = 40;
 const MAX_CHARACTERS = 320;
 /** A text without spaces is cut into pieces of this length. */
 const PIECE = /\S{1,80}\s*/gu;
+const ELLIPSES = /^…|…$/g;
 
 export interface Passage {
   /** Which of the document's texts it is from. */
@@ -25,10 +26,8 @@ export function bestPassages(documents: WeightedText[][], expression: string): P
     ),
   );
   const best = documents.map(([first]) => ({ index: 0, excerpt: excerptsOf(first?.text ?? '')[0] ?? '', score: 0 }));
-  for (const { id, rank } of rankTexts(
-    passages.map(({ excerpt }) => excerpt),
-    expression,
-  )) {
+  const excerpts = passages.map(({ excerpt }) => excerpt);
+  for (const { id, rank } of rankTexts(excerpts, expression)) {
     const passage = passages[id];
     if (!passage) continue;
     const score = -rank * passage.weight;
@@ -41,7 +40,7 @@ function rankTexts(texts: string[], expression: string): { id: number; rank: num
   const database = new Database(':memory:');
   try {
     database.script(`create virtual table texts using fts5(text, content = '', ${TOKENIZER})`);
-    const indexed = JSON.stringify(texts.map((text) => indexText([text])));
+    const indexed = JSON.stringify(texts.map((text) => indexText([text.replace(ELLIPSES, '')])));
     database.run('insert into texts (rowid, text) select key, value from json_each(?)', indexed);
     return database.rows('select rowid as id, bm25(texts) as rank from texts where texts match ?', expression);
   } finally {

@@ -11,6 +11,8 @@ export class Database {
 
   /** `waitMs` is how long to wait for another process's lock. */
   constructor(file: string, waitMs = 0) {
+    // libsql asks for a process report to find its binary, and a full one looks up every open socket in the DNS.
+    Object.assign(process.report, { excludeNetwork: true });
     // Importing it would have Node scan its source for exports first.
     const Native: typeof Libsql = createRequire(import.meta.filename)('libsql');
     this.#native = new Native(file);

@@ -1,12 +1,14 @@
+import { once } from '../../core/once.ts';
+
 /** For an FTS5 table that is given `indexText`: the words arrive folded, and SQLite only stems them. */
 export const TOKENIZER = "tokenize = 'porter ascii'";
 
 /** Scripts that put no space between words, or join particles to them. */
 const UNSPACED_SCRIPTS =
   '\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}ー\\p{sc=Hangul}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}';
-const UNSPACED = new RegExp(`^[${UNSPACED_SCRIPTS}]`, 'u');
+/** Slow to compile, and most searches never need it. */
+const scriptRun = once(() => new RegExp(`([${UNSPACED_SCRIPTS}]+)|[^${UNSPACED_SCRIPTS}]+`, 'gu'));
 const RUN = /[\p{L}\p{N}\p{M}]+/gu;
-const SCRIPT_RUN = new RegExp(`[${UNSPACED_SCRIPTS}]+|[^${UNSPACED_SCRIPTS}]+`, 'gu');
 const NOT_ASCII = /[^\0-\x7f]/;
 /** Accents, Hebrew and Arabic vowel signs, and invisible characters. Other marks are part of a word's spelling. */
 const DIACRITICS = /[\u0300-\u036f]|[\u0591-\u05bd]|[\u05c1\u05c2]|[\u064b-\u065f]|\p{Default_Ignorable_Code_Point}/gu;
@@ -28,9 +30,11 @@ export interface Word {
 export function wordsOf(text: string): Word[] {
   if (!NOT_ASCII.test(text)) return (text.match(/[a-z\d]+/gi) ?? []).map(spacedWord);
   const runs = text.normalize('NFKD').replace(DIACRITICS, '').normalize('NFC').match(RUN) ?? [];
-  return runs
-    .flatMap((run) => run.match(SCRIPT_RUN) ?? [])
-    .map((run) => (UNSPACED.test(run) ? unspacedWord(run) : spacedWord(run)));
+  return runs.flatMap((run) => (NOT_ASCII.test(run) ? scriptWords(run) : spacedWord(run)));
+}
+
+function scriptWords(run: string): Word[] {
+  return [...run.matchAll(scriptRun())].map(([word, unspaced]) => (unspaced ? unspacedWord(word) : spacedWord(word)));
 }
 
 /** What to store in an FTS5 column for these texts. `vocabulary` collects their unstemmed words. */
