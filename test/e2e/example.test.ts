@@ -23,5 +23,5 @@ test('with a key Claude reads it, and a second run is free', async ({ world, cla
   expect(first.stdout).toContain('with Claude:claude-opus-5-6');
   expect(claude.requests[0].firstUserText).toContain('Every order query is limited to one customer');
   expect(second.stdout).toContain('no model was called');
-  expect(claude.requests.map(passOf)).toEqual(['primary', 'capture']);
+  expect(claude.requests.map(passOf)).toEqual(['primary']);
 });
