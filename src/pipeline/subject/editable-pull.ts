@@ -1,0 +1,173 @@
+import { UserError } from '../../core/errors.ts';
+import { type ItemRef, itemName, repoName, sameRepo } from '../../core/references.ts';
+import type { Checkout } from '../../git/checkout.ts';
+import type { Git } from '../../git/git.ts';
+import { authenticated, RemoteError, remoteError } from '../../git/remote.ts';
+import { land } from '../../git/work/land.ts';
+import { type Published, type PushTarget, publish, push } from '../../git/work/push.ts';
+import { getPullRequest, type PullRequest } from '../../github/pulls.ts';
+import { HOW_TO_SIGN_IN } from '../../github/token.ts';
+import type { Editor, Workshop } from '../change/workshop.ts';
+import type { KnowledgeSources } from '../context/resolve.ts';
+import type { Services } from '../services.ts';
+import type { Workspace } from '../workspace.ts';
+import { confirmDirtyTree, remoteRepos, requireCheckout } from './local.ts';
+import { pullRequestSubject } from './pull-request.ts';
+import type { LocalOptions } from './repository.ts';
+
+export type Delivered = Extract<Published, { kind: 'pushed' }>;
+
+/** A push that did not arrive. Its message has the cause and the fix. */
+export class PushRefused extends UserError {
+  constructor(readonly outcome: Exclude<Published, Delivered>) {
+    super(outcome.message);
+  }
+}
+
+/**
+ * An open pull request whose branch a command will change. The order of use is `read`, the options through
+ * `workspace`, `requirePush`, `open`, `publish`. A dry run needs only the first.
+ */
+export class EditablePull {
+  private constructor(
+    private readonly services: Services,
+    readonly pull: PullRequest,
+    /** For `options(workspace)` and the knowledge, so that the pull request does not set its own rules. */
+    readonly workspace: Workspace,
+    /** Set with `--local`. */
+    private readonly checkout: Checkout | undefined,
+  ) {}
+
+  /** `ref` comes from `pullRequestRef`. */
+  static async read(services: Services, ref: ItemRef, local: boolean): Promise<EditablePull> {
+    const { pull = await getPullRequest(await services.github(), ref), workspace } = await pullRequestSubject(
+      services,
+      ref,
+      local,
+    );
+    requireOpen(pull);
+    const checkout = local ? await checkoutOf(services, pull) : undefined;
+    return new EditablePull(services, pull, workspace, checkout);
+  }
+
+  /** With `--local`, asks before working beside uncommitted changes. */
+  async confirmLocal({ force }: Pick<LocalOptions, 'force'>): Promise<void> {
+    const consequence = 'They stay as they are, and are no part of the work.';
+    if (this.checkout) await confirmDirtyTree(this.services, this.checkout, { force, consequence });
+  }
+
+  /** Asks git itself, with a dry run: the API cannot tell what an App's token or a fork's maintainer may push. */
+  async requirePush(): Promise<void> {
+    const { pull, services } = this;
+    if (!(await services.token()))
+      throw new UserError(`Pushing to ${itemName(pull)} needs a token: ${HOW_TO_SIGN_IN}.`);
+    const { remote, branch } = await this.#target();
+    const source = await this.#objects([pull.headSha]);
+    const probe = ['push', '--dry-run', '--no-verify', '--force', remote.url, `${pull.headSha}:refs/heads/${branch}`];
+    const { exitCode, stderr } = await authenticated(source, remote).run(probe);
+    if (exitCode === 0) return;
+    const { fault, message } = remoteError(remote, stderr);
+    if (fault === 'unreachable') throw new UserError(`The repository ${message}. Try again.`);
+    const fix =
+      pull.headRepo && sameRepo(pull.headRepo, pull.repo)
+        ? 'It needs the permission "contents: write".'
+        : 'That is a fork: ask its author to allow edits by maintainers, and use the token of a person with write access.';
+    throw new UserError(
+      `The token may not push to ${branch} of ${remote.label}, the branch of ${itemName(pull)}. ${fix}`,
+    );
+  }
+
+  /** A checkout of `head`. Its rules and merge base come from the tip of `baseBranch`, which is `editor.rules.id`. */
+  async open(
+    workshop: Workshop,
+    sources: KnowledgeSources,
+    { head = this.pull.headSha, baseBranch = this.pull.baseBranch }: { head?: string; baseBranch?: string } = {},
+  ): Promise<Editor> {
+    const name = repoName(this.pull.repo);
+    this.services.progress.stage(`Checking out ${itemName(this.pull)}`);
+    const base = await (await this.services.githubClone(name)).branchTip(baseBranch).catch(explainFetch);
+    if (!base) throw new UserError(`${name} has no branch ${baseBranch}. Name one that it has.`);
+    const source = await this.#objects([head, base]);
+    return workshop.open({ source, branch: await this.#localBranch(), head, base }, sources);
+  }
+
+  /**
+   * Pushes the commits made since `from`, on top of anything that someone else has pushed meanwhile, and lands them.
+   * `rewritten` is for a rebased branch: it replaces exactly `from`. Throws `PushRefused`.
+   */
+  async publish(
+    { work }: Editor,
+    { from, fold = false, rewritten = false }: { from: string; fold?: boolean; rewritten?: boolean },
+  ): Promise<Delivered> {
+    const { log, progress } = this.services;
+    const target = await this.#target();
+    progress.stage(`Pushing ${target.branch}`);
+    const outcome = rewritten
+      ? { ...(await push(work, target, from)), folded: false, replayed: false }
+      : await publish(work, target, { from, fold });
+    if (outcome.kind === 'pushed' && outcome.replayed) {
+      log.warn(`Someone else pushed to ${target.branch} meanwhile. Our commits were put on top of theirs.`);
+    }
+    if (outcome.kind !== 'pushed') throw new PushRefused(outcome);
+    await this.land({ work });
+    return outcome;
+  }
+
+  /** With `--local`, moves the user's branch to the work, and gives the branch that has it. */
+  async land({ work }: Pick<Editor, 'work'>): Promise<string | undefined> {
+    if (!this.checkout) return undefined;
+    const { branch, warning } = await land(work, this.checkout);
+    if (warning) this.services.log.warn(warning);
+    return branch;
+  }
+
+  async #target(): Promise<PushTarget> {
+    const { pull, services } = this;
+    if (!pull.headRepo)
+      throw new UserError(`The fork behind ${itemName(pull)} was deleted, so it has no branch to push to.`);
+    const { remote } = await services.githubClone(repoName(pull.headRepo));
+    return { remote, branch: pull.headBranch, secrets: services.secrets };
+  }
+
+  /** The base repository has a fork's commits too. */
+  async #objects(commits: string[]): Promise<Git> {
+    const clone = await this.services.githubClone(repoName(this.pull.repo));
+    await clone.fetch(commits).catch(explainFetch);
+    return clone.git;
+  }
+
+  /** Someone else's fork may call its branch `main`, and the user's own `main` must not follow that. */
+  async #localBranch(): Promise<string> {
+    const { checkout, pull, services } = this;
+    const { headRepo, headBranch } = pull;
+    if (!checkout || !headRepo || sameRepo(headRepo, pull.repo)) return headBranch;
+    const origin = (await remoteRepos(services, checkout)).get('origin');
+    if (origin && sameRepo(origin, headRepo)) return headBranch;
+    const current = await checkout.branch();
+    return current && (await checkout.contains(pull.headSha)) && current !== pull.baseBranch
+      ? current
+      : `${headRepo.owner}/${headBranch}`;
+  }
+}
+
+export function requireOpen(pull: PullRequest): void {
+  if (pull.state === 'open') return;
+  const fix = pull.state === 'merged' ? 'Open a new one for further changes.' : 'Reopen it first.';
+  throw new UserError(`${itemName(pull)} is ${pull.state}. ${fix}`);
+}
+
+async function checkoutOf(services: Services, pull: PullRequest): Promise<Checkout> {
+  const checkout = await requireCheckout(services, '--local');
+  const remotes = [...(await remoteRepos(services, checkout)).values()];
+  const isOurs = remotes.some((remote) => [pull.repo, pull.headRepo].some((repo) => repo && sameRepo(repo, remote)));
+  if (isOurs) return checkout;
+  throw new UserError(
+    `--local changes this checkout, and none of its remotes is ${repoName(pull.repo)}. Drop --local.`,
+  );
+}
+
+function explainFetch(error: unknown): never {
+  if (!(error instanceof RemoteError)) throw error;
+  const fix = error.fault === 'unreachable' ? 'Try again.' : "Check the token's access to it.";
+  throw new UserError(`The repository ${error.message}. ${fix}`);
+}
