@@ -1,0 +1,59 @@
+import type { Effort } from '../../claude/models.ts';
+import type { ItemRef } from '../../core/references.ts';
+import type { GuardedChange } from '../../pipeline/change/guarded.ts';
+import type { Workshop } from '../../pipeline/change/workshop.ts';
+import type { KnowledgeOptions } from '../../pipeline/context/resolve.ts';
+import type { Models } from '../../pipeline/models.ts';
+
+/** What `implementIssue(services, equipment, ref, options)` in run.ts works with. One serves many issues. */
+export interface Equipment {
+  workshop: Workshop;
+  models: Models;
+}
+
+/** The optional ones are flags that only `implement` has. */
+export interface ImplementOptions extends KnowledgeOptions {
+  /** False never prompts. */
+  interactive: boolean;
+  planModel: string;
+  planEffort: Effort;
+  implementModel: string | undefined;
+  implementWorkerModel: string | undefined;
+  implementWorkerEffort: Effort;
+  maxCost: number;
+  diffExclusions: boolean;
+  finderTools: string[];
+  noPlan: boolean;
+  noPlanReuse: boolean;
+  noPlanReview: boolean;
+  noPlanComment: boolean;
+  noSimplify: boolean;
+  noVerify: boolean;
+  noReview: boolean;
+  noCommitProgress: boolean;
+  noCapture: boolean;
+  captureWiki: boolean;
+  yes: boolean;
+  noReportComment?: boolean;
+  noSpecialists?: boolean;
+  verifyAdversarial?: boolean;
+  maxReviewIterations?: number;
+  allowUnelaborated?: boolean;
+  noResume?: boolean;
+  local?: boolean;
+  force?: boolean;
+}
+
+export type StopState = 'blocked' | 'needs-context' | 'partial' | 'failed';
+
+export type ImplementResult =
+  | {
+      state: 'opened';
+      pull: ItemRef;
+      url: string;
+      guarded: GuardedChange[];
+      /** Unmet criteria and review findings that still stand, a line of untrusted text each. */
+      unresolved: string[];
+    }
+  | { state: 'no-changes' }
+  | { state: StopState; reason: string };
