@@ -1,6 +1,9 @@
 import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
 import { build, transform } from 'esbuild';
+import { BYTECODE, compile } from './chunks.cjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
@@ -22,7 +25,7 @@ const { outputFiles } = await build({
 });
 
 rmSync('dist', { recursive: true, force: true });
-mkdirSync('dist');
+mkdirSync(BYTECODE, { recursive: true });
 // esbuild splits only ES modules, but Node loads many small files much faster as CommonJS.
 const asCommonJs = {
   format: 'cjs',
@@ -35,3 +38,11 @@ await Promise.all(
   outputFiles.map(async ({ path, text }) => writeFileSync(path, (await transform(text, asCommonJs)).code)),
 );
 cpSync('src/knowledge/catalog', 'dist/catalog', { recursive: true });
+
+for (const name of outputFiles.map(({ path }) => basename(path))) {
+  // Compile every function now. The flag is put back first, since V8 accepts bytecode only under the same flags.
+  setFlagsFromString('--no-lazy');
+  const script = compile(name);
+  setFlagsFromString('--lazy');
+  writeFileSync(join(BYTECODE, `${name}.bin`), script.createCachedData());
+}
