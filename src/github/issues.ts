@@ -8,19 +8,29 @@ export interface IssueDraft {
   body: string;
 }
 
-export interface ListedIssue {
+export interface ListedItem {
   number: number;
   title: string;
+  isPull: boolean;
+  updatedAt: string;
 }
 
-const LIST_ROUTE = 'GET /repos/{owner}/{repo}/issues';
-const NEWEST_FIRST = { state: 'all', sort: 'created', direction: 'desc', per_page: 100 } as const;
+export const ISSUES_PER_PAGE = 100;
 
-/** Open and closed, newest first, without pull requests. */
-export function listIssues(github: GitHub, repo: RepoRef): Promise<ListedIssue[]> {
+const LIST_ROUTE = 'GET /repos/{owner}/{repo}/issues';
+const NEWEST_FIRST = { state: 'all', sort: 'created', direction: 'desc', per_page: ISSUES_PER_PAGE } as const;
+
+/** Issues and pull requests, open and closed, the last updated first. */
+export function listUpdatedItems(github: GitHub, repo: RepoRef, since: Date | undefined): Promise<ListedItem[]> {
+  const query = { ...NEWEST_FIRST, sort: 'updated', since: since?.toISOString().replace(/\.\d+/, '') } as const;
   return github.read(listing(repo), (api) =>
-    api.paginate(LIST_ROUTE, { ...pathOf(repo), ...NEWEST_FIRST }, ({ data }) =>
-      data.filter((item) => !item.pull_request).map(({ number, title }) => ({ number, title })),
+    api.paginate(LIST_ROUTE, { ...pathOf(repo), ...query }, ({ data }) =>
+      data.map(({ number, title, pull_request, updated_at }) => ({
+        number,
+        title,
+        isPull: Boolean(pull_request),
+        updatedAt: updated_at,
+      })),
     ),
   );
 }

@@ -1,4 +1,4 @@
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { proposeReportSchema } from '../../src/core/propose-schema.ts';
 import { test, toolCalls } from '../support/world.ts';
 import { cli, createShop, proposal, proposed } from './planning.ts';
@@ -104,6 +104,30 @@ test('drops from a cache hit what has become an issue, but not for a pull reques
   expect(report.existing_issues).toEqual([{ id: 'H-001', title: 'Add tax to totals', number: issue.number }]);
   expect((await cli(world, ['propose', 'acme/shop'])).stdout).toContain('Left out 1 proposal titled like');
   expect((await cli(world, [...JSON_RUN, '--no-issue-dedupe'])).report.proposals).toHaveLength(2);
+});
+
+test('of a long list of issues, a later run fetches only what changed', async ({ world, github, claude }) => {
+  const repo = createShop(github);
+  const [renamed, deleted] = ['One', 'Two'].map((title) => repo.openIssue({ title }));
+  for (let count = 0; count < 350; count++) repo.openIssue({ title: `Other ${count}` });
+  claude.handle(() => proposed(...['One', 'Two', 'Three', 'Four'].map((title) => proposal({ title }))));
+  const run = async (...flags) => {
+    github.clearLog();
+    const { report } = await cli(world, [...JSON_RUN, ...flags]);
+    return [github.requests({ path: '/issues' }).length, report.proposals.map(({ title }) => title).join()];
+  };
+
+  expect(await run()).toEqual([4, 'Three,Four']);
+  renamed.edit({ title: 'Three' });
+  repo.openIssue({ title: 'Four' });
+  expect(await run()).toEqual([1, 'One']);
+  repo.issues.delete(deleted.number);
+  expect(await run('--no-cache')).toEqual([4, 'One,Two']);
+  expect(await run()).toEqual([1, 'One,Two']);
+  await cli(world, ['--clear-cache']);
+  expect(await run()).toEqual([4, 'One,Two']);
+  vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 25 * 3_600_000);
+  expect(await run().finally(() => vi.restoreAllMocks())).toEqual([4, 'One,Two']);
 });
 
 test('a failed issue listing warns, and stops only the opening of issues', async ({ world, github, claude }) => {

@@ -1,8 +1,9 @@
 import type { RepoRef } from '../../core/references.ts';
 import { oneLine, truncate } from '../../core/text.ts';
 import { GitHubError } from '../../github/errors.ts';
-import { listIssues } from '../../github/issues.ts';
+import type { CacheOptions } from '../analyze.ts';
 import type { Services } from '../services.ts';
+import { issueTitles } from './titles.ts';
 
 export interface IssueOptions {
   createIssues: boolean;
@@ -30,16 +31,18 @@ export function titleKey(title: string): string {
 }
 
 /** Sorts out the items that are titled like an open or closed issue. */
-export async function dropExisting<T>(
+async function dropExisting<T>(
   services: Services,
   repo: RepoRef,
   items: T[],
   titleOf: (item: T) => string,
+  options: CacheOptions,
 ): Promise<Deduplicated<T>> {
   const result: Deduplicated<T> = { fresh: [], existing: [] };
   if (items.length === 0) return result;
-  const issues = await listIssues(await services.github(), repo);
-  const numbers = new Map(issues.map(({ title, number }) => [titleKey(title), number]));
+  // Of several with one title, the oldest is named.
+  const newestFirst = [...(await issueTitles(services, repo, options))].sort(([a], [b]) => b - a);
+  const numbers = new Map(newestFirst.map(([number, title]) => [titleKey(title), number]));
   for (const item of items) {
     const number = numbers.get(titleKey(titleOf(item)));
     if (number === undefined) result.fresh.push(item);
@@ -54,12 +57,12 @@ export async function dropExistingAsAsked<T>(
   repo: RepoRef | undefined,
   items: T[],
   titleOf: (item: T) => string,
-  { createIssues, noIssueDedupe }: IssueOptions,
+  options: IssueOptions & CacheOptions,
 ): Promise<Deduplicated<T>> {
   const untouched = { fresh: items, existing: [] };
-  if (!repo || noIssueDedupe) return untouched;
-  return dropExisting(services, repo, items, titleOf).catch((error: unknown) => {
-    if (createIssues || !(error instanceof GitHubError)) throw error;
+  if (!repo || options.noIssueDedupe) return untouched;
+  return dropExisting(services, repo, items, titleOf, options).catch((error: unknown) => {
+    if (options.createIssues || !(error instanceof GitHubError)) throw error;
     services.log.warn(`Some items may have an issue already. ${error.message}`);
     return untouched;
   });
