@@ -6,7 +6,7 @@ import { Secrets } from '../../src/core/secrets.ts';
 import { resolveWiki } from '../../src/pipeline/context/wiki.ts';
 import { createServices } from '../../src/pipeline/services.ts';
 import { Workspace } from '../../src/pipeline/workspace.ts';
-import { checkProposal } from '../../src/pipeline/write-back/check.ts';
+import { checkPage } from '../../src/pipeline/write-back/check.ts';
 import { renderDiff } from '../../src/pipeline/write-back/diff.ts';
 import { offerProposals } from '../../src/pipeline/write-back/offer.ts';
 import { Scratch } from '../../src/system/scratch.ts';
@@ -72,13 +72,22 @@ describe('checks', () => {
     ['memory/a.md', 'Use [REDACTED:jwt]', 'secret (jwt)'],
     ['memory/a.md', 'a\u202eb', 'control'],
     ['review_patterns/a.md', '```\n# Review Pattern: A\n```\n', 'does not parse'],
-  ])('refuses %j', ([path, body, reason]) => {
-    expect(checkProposal(page(path, body))).toContain(reason);
+    ['review_patterns/a.md', '## First\n\n# Review Pattern: A\n', 'does not parse'],
+    ['review_patterns/a.md', '# Review Pattern: A\n\n**Severity**: HIGH\n', 'pattern: severity "HIGH" is unknown'],
+    ['review_patterns/a.md', '---\na: [\n---\n# Review Pattern: A\n', 'not valid YAML'],
+    ['review_patterns/a.md', "# Review Pattern: A\n\n```planwerk-rule\nregex: '('\n```\n", 'pattern: the rule of "A"'],
+  ])('refuses %j', async ([path, body, reason]) => {
+    expect(await checkPage(page(path, body))).toContain(reason);
   });
 
-  test('accepts a page at the limit and a pattern below its marker', () => {
-    expect(checkProposal(page('memory/größe.md', 'é'.repeat(32_768)))).toBeUndefined();
-    expect(checkProposal(page('review_patterns/a.md', '<!-- x -->\r\n\r\n# Review Pattern: A\r\n'))).toBeUndefined();
+  test.for([
+    ['memory/größe.md', 'é'.repeat(32_768), 'new'],
+    ['review_patterns/marked.md', '<!-- x -->\r\n\r\n# Review Pattern: A\r\n', 'new'],
+    ['review_patterns/hyphen.md', '# Review-Pattern: A\n', 'new'],
+    ['review_patterns/front.md', '---\ntitle: "Review Pattern: A"\n---\nText\n', 'new'],
+    ['review_patterns/flawed.md', '# Review Pattern: A\n\n**Severity**: HIGH\n', 'update'],
+  ])('accepts %s', async ([path, body, kind]) => {
+    expect(await checkPage(page(path, body, kind))).toBeUndefined();
   });
 
   test('a long new page is shown whole', () => {

@@ -3,10 +3,11 @@ import { memoized } from '../../knowledge/memoized.ts';
 import { MARKDOWN_EXTENSION } from '../../knowledge/page.ts';
 import { patternSection } from '../../knowledge/patterns/sections.ts';
 import { termsOf } from '../../knowledge/relevance.ts';
+import { folded, urlOf } from '../write-back/names.ts';
 import type { Known, KnownPage } from './known.ts';
 import { slugOf } from './page.ts';
 
-/** From this overlap on, two pages are one page reworded. docs/auditing.md has the measurements. */
+/** From this overlap on, two pages are one page reworded. docs/benchmarks.md has the measurements. */
 export const SAME_CONTENT = 0.5;
 
 /** What a new page would repeat, in words for the user. It catches copies; only the model can see a paraphrase. */
@@ -20,10 +21,8 @@ export function duplicateOf(page: KnownPage, { pages, wikiPaths }: Known): strin
   return twin && `it says what ${twin.id} says`;
 }
 
-/** A GitHub wiki addresses a page by its base name alone, so of two that share one it shows only one. */
 export function sameBaseName(path: string, wikiPaths: string[]): string | undefined {
-  const addressOf = (page: string): string => folded(posix.basename(page)).replaceAll(' ', '-');
-  return wikiPaths.find((other) => addressOf(other) === addressOf(path));
+  return wikiPaths.find((other) => urlOf(other) === urlOf(path));
 }
 
 /** The words that both pages have, as a share of the words that either has. */
@@ -32,10 +31,6 @@ export function overlapOf(a: KnownPage, b: KnownPage): number {
   let shared = 0;
   for (const word of ours) if (theirs.has(word)) shared++;
   return shared === 0 ? 0 : shared / (ours.size + theirs.size - shared);
-}
-
-function folded(path: string): string {
-  return path.normalize().toLowerCase();
 }
 
 const slugsOf = memoized(({ id, title, pattern }: KnownPage): string[] =>

@@ -2,12 +2,12 @@ import type { FileSource } from '../../core/files.ts';
 import { sha256 } from '../../core/hash.ts';
 import { catalogSource } from '../../knowledge/catalog.ts';
 import type { MemoryPage } from '../../knowledge/memory/load.ts';
-import { MARKDOWN_EXTENSION, readPages } from '../../knowledge/page.ts';
 import { loadPatterns } from '../../knowledge/patterns/load.ts';
 import { parsePattern } from '../../knowledge/patterns/parse.ts';
 import type { Pattern } from '../../knowledge/patterns/pattern.ts';
 import { patternText } from '../../knowledge/patterns/prompt.ts';
 import type { Knowledge } from '../context/load.ts';
+import { readPatternPages } from '../context/wiki-patterns.ts';
 
 /** A page that exists already. */
 export interface KnownPage {
@@ -72,11 +72,7 @@ export async function patternAt(path: string, text: string): Promise<KnownPage |
 }
 
 async function wikiPatterns(wiki: FileSource): Promise<KnownPage[]> {
-  const entries = (await wiki.list('review_patterns')).filter(
-    ({ path, kind }) => kind === 'file' && MARKDOWN_EXTENSION.test(path),
-  );
-  const pages = await readPages(wiki, entries, silent);
-  return (await Promise.all(pages.map(({ path, text }) => patternAt(path, text)))).filter((page) => page !== undefined);
+  return (await readPatternPages(wiki, silent)).map(({ pattern, text }) => knownPattern(pattern, text));
 }
 
 function knownPattern(pattern: Pattern, written: string | undefined): KnownPage {

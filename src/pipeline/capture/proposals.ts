@@ -3,7 +3,7 @@ import { findSecret } from '../../core/redact.ts';
 import type { Capture, Proposal } from '../../core/report.ts';
 import type { Secrets } from '../../core/secrets.ts';
 import { oneLine } from '../../core/text.ts';
-import { checkProposal } from '../write-back/check.ts';
+import { checkPage } from '../write-back/check.ts';
 import type { Drafts, ProposedMemory, ProposedPattern } from './answer.ts';
 import { duplicateOf, sameBaseName } from './duplicates.ts';
 import { type Known, type KnownPage, patternAt, revisionOf, withLineEndsOf } from './known.ts';
@@ -40,7 +40,7 @@ async function newPageOf(draft: Draft, known: Known, context: ProposalContext): 
   const { title, path } = nameOf(draft, context);
   const body = isPattern(draft) ? patternPage(draft, source) : memoryPage(draft, source);
   const proposal: Proposal = { path, kind: 'new', title, body, rationale: draft.rationale };
-  const problem = gapIn(draft) ?? problemOf(draft, proposal, context);
+  const problem = gapIn(draft) ?? (await problemOf(draft, proposal, context));
   if (problem) return refuse(path, problem, context);
   const page = isPattern(draft)
     ? await patternAt(path, body)
@@ -77,7 +77,7 @@ async function updateOf(draft: Draft, known: Known, context: ProposalContext): P
     body: await withLineEndsOf(page.id, body, known),
     rationale: draft.rationale,
   };
-  const problem = problemOf(draft, proposal, context);
+  const problem = await problemOf(draft, proposal, context);
   return problem ? refuse(page.id, problem, context) : proposal;
 }
 
@@ -100,10 +100,10 @@ function gapIn(draft: Draft): string | undefined {
 }
 
 /** Secrets are sought in the draft too, because the page's escapes can break up their shape. */
-function problemOf(draft: Draft, proposal: Proposal, { secrets }: ProposalContext): string | undefined {
+async function problemOf(draft: Draft, proposal: Proposal, { secrets }: ProposalContext): Promise<string | undefined> {
   const text = [...Object.values(draft).flat(), proposal.body].join('\n');
   if (secrets.redact(text) !== text) return `it holds a secret (${findSecret(text) ?? 'a credential of this run'})`;
-  return checkProposal(proposal);
+  return checkPage(proposal);
 }
 
 function refuse(path: string, reason: string, { log }: ProposalContext): undefined {

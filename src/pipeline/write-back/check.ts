@@ -3,12 +3,23 @@ import type { Proposal } from '../../core/report.ts';
 import { stripControl } from '../../core/text.ts';
 import { blocksOf, headingOf } from '../../knowledge/markdown.ts';
 import { MARKDOWN_EXTENSION, MAX_PAGE_BYTES } from '../../knowledge/page.ts';
+import { parsePattern } from '../../knowledge/patterns/parse.ts';
+import { compileRules } from '../../knowledge/rules/run.ts';
 import { FOLDERS } from './edit.ts';
 
 const MAX_PATH_BYTES = 255;
 
+const NO_PATTERN = 'it does not parse as a pattern, since it does not start with "# Review Pattern: <name>"';
+
+type Page = Pick<Proposal, 'path' | 'kind' | 'body'>;
+
 /** Why a page may not go into a wiki, to follow its path in a message. Undefined when it may. */
-export function checkProposal({ path, kind, body }: Pick<Proposal, 'path' | 'kind' | 'body'>): string | undefined {
+export async function checkPage(page: Page): Promise<string | undefined> {
+  return checkProposal(page) ?? (isPatternPath(page.path) ? checkPattern(page) : undefined);
+}
+
+/** The part of `checkPage` that needs no parser. */
+export function checkProposal({ path, kind, body }: Page): string | undefined {
   return checkPath(path) ?? (kind === 'new' ? checkNewName(path) : undefined) ?? checkBody(path, body);
 }
 
@@ -39,16 +50,26 @@ function checkBody(path: string, body: string): string | undefined {
   if (secret) return `it holds a secret (${secret})`;
   const text = body.replaceAll('\r\n', '\n');
   if (stripControl(text) !== text) return 'it holds control characters, which a diff would not show';
-  if (path.startsWith('review_patterns/') && !hasPatternTitle(text)) {
-    return 'it does not parse as a pattern, since it does not start with "# Review Pattern: <name>"';
-  }
-  return undefined;
+  return isPatternPath(path) && !mayHavePatternTitle(text) ? NO_PATTERN : undefined;
 }
 
-function hasPatternTitle(text: string): boolean {
-  for (const block of blocksOf(text.split('\n'))) {
-    const heading = headingOf(block);
-    if (heading) return heading.level === 1 && /^review pattern ?:\s*\S/i.test(heading.title);
-  }
-  return false;
+function isPatternPath(path: string): boolean {
+  return path.startsWith('review_patterns/');
+}
+
+function mayHavePatternTitle(text: string): boolean {
+  return [...blocksOf(text.split('\n'))].some((block) =>
+    /review[ -]pattern ?:/i.test(block.kind === 'front-matter' ? block.text : (headingOf(block)?.title ?? '')),
+  );
+}
+
+/** Reads it as a review would. An update need only stay a pattern, since a flaw in it may be its author's. */
+async function checkPattern({ path, kind, body }: Page): Promise<string | undefined> {
+  const flaws: string[] = [];
+  const note = (flaw: string): void => void flaws.push(flaw.replace(/^page(:\d+)?: /, '').replace(/\.$/, ''));
+  const pattern = await parsePattern(body.replaceAll('\r\n', '\n'), { tier: 'wiki', path, origin: 'page' }, note);
+  if (!pattern) return NO_PATTERN;
+  if (kind === 'update') return undefined;
+  await compileRules([pattern], note);
+  return flaws[0] && `it does not parse as a pattern: ${flaws[0]}`;
 }

@@ -4,7 +4,7 @@ import type { Capture, Proposal } from '../../core/report.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import type { Wiki, WikiTarget } from '../context/wiki.ts';
 import type { Runtime } from '../services.ts';
-import { checkProposal } from './check.ts';
+import { checkPage } from './check.ts';
 import { pageHashes } from './edit.ts';
 import type { KeptProposal } from './kept-schema.ts';
 import { keptProposal, saveProposal } from './store.ts';
@@ -49,7 +49,10 @@ export function announceKept({ log }: Runtime, kept: KeptProposal[]): void {
 }
 
 async function acceptedOf(runtime: Runtime, { capture, source, wiki, command }: Offer): Promise<KeptProposal[]> {
-  const proposals = [...capture.patterns, ...capture.memory].filter((proposal) => isAcceptable(runtime, proposal));
+  const proposals: Proposal[] = [];
+  for (const proposal of [...capture.patterns, ...capture.memory]) {
+    if (await isAcceptable(runtime, proposal)) proposals.push(proposal);
+  }
   const updates = proposals.filter(({ kind }) => kind === 'update').map(({ path }) => path);
   const bases = updates.length > 0 && 'files' in wiki ? await pageHashes(await wiki.files(), updates) : undefined;
   return proposals.map((proposal) => {
@@ -58,9 +61,9 @@ async function acceptedOf(runtime: Runtime, { capture, source, wiki, command }: 
   });
 }
 
-function isAcceptable({ log, secrets }: Runtime, proposal: Proposal): boolean {
+async function isAcceptable({ log, secrets }: Runtime, proposal: Proposal): Promise<boolean> {
   // Redacting exposes this run's own credentials to the check, whatever their shape.
-  const reason = checkProposal({ ...proposal, body: secrets.redact(proposal.body) });
+  const reason = await checkPage({ ...proposal, body: secrets.redact(proposal.body) });
   if (reason) log.warn(oneLine(`Refused ${proposal.path} — ${reason}`));
   return !reason;
 }

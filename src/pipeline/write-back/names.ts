@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { FileEntry } from '../../core/files.ts';
 
 /** The paths of a tree, to tell whether a file can be written among them on every file system. */
@@ -36,6 +37,11 @@ export class Names {
 
 export function folded(name: string): string {
   return name.normalize().toLowerCase();
+}
+
+/** A GitHub wiki addresses a page by its base name alone, so of two that share one it shows only one. */
+export function urlOf(path: string): string {
+  return folded(posix.basename(path)).replaceAll(' ', '-');
 }
 
 function foldersOf(path: string): string[] {

@@ -1,10 +1,9 @@
-import { posix } from 'node:path';
 import type { FileEntry, FileSource } from '../../core/files.ts';
 import { groupBy } from '../../core/group.ts';
 import { MARKDOWN_EXTENSION } from '../../knowledge/page.ts';
-import { checkPath, checkProposal } from './check.ts';
+import { checkPage, checkPath } from './check.ts';
 import { type PageEdit, pageBytes, pageHash } from './edit.ts';
-import { folded, Names } from './names.ts';
+import { Names, urlOf } from './names.ts';
 
 /** A wiki as it is now. */
 export interface WikiState {
@@ -38,7 +37,7 @@ export async function planEdits({ files, isUncommitted }: WikiState, edits: Page
   for (const edit of edits) {
     const { path, content } = edit;
     const refused =
-      refusal(edit) ?? (taken.has(path) ? 'another change to this page goes first' : names.obstacle(path));
+      (await refusal(edit)) ?? (taken.has(path) ? 'another change to this page goes first' : names.obstacle(path));
     const done = content === undefined ? !names.hasFile(path) : hashes.get(path) === pageHash(Buffer.from(content));
     if (!refused && done) {
       plan.unchanged.push(edit);
@@ -61,10 +60,8 @@ export async function planEdits({ files, isUncommitted }: WikiState, edits: Page
   return { ...plan, warnings: sharedUrls(entries, added) };
 }
 
-function refusal({ path, content, base }: PageEdit): string | undefined {
-  return content === undefined
-    ? checkPath(path)
-    : checkProposal({ path, body: content, kind: base ? 'update' : 'new' });
+async function refusal({ path, content, base }: PageEdit): Promise<string | undefined> {
+  return content === undefined ? checkPath(path) : checkPage({ path, body: content, kind: base ? 'update' : 'new' });
 }
 
 function conflict(
@@ -81,7 +78,6 @@ function conflict(
 }
 
 function sharedUrls(entries: FileEntry[], added: string[]): string[] {
-  const urlOf = (path: string): string => folded(posix.basename(path)).replaceAll(' ', '-');
   const existing = entries.map(({ path }) => path).filter((path) => MARKDOWN_EXTENSION.test(path));
   const byUrl = groupBy([...existing, ...added], urlOf);
   return added.flatMap((path) => {
