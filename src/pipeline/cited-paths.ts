@@ -65,6 +65,12 @@ export class CitedPaths {
     });
   }
 
+  /** Whether the cited file or folder exists, whatever line the citation names. */
+  exists(cited: string): boolean {
+    const { path } = placeOf(cited);
+    return this.#has(cited) || (path !== '.' && this.#has(path));
+  }
+
   #has(path: string): boolean {
     return this.#files.has(path) || this.#folders.has(path);
   }

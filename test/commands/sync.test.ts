@@ -1,8 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { verifyFlags } from '../../src/commands/sync/verify.ts';
+import { CitedPaths } from '../../src/pipeline/cited-paths.ts';
 
 const pages = [...'abcdef'].map((path) => ({ path, kind: 'memory' }));
+const code = await CitedPaths.of({ list: async () => [{ path: 'src/db/pool.ts', kind: 'file' }] });
 const flag = { reason: 'Gone.', confidence: 'verified', superseded_by: '', missing_files: [] };
 
 test('whatever the model flags, a redundant page has a real one that stays', () => {
@@ -13,7 +15,7 @@ test('whatever the model flags, a redundant page has a real one that stays', () 
   fc.assert(
     fc.property(flags, (some) => {
       const all = some.map((one) => ({ ...flag, ...one }));
-      const entries = verifyFlags(all, pages, new Set(), () => {});
+      const entries = verifyFlags(all, pages, code, () => {});
       const flagged = entries.map((entry) => entry.path);
       expect(flagged).not.toContain('z');
       for (const entry of entries.filter((one) => one.classification === 'redundant')) {
@@ -26,7 +28,13 @@ test('whatever the model flags, a redundant page has a real one that stays', () 
   expect(redundant).toBeGreaterThan(100);
 });
 
-test('a page is uncertain when the file said to be gone exists', () => {
-  const flags = [{ ...flag, path: 'a', classification: 'stale', missing_files: ['./src/db.ts'] }];
-  expect(verifyFlags(flags, pages, new Set(['src/db.ts']), () => {})).toMatchObject([{ confidence: 'uncertain' }]);
+test.for([
+  ['./src/db/pool.ts', 'uncertain'],
+  ['`src/db/pool.ts:12`', 'uncertain'],
+  ['src/db/', 'uncertain'],
+  ['src/db/gone.ts', 'verified'],
+  ['', 'verified'],
+])('a page that is stale because %j is gone is %s', ([path, confidence]) => {
+  const flags = [{ ...flag, path: 'a', classification: 'stale', missing_files: [path] }];
+  expect(verifyFlags(flags, pages, code, () => {})).toMatchObject([{ confidence }]);
 });

@@ -5,6 +5,7 @@ import type { SyncEntry, SyncReport } from '../../core/sync-schema.ts';
 import { plural } from '../../core/text.ts';
 import type { Warn } from '../../knowledge/page.ts';
 import type { CacheOptions } from '../../pipeline/analyze.ts';
+import { CitedPaths } from '../../pipeline/cited-paths.ts';
 import { resolveWiki, type Wiki, type WikiOptions } from '../../pipeline/context/wiki.ts';
 import { type ModelOptions, resolveModels } from '../../pipeline/models.ts';
 import type { Services } from '../../pipeline/services.ts';
@@ -76,7 +77,7 @@ async function checkPages(
     subject.key,
   );
   const code = await subject.open();
-  const codePaths = new Set((await code.list('')).map(({ path }) => path));
+  const codePaths = await CitedPaths.of(code);
   services.progress.stage(`Checking ${plural(pages.length, 'page')}`);
   return verifyFlags(await flagPages(pages, code, sessions, models.setup.tiers.main), pages, codePaths, note);
 }

@@ -1,12 +1,12 @@
-import { posix } from 'node:path';
 import { byteOrder } from '../../core/files.ts';
 import type { SyncEntry } from '../../core/sync-schema.ts';
 import type { Warn } from '../../knowledge/page.ts';
+import type { CitedPaths } from '../../pipeline/cited-paths.ts';
 import type { WikiPage } from './pages.ts';
 import type { Flag } from './session.ts';
 
 /** The model's flags that hold up: each names a real page, and every redundant page has one that stays. */
-export function verifyFlags(flags: Flag[], pages: WikiPage[], codePaths: Set<string>, warn: Warn): SyncEntry[] {
+export function verifyFlags(flags: Flag[], pages: WikiPage[], codePaths: CitedPaths, warn: Warn): SyncEntry[] {
   const kinds = new Map(pages.map(({ path, kind }) => [path, kind]));
   const entries = new Map<string, SyncEntry>();
   const successors = new Map<string, string>();
@@ -50,8 +50,8 @@ function survivorOf(path: string, successors: Map<string, string>): string {
   return end;
 }
 
-function checkedAgainstCode(entry: SyncEntry, missing: string[], codePaths: Set<string>): SyncEntry {
-  const present = missing.find((path) => codePaths.has(posix.normalize(path)));
+function checkedAgainstCode(entry: SyncEntry, missing: string[], codePaths: CitedPaths): SyncEntry {
+  const present = missing.find((path) => codePaths.exists(path));
   if (present === undefined) return entry;
   return { ...entry, confidence: 'uncertain', reason: `${entry.reason} (However, ${present} does exist.)` };
 }
