@@ -63,6 +63,14 @@ test('marks a gap whose evidence fails, and opens no issue for it', async ({ wor
   expect(again.report.features[0].gaps).toHaveLength(6);
 });
 
+test('gaps with one title share one issue', async ({ world, github, claude }) => {
+  const repo = createShop(github);
+  claude.queue(gaps(gap(), gap({ title: 'totals leave out tax.', description: 'Nor do refunds.' })));
+  await cli(world, [...RUN, '--feature', 'SH-1', '--create-issues', '--yes']);
+
+  expect([...repo.issues.values()]).toMatchObject([{ body: expect.stringMatching(/bare sum.*Nor do refunds/s) }]);
+});
+
 test('reports a failed session, and repeats only that one next time', async ({ world, github, claude }) => {
   createShop(github);
   claude.handle((request) => (featureOf(request) === 'SH-2' ? refusal() : gaps(gap())));

@@ -1,5 +1,6 @@
 import type { FeatureGaps, Gap, GapReport } from '../../core/gap-analysis-schema.ts';
-import { issueTitle } from '../../pipeline/issues/dedupe.ts';
+import { groupBy } from '../../core/group.ts';
+import { issueTitle, titleKey } from '../../pipeline/issues/dedupe.ts';
 import type { IssueDraft } from '../../pipeline/issues/offer.ts';
 import { code, codeBlock, inline, labelled, paragraphs, prose } from '../../report/markdown-text.ts';
 import { bullets, renderExisting, renderOpening } from '../../report/repository-report.ts';
@@ -23,6 +24,14 @@ export function issueOf(gap: GapFacts): IssueDraft {
     title: issueTitle(`${gap.feature_id}: ${gap.title}`),
     body: paragraphs(`**Feature**: ${inline(gap.feature_id)} (${code(gap.feature_file)})`, bodyOf(gap)),
   };
+}
+
+/** For the verified gaps. Those with one title share one issue, since the title is all that tells issues apart. */
+export function issuesOf(gaps: Gap[]): IssueDraft[] {
+  const drafts = gaps.filter((gap) => !gap.unverified).map((gap) => gap.suggested_issue);
+  return [...groupBy(drafts, ({ title }) => titleKey(title)).values()].flatMap(([first, ...others]) =>
+    first ? [{ title: first.title, body: [first, ...others].map(({ body }) => body).join('\n\n---\n\n') }] : [],
+  );
 }
 
 function renderFeature({ feature_id: id, feature_file: file, title, summary, gaps }: FeatureGaps): string {

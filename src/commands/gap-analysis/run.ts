@@ -5,7 +5,7 @@ import { PATTERNS_ONLY } from '../../pipeline/context/resolve.ts';
 import { type RepositoryRunOptions, startRepositoryRun } from '../../pipeline/repository-run.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { renderJson } from '../../report/json.ts';
-import { renderGaps } from './render.ts';
+import { issuesOf, renderGaps } from './render.ts';
 import type { Selection } from './select.ts';
 
 export interface GapOptions extends Omit<RepositoryRunOptions, keyof typeof PATTERNS_ONLY>, Selection {
@@ -34,7 +34,7 @@ export async function runGapAnalysis(services: Services, repo: string | undefine
     not_checked: result.not_checked,
   };
   services.print(options.format === 'json' ? renderJson(report) : renderGaps(report));
-  await run.offer(fresh.filter((gap) => !gap.unverified).map((gap) => run.sign(gap.suggested_issue)));
+  await run.offer(issuesOf(fresh).map(run.sign));
 
   const [first] = report.not_checked;
   if (first) {
