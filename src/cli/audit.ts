@@ -43,6 +43,12 @@ export const audit = defineCommand({
   async run(call): Promise<number> {
     const { runAudit } = await import('../commands/audit/run.ts');
     const options = await call.options();
+    const { log } = call.services;
+    if (!options.createIssues) {
+      if (call.given('issueMinSeverity')) log.warn('No issue is opened without --create-issues.');
+      if (options.yes && !options.captureWiki)
+        log.warn('Nothing is written without --create-issues or --capture-wiki.');
+    }
     return runAudit(call.services, call.args[0], { ...options, captureWikiGiven: call.given('captureWiki') });
   },
 });

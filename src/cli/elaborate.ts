@@ -32,7 +32,6 @@ export const elaborate = defineCommand({
     ...CACHE_FLAGS,
   },
   async run({ args, flags, services, options }): Promise<void> {
-    if (args.length > 1) throw new UserError(`elaborate takes one issue, and got ${args.length}: ${args.join(' ')}.`);
     if (flags.updateIssue && flags.postComment) {
       throw new UserError('--update-issue and --post-comment each put the plan somewhere else. Choose one.');
     }

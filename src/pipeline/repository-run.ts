@@ -1,5 +1,4 @@
 // The steps that `propose` and `gap-analysis` take around their sessions. A cache hit needs no more than this.
-import { UserError } from '../core/errors.ts';
 import type { RepositoryReport } from '../core/repository-report-schema.ts';
 import { renderFooter } from '../report/footer.ts';
 import { type CacheOptions, ResultSlot } from './analyze.ts';
@@ -44,7 +43,7 @@ export async function startRepositoryRun<Result>(
   options: RepositoryRunOptions,
 ): Promise<RepositoryRun<Result>> {
   if (options.createIssues) requireIssueConsent(services, options);
-  else if (options.yes) throw new UserError('--yes answers the questions of --create-issues. Pass both, or neither.');
+  else if (options.yes) services.log.warn('No issue is opened without --create-issues.');
   const models = await resolveModels(services, options, 'never');
   // The client that will list the issues loads while git asks for the head.
   const [subject] = await Promise.all([

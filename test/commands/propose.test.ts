@@ -1,5 +1,6 @@
 import { expect, vi } from 'vitest';
 import { proposeReportSchema } from '../../src/core/propose-schema.ts';
+import { found } from '../e2e/shop.ts';
 import { test, toolCalls } from '../support/world.ts';
 import { cli, createShop, proposal, proposed } from './planning.ts';
 
@@ -156,6 +157,19 @@ test('--yes opens what --format issues prints, and a second run opens nothing', 
   expect(repo.issues.size).toBe(1);
 });
 
+test.for([
+  ['propose', '--yes', 'No issue is opened without --create-issues.'],
+  ['audit', '--issue-min-severity=info', 'No issue is opened without --create-issues.'],
+  ['audit', '--yes', 'Nothing is written without --create-issues or --capture-wiki.'],
+])('%s %s alone warns, and opens nothing', async ([command, flag, warning], { world, github, claude }) => {
+  const repo = createShop(github);
+  claude.handle(() => (command === 'audit' ? found() : proposed(proposal())));
+  const { code, stderr } = await cli(world, [command, 'acme/shop', flag]);
+
+  expect([code, repo.issues.size]).toEqual([0, 0]);
+  expect(stderr).toContain(`warning: ${warning}`);
+});
+
 test('asks about each issue until told to quit', async ({ world, github, claude }) => {
   const repo = createShop(github);
   claude.queue(proposed(...['One', 'Two', 'Three', 'Four'].map((title) => proposal({ title }))));
@@ -186,7 +200,6 @@ test('refuses bad input before it calls a model', async ({ world, github, claude
   for (const [args, message, env] of [
     [CREATE, 'there is no terminal. Pass --yes'],
     [[...CREATE, '--yes'], '--create-issues needs a token', { GH_TOKEN: '' }],
-    [['propose', 'acme/shop', '--yes'], '--yes answers the questions of --create-issues'],
     [['propose'], 'Name a repository'],
     [['propose', 'acme/empty'], 'acme/empty is empty'],
     [['gap-analysis', 'acme/empty'], 'acme/empty is empty'],

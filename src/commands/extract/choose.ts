@@ -4,7 +4,8 @@ import { MARKDOWN_EXTENSION } from '../../knowledge/page.ts';
 import type { PatternPage } from '../../pipeline/context/wiki-patterns.ts';
 import type { Runtime } from '../../pipeline/services.ts';
 import { folded } from '../../pipeline/write-back/names.ts';
-import { ask, canPrompt } from '../../terminal/confirm.ts';
+import { askOrQuit } from '../../terminal/choose.ts';
+import { canPrompt } from '../../terminal/confirm.ts';
 
 export interface Choice {
   stems: string[];
@@ -54,9 +55,9 @@ async function askForEach(runtime: Runtime, pages: PatternPage[]): Promise<Patte
       hint,
     ];
     const about = secrets.redact(lines.filter(Boolean).map(oneLine).join('\n'));
-    const answer = await ask(streams, `${about}\nExtract it? [y/N/q]`, signal);
-    if (/^q(uit)?$/i.test(answer)) break;
-    if (/^y(es)?$/i.test(answer)) chosen.push(page);
+    const answer = await askOrQuit(streams, `${about}\nExtract it?`, signal);
+    if (answer === 'quit') break;
+    if (answer === 'yes') chosen.push(page);
   }
   return chosen;
 }

@@ -6,7 +6,8 @@ import { MAX_BODY_CHARACTERS } from '../../github/comments.ts';
 import { GitHubError } from '../../github/errors.ts';
 import { createIssue, findRecentIssue, type IssueDraft } from '../../github/issues.ts';
 import { HOW_TO_SIGN_IN } from '../../github/token.ts';
-import { ask, canPrompt } from '../../terminal/confirm.ts';
+import { askOrQuit } from '../../terminal/choose.ts';
+import { canPrompt } from '../../terminal/confirm.ts';
 import type { Services } from '../services.ts';
 import { issueTitle } from './dedupe.ts';
 
@@ -51,17 +52,15 @@ export async function offerIssues(
   );
 }
 
-async function choose(
+function choose(
   { progress, streams, signal }: Services,
   repo: RepoRef,
   { title, body }: IssueDraft,
   position: string,
 ): Promise<'yes' | 'no' | 'quit'> {
   progress.stop();
-  const question = `\n[${position}] ${title}\n\n${body.trim()}\n\nOpen this issue in ${repoName(repo)}? [y/N/q]`;
-  const answer = await ask(streams, question, signal);
-  if (/^y(es)?$/i.test(answer)) return 'yes';
-  return /^q(uit)?$/i.test(answer) || streams.stdin.readableEnded ? 'quit' : 'no';
+  const question = `\n[${position}] ${title}\n\n${body.trim()}\n\nOpen this issue in ${repoName(repo)}?`;
+  return askOrQuit(streams, question, signal);
 }
 
 /** GitHub may have opened the issue even though its answer was lost. */
