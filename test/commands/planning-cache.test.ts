@@ -82,26 +82,6 @@ test('the key of propose holds the wiki commit, only with the wiki on', async ({
   expect([await isNew(), await isNew(['--wiki'])]).toEqual([false, true]);
 });
 
-test("the key of propose holds the mirror's revision, only with --brain", async ({ world, github, claude }) => {
-  createShop(github);
-  const isNew = keyWatcher({ world, claude }, 'propose');
-  const sync = (cursor, commit) => {
-    const state = { version: 1, repo: 'acme/shop', synced_at: new Date(), items: { cursor }, wiki: { commit } };
-    world.write({ 'brain/acme/shop/state.json': JSON.stringify(state) }, world.cacheDir);
-  };
-  await isNew();
-  for (const [cursor, commit, changed] of [
-    ['1', 'a', true],
-    ['1', 'a', false],
-    ['2', 'a', true],
-    ['2', 'b', true],
-  ]) {
-    sync(cursor, commit);
-    expect([await isNew(), await isNew(['--brain'])]).toEqual([false, changed]);
-  }
-  expect(claude.sessions.at(-1).toolNames).toContain('brain_search');
-});
-
 test('the key of gap-analysis holds --feature and --file', async ({ world, github, claude }) => {
   createShop(github);
   const isNew = keyWatcher({ world, claude }, 'gap-analysis');

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { auditDryRunSchema, reportSchema } from '../../src/core/report-schema.ts';
-import { answer, httpError, test, toolCalls } from '../support/world.ts';
+import { answer, hasTerminal, httpError, test, toolCalls } from '../support/world.ts';
 import { BROKEN_ORDERS, FILES, finding, found, passOf, pattern, RAW_QUERY, reviewer, rule, WIKI } from './shop.ts';
 
 function shop(github, files = {}, options = {}) {
@@ -173,6 +173,29 @@ test('updates a page that the session opened, also in a replayed session', async
   expect(claude.sessions.filter((request) => passOf(request) === 'capture')).toHaveLength(1);
   expect(repo.wiki.read(id)).toMatch(/Queries go through the builder.*parseId/s);
 });
+
+test.skipIf(!hasTerminal).for([
+  ['y', 'n', true, 0],
+  ['n', 'y', false, 1],
+])(
+  'on a terminal, %s to the diff and %s to the issue',
+  async ([push, open, pushed, issues], { world, github, claude }) => {
+    const repo = shop(github);
+    claude.handle(reviewer({ primary: findsInjection, capture: answer({ patterns: [DRAFT] }) }));
+    const keys = [
+      { after: 'Write 1 page to acme/shop.wiki? [y/N]', type: `${push}\n` },
+      { after: 'Open this issue in acme/shop? [y/N/q]', type: `${open}\n` },
+    ];
+    const args = ['audit', 'acme/shop', '--wiki', '--capture-wiki', '--create-issues'];
+    const { code, stdout } = await world.runInTerminal(args, { keys });
+    console.log(stdout);
+
+    expect([code, repo.issues.size]).toEqual([0, issues]);
+    expect(stdout).toContain('+# Review Pattern: Parse route parameters first');
+    expect(repo.wiki.files().includes('review_patterns/parse-route-parameters-first.md')).toBe(pushed);
+    expect(stdout.includes('Kept 1 proposal')).toBe(!pushed);
+  },
+);
 
 test('--local reads uncommitted work and leaves it alone', async ({ world, github, claude }) => {
   const cwd = await world.checkout(shop(github));
