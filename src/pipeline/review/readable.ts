@@ -3,12 +3,14 @@ import type { Analysis } from '../../core/report.ts';
 import { MAX_FILE_BYTES } from '../../git/diff.ts';
 import type { Exclusion } from './exclusions.ts';
 import { MAX_PART_CHARACTERS } from './partition.ts';
+import { isCodeOrConfig } from './specialists.ts';
 
 export type MissingFile = Analysis['gates']['files']['missing'][number];
 
 /** Of code that is gone or unchanged, this much says what it was. A session can read the rest. */
 const DELETED_FILE_LINES = 200;
 const OLD_LINE_CHARACTERS = 2000;
+const NOT_TEXT = 'code that git takes for binary, because of a NUL byte, UTF-16 or a -diff attribute on this machine';
 const EXCLUSION_HINT = 'if it is generated, mark it linguist-generated in .gitattributes and pass --diff-exclusions';
 
 /** Sorts files into those a session is given and those that are listed with a reason. */
@@ -28,7 +30,12 @@ export function sortReadable(
 }
 
 function obstacleOf(file: ChangedFile): Omit<MissingFile, 'file'> | undefined {
-  if (file.content === 'binary') return { status: 'skipped', reason: 'binary' };
+  if (file.content === 'binary') {
+    // One NUL byte in a comment makes a file binary to git, and it still runs.
+    return file.status !== 'deleted' && isCodeOrConfig(file.path)
+      ? { status: 'unreported', reason: NOT_TEXT }
+      : { status: 'skipped', reason: 'binary' };
+  }
   if (file.content === 'oversized') {
     return { status: 'unreported', reason: `larger than ${MAX_FILE_BYTES / 2 ** 20} MB; ${EXCLUSION_HINT}` };
   }

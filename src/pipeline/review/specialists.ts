@@ -26,9 +26,15 @@ const DATA =
 const API =
   /\.(proto|graphql|gql|thrift|d\.ts|h|hpp)$|openapi|swagger|(^|[/._-])(apis?|crds?|cli|cmd|public|sdk|schemas?)[/._-]|(route|router|controller|handler|endpoint|resolver|serializer)s?[/._-]|(^|\/)(index\.[cm]?[jt]s|__init__\.py|lib\.rs|urls\.py|views\.py)$/i;
 const INTERFACE = /\.([jt]sx|vue|svelte|astro|html?|s?css|sass|less|hbs|ejs|erb|twig|xaml)$|\.component\.ts$/i;
+const CONFIGURATION = /\.(json|ya?ml|toml|tf|gradle|bat|cmd|psm1)$|(^|\/)(Dockerfile|Makefile|Jenkinsfile)$/i;
 const DIAGRAM = /\.(mmd|mermaid|puml|plantuml|dot|gv|d2|drawio)$/i;
 const DIAGRAM_IN_PROSE =
   /^\s*(```\s*(mermaid|plantuml)|@startuml|(flowchart|graph) (TD|TB|LR|RL|BT)|\w+Diagram\b)|\w\s?(->>|-->>|-\.->)|[\])}]\s?-->/;
+
+/** Whether its name says that it is text which runs, or which configures what runs. */
+export function isCodeOrConfig(path: string): boolean {
+  return [SOURCE, INTERFACE, CONFIGURATION].some((name) => name.test(path));
+}
 
 export function isProductCode({ path }: ChangedFile): boolean {
   return SOURCE.test(path) && !TEST.test(path) && !exclusionByName(path);
