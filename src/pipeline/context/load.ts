@@ -46,6 +46,9 @@ export async function loadKnowledge(
   for (const source of sources.sources) folders.push({ tier: 'source', label: source.label, ...(await source.open()) });
 
   const tags = await detectTags(repository.rules, repository.changedPaths);
+  if ((await repository.rules.list('.planwerk')).some(({ path, kind }) => path === '.planwerk' && kind !== 'file')) {
+    warn('.planwerk is a symlink or a submodule, so its patterns and checklists are not read. Make it a plain folder.');
+  }
   const allPatterns = await loadPatterns(folders, warn);
   const memory = wikiFiles ? await loadMemory(wikiFiles, warn) : [];
   const patterns = applicablePatterns(allPatterns, { tags, maxPatterns: sources.maxPatterns }, warn);
