@@ -106,6 +106,16 @@ test("a maintainer's dismissal outlives moved lines and new words, until it is u
   expect(pull.threads).toHaveLength(1);
 });
 
+test('someone who posts with their own token can dismiss a finding', async ({ world, github, claude }) => {
+  const { pull } = openShop(github);
+  const run = () => world.run([pull.ref, '--inline', '--fail-on', 'critical']);
+  claude.handle(reviewer({ primary: found(critical()) }));
+  expect((await run()).code).toBe(2);
+  pull.threads[0].resolve(github.user);
+  expect((await run()).code).toBe(0);
+  expect(pull.comments[0].body).toContain(': 1 dismissed.');
+});
+
 test('on fresh runners a finding is carried, nits are folded, and a fix closes its thread', async ({
   world,
   github,

@@ -13,6 +13,8 @@ const markSchema = z.object({
   copies: z.int().optional(),
   above: z.string().optional(),
   below: z.string().optional(),
+  /** The code on both sides, where a fix may go that leaves the lines themselves alone. */
+  around: z.string().optional(),
 });
 
 export const trackedSchema = z.object({
@@ -32,6 +34,8 @@ export const trackedSchema = z.object({
   passes: z.array(z.string()),
   since: z.string(),
   folded: z.boolean().optional(),
+  /** It came back after our own account had resolved its thread, so that was no dismissal. */
+  returned: z.boolean().optional(),
 });
 
 export const stateSchema = z.object({

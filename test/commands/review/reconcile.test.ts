@@ -64,6 +64,10 @@ describe('a finding that the model no longer reports', () => {
   test.for([
     ['is fixed once its code changed', FIXED, {}, ['fixed']],
     ['is fixed once its file is gone', {}, { passes: [{ pass: 'primary', status: 'gated-out' }] }, ['fixed']],
+    ['is fixed by a guard just above it', LINES.toSpliced(4, 0, 'check(sql);'), {}, ['fixed']],
+    ['is fixed by a line just below it', LINES.toSpliced(6, 0, 'release();'), {}, ['fixed']],
+    ['is carried past new blank lines', LINES.toSpliced(5, 0, '', ''), {}, ['open a.ts:8']],
+    ['is carried past an edit four lines away', LINES.with(1, 'other();'), {}, ['open a.ts:6']],
     ['is carried while its code is the same', [...filler('c', 3), ...LINES], {}, ['open a.ts:9']],
     ['is carried into a renamed file', { 'b.ts': LINES }, {}, ['open b.ts:6']],
     ['is carried if the pass failed', FIXED, failed, ['open a.ts:6']],
@@ -76,12 +80,15 @@ describe('a finding that the model no longer reports', () => {
     expect((await push(content, [], analysis)).outcome).toEqual(outcome);
   });
 
-  test('waits for the pass that found it', async () => {
-    const push = history();
-    await push(LINES, [at(6, { confirmed_by: ['adversarial'] })]);
-    expect((await push(FIXED, [])).outcome).toEqual(['open a.ts:6']);
-    expect((await push(FIXED, [], { passes: [{ pass: 'adversarial', status: 'ran' }] })).outcome).toEqual(['fixed']);
-  });
+  test.for([FIXED, LINES.with(4, 'check(sql);')].map((lines) => [lines]))(
+    'waits for the pass that found it',
+    async ([lines]) => {
+      const push = history();
+      await push(LINES, [at(6, { confirmed_by: ['adversarial'] })]);
+      expect((await push(lines, [])).outcome).toEqual(['open a.ts:6']);
+      expect((await push(lines, [], { passes: [{ pass: 'adversarial', status: 'ran' }] })).outcome).toEqual(['fixed']);
+    },
+  );
 
   test('is told from its twin on an identical line', async () => {
     const push = history();
@@ -117,6 +124,29 @@ test.for([
     expect(result.outcome.toSorted()).toEqual(outcome.map((text) => text.replace('new', status)));
     expect(result.inline).toHaveLength(1);
   }
+});
+
+describe('a thread that the posting account resolved', () => {
+  test('dismisses a finding that was open', async () => {
+    const push = history();
+    (await push(LINES, [at(6)])).thread(0, { resolvedByUs: true });
+    for (const findings of [[at(6)], [], [at(6)]]) {
+      expect((await push(LINES, findings)).outcome).toEqual(['dismissed a.ts:6']);
+    }
+  });
+
+  test('does not dismiss one that was fixed and came back, until it is resolved anew', async () => {
+    const push = history();
+    const thread = (await push(LINES, [at(6)])).thread(0);
+    await push(FIXED, []);
+    thread.resolvedByUs = true;
+    expect((await push(LINES, [at(6)])).outcome).toEqual(['new a.ts:6']);
+    for (const findings of [[], [at(6)]]) expect((await push(LINES, findings)).outcome).toEqual(['open a.ts:6']);
+    thread.resolvedByUs = false;
+    await push(LINES, [at(6)]);
+    thread.resolvedByUs = true;
+    expect((await push(LINES, [at(6)])).outcome).toEqual(['dismissed a.ts:6']);
+  });
 });
 
 test('only minor findings on unchanged lines are folded, and they stay so', async () => {

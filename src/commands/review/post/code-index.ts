@@ -38,7 +38,21 @@ export class CodeIndex {
       copies: copies > 1 ? copies : undefined,
       above: unique(line - CONTEXT_LINES),
       below: unique(lineEnd + 1),
+      around: this.around({ line, lineEnd }),
     };
+  }
+
+  /** A hash of the nearest lines of code on both sides. Blank lines and indentation play no part. */
+  around({ line, lineEnd }: Span): string {
+    const nearby = (from: number, step: number): string[] => {
+      const code: string[] = [];
+      for (let at = from; at >= 1 && at <= this.lines.length && code.length < CONTEXT_LINES; at += step) {
+        const text = this.lines[at - 1]?.trim();
+        if (text) code.push(text);
+      }
+      return code;
+    };
+    return sha256(JSON.stringify([nearby(line - 1, -1), nearby(lineEnd + 1, 1)])).slice(0, 6);
   }
 
   /** `was` is where the lines were when they were marked. */

@@ -6,6 +6,14 @@ import { CodeIndex, nearest } from './code-index.ts';
 
 export type Place = Pick<Tracked, 'file' | 'line' | 'line_end' | 'side'>;
 
+/** What became of an earlier finding's code. */
+export interface Trace {
+  place: Place;
+  changed: boolean;
+  /** Its lines are as they were, and the code next to them is not. */
+  changedAround?: boolean;
+}
+
 export interface HeadSource {
   commit: string;
   /** The pull request's diff. */
@@ -39,7 +47,7 @@ export class HeadCode {
   }
 
   /** Where an earlier finding is now, and whether its code has changed. */
-  async follow(earlier: Tracked): Promise<{ place: Place; changed: boolean }> {
+  async follow(earlier: Tracked): Promise<Trace> {
     const file = await this.#pathOf(earlier);
     const { line, line_end, side, code, quote } = earlier;
     const same = { file, line, line_end, side };
@@ -47,7 +55,8 @@ export class HeadCode {
     const span = spanOf(earlier);
     if (code && span) {
       const found = index?.find(code, span);
-      return { place: found ? placeOf(file, found) : same, changed: !found?.intact };
+      const changedAround = found?.intact && code.around !== undefined && code.around !== index?.around(found);
+      return { place: found ? placeOf(file, found) : same, changed: !found?.intact, changedAround };
     }
     if (code) return { place: same, changed: (await this.mark(same)).hash !== code.hash };
     if (!quote) return { place: same, changed: this.source.sinceBaseline !== undefined && !this.wasRead(same) };

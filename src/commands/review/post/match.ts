@@ -3,14 +3,12 @@ import type { Finding } from '../../../core/report.ts';
 import { isAtLeast } from '../../../core/severity.ts';
 import { describeSameDefect } from '../../../findings/similarity.ts';
 import type { Tracked } from '../../../report/comment/state.ts';
-import type { Place } from './head-code.ts';
+import type { Place, Trace } from './head-code.ts';
 import type { OwnThread } from './posted.ts';
 
 /** A finding of an earlier run, followed to the reviewed commit. */
-export interface Earlier {
+export interface Earlier extends Trace {
   tracked: Tracked;
-  place: Place;
-  changed: boolean;
   /** False when only its thread is left of it. */
   open: boolean;
   thread: OwnThread | undefined;

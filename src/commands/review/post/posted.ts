@@ -18,6 +18,8 @@ export interface OwnThread extends ReviewThread {
   tracked: Tracked;
   /** Someone else with write access resolved it. */
   dismissed: boolean;
+  /** The account that we post as resolved it, and is a person with write access: they did it, or an earlier run. */
+  resolvedByUs?: boolean;
 }
 
 export interface OwnComments {
@@ -59,8 +61,13 @@ export class Posted {
       if (!tracked) continue;
       const by = thread.resolved ? thread.resolvedBy : undefined;
       // GraphQL spells a bot with its suffix here, and without it as an author.
-      const byOther = by !== undefined && by.replace(/\[bot\]$/, '') !== author;
-      own.push({ ...thread, tracked, dismissed: byOther && (await this.#isMaintainer(by)) });
+      const byMaintainer = by !== undefined && by !== `${author}[bot]` && (await this.#isMaintainer(by));
+      own.push({
+        ...thread,
+        tracked,
+        dismissed: byMaintainer && by !== author,
+        resolvedByUs: byMaintainer && by === author,
+      });
     }
     return own;
   }

@@ -37,7 +37,7 @@ export async function reconcile(
   const repeated = new Set([...matches].flatMap(([finding, match]) => (finding.unverified ? [] : [match])));
   const missed = earlier.filter((one) => one.open && !repeated.has(one));
   const wasRechecked = recheckOf(analysis, code);
-  const fixed = new Set(missed.filter((one) => one.changed && wasRechecked(one)));
+  const fixed = new Set(missed.filter((one) => (one.changed || one.changedAround) && wasRechecked(one)));
 
   const keys = new Set(earlier.map(({ tracked }) => tracked.key));
   const all: Followed[] = [];
@@ -76,7 +76,11 @@ async function followAll(open: Tracked[], threads: OwnThread[], code: HeadCode):
   const openKeys = new Set<string>();
   const earlier: Earlier[] = [];
   const add = async (tracked: Tracked, isOpen: boolean): Promise<void> => {
-    earlier.push({ tracked, ...(await code.follow(tracked)), open: isOpen, thread: threadByKey.get(tracked.key) });
+    const thread = threadByKey.get(tracked.key);
+    // A run resolves a thread only once its finding is closed. With the finding open, a person did it.
+    const byHand = thread?.resolvedByUs && isOpen && !tracked.returned;
+    const trace = await code.follow(tracked);
+    earlier.push({ tracked, ...trace, open: isOpen, thread: byHand ? { ...thread, dismissed: true } : thread });
   };
   // Two of the Go tool's findings can share a key.
   for (const tracked of open) await add({ ...tracked, key: claimKey(tracked.key, openKeys) }, true);
@@ -114,19 +118,22 @@ async function found(
     passes: [...new Set([...(before?.passes ?? []), ...(finding.confirmed_by ?? ['primary'])])],
     since: before?.since ?? code.source.commit.slice(0, 7),
     folded: (minor && (before ? before.folded : !match && code.wasRead(finding))) || undefined,
+    returned: hasReturned(match?.thread),
   };
   return { ...finding, dismissed: match?.thread?.dismissed || undefined, entry: entryOf(tracked, match, code, false) };
 }
 
 async function carried(earlier: Earlier, code: HeadCode): Promise<Followed> {
-  const { place, changed, thread } = earlier;
+  const { place, changed, changedAround, thread } = earlier;
   const { key, passes, since, folded } = earlier.tracked;
   const description = descriptionOf(earlier.tracked);
   // Changed code keeps its old mark, so that it still counts as changed when the right pass runs. Without a mark it
   // gets one that matches nothing.
-  const mark = changed ? (earlier.tracked.code ?? { hash: '' }) : await code.mark(place);
-  const tracked: Tracked = { key, ...description, ...place, code: mark, passes, since, folded };
-  const reason = changed
+  const touched = changed || changedAround;
+  const mark = touched ? (earlier.tracked.code ?? { hash: '' }) : await code.mark(place);
+  const returned = hasReturned(thread);
+  const tracked: Tracked = { key, ...description, ...place, code: mark, passes, since, folded, returned };
+  const reason = touched
     ? `its code has changed, but no completed ${passes.join(' or ')} pass has read it since`
     : 'this run did not confirm it, but its code has not changed';
   return {
@@ -141,6 +148,10 @@ async function carried(earlier: Earlier, code: HeadCode): Promise<Followed> {
     fingerprint: key.slice(0, 16),
     entry: entryOf(tracked, earlier, code, true),
   };
+}
+
+function hasReturned(thread: OwnThread | undefined): true | undefined {
+  return (thread?.resolvedByUs && !thread.dismissed) || undefined;
 }
 
 function entryOf(tracked: Tracked, earlier: Earlier | undefined, code: HeadCode, isCarried: boolean): Entry {
