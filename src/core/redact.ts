@@ -57,6 +57,12 @@ export function redactDeep<T>(value: T, redact: Redact): T {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, redactDeep(item, redact)])) as T;
 }
 
+/** A file's lines with every private key blanked. Do it before cutting an excerpt, in which a key has no header. */
+export function withoutPrivateKeys(lines: string[]): string[] {
+  const blank = (key: string): string => key.replace(/[^\n]+/g, mask('private-key'));
+  return lines.join('\n').replace(PRIVATE_KEY, blank).split('\n');
+}
+
 /** A private key in a code frame spans items. Blank items take its place, so the lines after it keep their numbers. */
 function redactLines(lines: string[], redact: Redact): string[] {
   const redacted = redact(lines.join('\n')).split('\n');

@@ -40,12 +40,12 @@ async function check(draft: Draft, locator: Locator): Promise<Draft> {
   };
 }
 
-function placed(draft: Draft, { path, side, lines, line, lineEnd }: Place): Draft {
+function placed(draft: Draft, { path, side, lines, shown, line, lineEnd }: Place): Draft {
   const last = Math.min(lineEnd, line + MAX_QUOTED_LINES - 1);
-  const shown = (from: number, to: number): string[] =>
-    lines.slice(from - 1, to).map((text) => truncate(text, MAX_LINE_CHARACTERS));
+  const excerpt = (from: number, to: number): string[] =>
+    shown.slice(from - 1, to).map((text) => truncate(text, MAX_LINE_CHARACTERS));
   const frameStart = Math.max(1, line - FRAME_CONTEXT_LINES);
-  const snippet = shown(line, last).join('\n');
+  const snippet = excerpt(line, last).join('\n');
   const whole = side === 'head' && snippet === lines.slice(line - 1, lineEnd).join('\n');
   return {
     ...withFix(draft, whole ? snippet : undefined),
@@ -54,7 +54,7 @@ function placed(draft: Draft, { path, side, lines, line, lineEnd }: Place): Draf
     line_end: last > line ? last : undefined,
     side: side === 'base' ? side : undefined,
     code_snippet: snippet,
-    frame: { first_line: frameStart, lines: shown(frameStart, last + FRAME_CONTEXT_LINES) },
+    frame: { first_line: frameStart, lines: excerpt(frameStart, last + FRAME_CONTEXT_LINES) },
   };
 }
 

@@ -1,4 +1,5 @@
 import { type ChangedFile, type DiffLine, linesOf } from '../core/change.ts';
+import { withoutPrivateKeys } from '../core/redact.ts';
 import { QuotableText, type Span, withoutSpace } from './quote.ts';
 
 export type Side = 'head' | 'base';
@@ -15,6 +16,8 @@ export interface Place extends Span {
   side: Side;
   /** The whole file on that side. */
   lines: string[];
+  /** The same lines, fit to be shown. */
+  shown: string[];
 }
 
 export interface Claim {
@@ -31,6 +34,7 @@ const MIN_QUOTE_TO_RELOCATE = 12;
 export class Locator {
   readonly #changed: Map<string, ChangedFile>;
   readonly #texts = new Map<string, Promise<QuotableText | undefined>>();
+  readonly #shown = new Map<QuotableText, string[]>();
   #patches: { path: string; text: QuotableText }[] | undefined;
 
   constructor(private readonly code: Code) {
@@ -79,7 +83,10 @@ export class Locator {
 
   async #places(path: string, nameOnSide: string, side: Side, quote: string): Promise<Place[]> {
     const text = await this.#text(nameOnSide, side);
-    return text?.find(quote).map((span) => ({ ...span, path, side, lines: text.lines })) ?? [];
+    if (!text) return [];
+    const shown = this.#shown.get(text) ?? withoutPrivateKeys(text.lines);
+    this.#shown.set(text, shown);
+    return text.find(quote).map((span) => ({ ...span, path, side, lines: text.lines, shown }));
   }
 
   #text(path: string, side: Side): Promise<QuotableText | undefined> {

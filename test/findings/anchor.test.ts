@@ -133,3 +133,18 @@ test('a finding that failed its check neither raises nor hides one that passed',
 
   expect(mergeFindings([invented, passed])).toEqual([passed]);
 });
+
+test('a quote from the middle of a private key shows none of the key, and keeps its line', async () => {
+  const body = Array.from({ length: 12 }, (_, at) => `${'Zm9v'.repeat(15)}AA${at + 10}`);
+  const label = 'RSA PRIVATE KEY-----';
+  const lines = ['const key = `', `-----BEGIN ${label}`, ...body, 'Zm9vZQ==', `-----END ${label}`, '`;', 'use(key);'];
+  const locator = new Locator({ files: [], lines: async () => lines });
+  const at = (line) => anchor({ title: 'T', file: 'key.ts', line, code_snippet: lines[line - 1] }, locator);
+  const [middle, after] = [await at(8), await at(17)];
+  expect(middle).toMatchObject({ line: 8, unverified: false, code_snippet: '[REDACTED:private-key]' });
+  expect(after.frame).toEqual({
+    first_line: 15,
+    lines: ['[REDACTED:private-key]', '[REDACTED:private-key]', '`;', 'use(key);'],
+  });
+  expect(JSON.stringify([middle, after])).not.toContain('Zm9v');
+});
