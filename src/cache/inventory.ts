@@ -70,7 +70,7 @@ async function describeEntry(path: string, key: string): Promise<StoredEntry | u
 
 function namesIn(directory: string): Promise<string[]> {
   return readdir(directory).catch((error: unknown) => {
-    if (hasCode(error, 'ENOENT')) return [];
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return [];
     throw error;
   });
 }

@@ -3,7 +3,7 @@ import { mkdir, mkdtemp, rename, rm, utimes } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { readEntry, writeEntry } from '../cache/entry.ts';
 import { clonesDirectory } from '../cache/layout.ts';
-import { hasCode, UserError } from '../core/errors.ts';
+import { hasCode, messageOf, UserError } from '../core/errors.ts';
 import { keyOf } from '../core/hash.ts';
 import { once } from '../core/once.ts';
 import type { Git } from './git.ts';
@@ -121,8 +121,13 @@ export class Clone {
   async #initialise(): Promise<void> {
     // `cache prune` goes by this time.
     if (existsSync(join(this.#directory, 'HEAD'))) return utimes(this.#directory, new Date(), new Date());
-    await mkdir(dirname(this.#directory), { recursive: true, mode: 0o700 });
-    const fresh = await mkdtemp(`${this.#directory}.new-`);
+    const fresh = await mkdir(dirname(this.#directory), { recursive: true, mode: 0o700 })
+      .then(() => mkdtemp(`${this.#directory}.new-`))
+      .catch((error: unknown) => {
+        throw new UserError(
+          `${this.remote.label} cannot be fetched into the cache (${messageOf(error)}). Set PLANWERK_CACHE_DIR to a directory that you can write to.`,
+        );
+      });
     await this.outside.text(['init', '--quiet', '--bare', fresh]);
     await rename(fresh, this.#directory).catch(async (error: unknown) => {
       await rm(fresh, { recursive: true });

@@ -134,6 +134,16 @@ test('a damaged entry is a miss, and a cache that cannot be written only a warni
   });
 });
 
+test('with nowhere to fetch to, the error names the setting', async ({ world, github }) => {
+  const { pull } = openShop(github);
+  world.write({ taken: '' });
+
+  const { code, stderr } = await world.run([pull.ref], { env: { PLANWERK_CACHE_DIR: join(world.cwd, 'taken') } });
+
+  expect(code).toBe(1);
+  expect(stderr).toMatch(/^error: acme\/shop cannot be fetched into the cache .* Set PLANWERK_CACHE_DIR/);
+});
+
 test('stats, list, inspect, prune and clearing', async ({ world, github, claude }) => {
   const { pull } = openShop(github);
   claude.handle(reviewer({ primary: found(finding()) }));
