@@ -1,5 +1,6 @@
 import { sum } from '../core/group.ts';
 import type { Usage } from '../core/report.ts';
+import { NOTHING_USED } from '../core/usage.ts';
 import { costOf, type Prices, type Tokens } from './prices.ts';
 
 type PassUsage = Usage['passes'][number];
@@ -58,12 +59,7 @@ export class Meter {
   #row(pass: string): PassUsage {
     const row = this.#passes.get(pass) ?? {
       pass,
-      calls: 0,
-      input_tokens: 0,
-      output_tokens: 0,
-      cache_read_input_tokens: 0,
-      cache_creation_input_tokens: 0,
-      est_cost_usd: 0,
+      ...NOTHING_USED,
       num_turns: 0,
       tool_uses: 0,
     };

@@ -1,5 +1,6 @@
-import type { Finding, Report, Usage } from '../../core/report.ts';
+import type { Finding, Report } from '../../core/report.ts';
 import { truncate } from '../../core/text.ts';
+import { NOTHING_USED } from '../../core/usage.ts';
 import { renderFooter } from '../footer.ts';
 import { renderHeader } from '../markdown-header.ts';
 import { renderCoverage, renderUnreadFiles } from '../markdown-scope.ts';
@@ -15,15 +16,6 @@ import type { State } from './state.ts';
 const MARKER = '<!-- planwerk-agent -->';
 const MAX_LABEL = 300;
 const SHORT_DESCRIPTION = 80;
-const NO_USAGE: Usage = {
-  calls: 0,
-  input_tokens: 0,
-  output_tokens: 0,
-  cache_read_input_tokens: 0,
-  cache_creation_input_tokens: 0,
-  est_cost_usd: 0,
-  passes: [],
-};
 
 export function isSummaryComment(body: string): boolean {
   return body.startsWith('# Review:') && body.includes(MARKER);
@@ -88,7 +80,7 @@ function dataOf({ report, findings, state }: Summary, detail: Detail, omitted: s
     gates: detail.background ? gates : { ...gates, files: { ...gates.files, missing: [] } },
     passes,
     excluded_files: detail.background ? excluded_files : [],
-    usage: usage ?? NO_USAGE,
+    usage: usage ?? { ...NOTHING_USED, passes: [] },
     omitted,
     state: stateOf(state, detail),
   };
