@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { Prices } from '../claude/prices.ts';
 import { UserError } from '../core/errors.ts';
 import type { Workspace } from '../pipeline/workspace.ts';
@@ -22,4 +24,15 @@ export async function loadConfig(workspace: Workspace): Promise<Config> {
     );
   }
   return NO_CONFIG;
+}
+
+/** The config file of a folder above `cwd` in the same checkout. It is not read, which its author may not expect. */
+export function configAbove(cwd: string): string | undefined {
+  let found: string | undefined;
+  for (let folder = cwd; !existsSync(join(folder, '.git')); folder = dirname(folder)) {
+    const parent = dirname(folder);
+    if (parent === folder) return undefined;
+    if (existsSync(join(parent, FILE))) found ??= join(parent, FILE);
+  }
+  return found;
 }

@@ -6,7 +6,7 @@ import { userDirectories } from '../system/paths.ts';
 import { Scratch } from '../system/scratch.ts';
 import { createConsole } from '../terminal/console.ts';
 import type { Call } from './command.ts';
-import { type Config, loadConfig, NO_CONFIG } from './config.ts';
+import { type Config, configAbove, loadConfig, NO_CONFIG } from './config.ts';
 import { GLOBAL_FLAGS } from './flag-groups.ts';
 import type { Invocation, Process } from './program.ts';
 import { resolveFlags } from './resolve.ts';
@@ -84,6 +84,9 @@ function callOf({ spec, command, args, commandLine }: Invocation, services: Serv
     given: (name) => spec.flags?.[name] !== undefined && commandLine.has(longName(spec.flags[name])),
     options: async (workspace = new Workspace(services.cwd)) => {
       const config = await loadConfig(workspace);
+      const unread = config === NO_CONFIG && configAbove(services.cwd);
+      if (unread)
+        services.log.warn(`${unread} is not read from a subdirectory. Run from the folder that holds .planwerk.`);
       return { ...resolve(config), prices: config.prices };
     },
   };

@@ -14,6 +14,8 @@ interface Layout {
   shallow: boolean;
 }
 
+const NESTED_WITHOUT_COMMIT = /^error: ('.*' does not have a commit checked out|unable to index file '.*\/')$/;
+
 /** A user's working copy. Nothing here changes its files, index, refs or objects. */
 export class Checkout {
   readonly root: string;
@@ -101,12 +103,20 @@ export class Checkout {
     if (existsSync(this.layout.index)) await cp(this.layout.index, index, { preserveTimestamps: true });
     const config = { 'core.splitIndex': 'false', 'core.safecrlf': 'false' };
     const git = this.git.with({ env: { ...this.#overlay(), GIT_INDEX_FILE: index }, config });
-    if (what === 'all') await git.text(['add', '--all']);
+    if (what === 'all') await addEverything(git);
     else if (await git.text(['ls-files', '--unmerged'])) {
       throw new UserError('The index has unresolved conflicts. Resolve them and `git add` the files first.');
     }
     return git.text(['write-tree']);
   }
+}
+
+/** `git add --all`, which alone would fail on a file outside a sparse checkout or a nested repository with no commit. */
+async function addEverything(git: Git): Promise<void> {
+  const { exitCode, stderr } = await git.run(['add', '--all', '--sparse', '--ignore-errors']);
+  const errors = stderr.split('\n').filter((line) => /^(error|fatal): /.test(line));
+  const harmless = errors.length > 0 && errors.every((line) => NESTED_WITHOUT_COMMIT.test(line));
+  if (exitCode !== 0 && !harmless) throw new GitError('add', stderr);
 }
 
 function literal(path: string): string {

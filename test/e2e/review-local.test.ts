@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { git, hasTerminal, test, toolCalls } from '../support/world.ts';
@@ -90,6 +90,57 @@ test("the user's git config does not change what is reviewed", async ({ world, c
 
   expect(claude.requests[0].firstUserText).toContain(' 2|\n 3|export function findOrder(id: string) {\n-4|');
   expect(claude.requests[1].toolResults[0].text).toBe('src/orders.ts:7:export function total(prices: number[]) {');
+});
+
+test('a file outside a sparse checkout is reviewed, and an empty nested repository is no obstacle', async ({
+  world,
+}) => {
+  await project(world, { ...FILES, 'lib/kept.ts': 'export {};\n' });
+  await git(world.cwd, 'sparse-checkout', 'set', 'src');
+  await git(world.cwd, 'init', 'a-scratch');
+  world.write({ 'src/orders.ts': BROKEN_ORDERS, 'tools/new.ts': 'export const a = 1;\n' });
+
+  expect(await changedBy(world, ['--base', 'main'])).toEqual(['src/orders.ts', 'tools/new.ts']);
+});
+
+test('a NUL byte does not get code past the gate unread', async ({ world }) => {
+  await project(world);
+  world.write({ 'src/orders.ts': `// \0\n${BROKEN_ORDERS}`, 'logo.png': '\0' });
+
+  const { code, report } = await reviewJson(world, ['--base', 'main', '--fail-on', 'critical']);
+
+  expect([code, report.recommendation]).toEqual([1, 'INCOMPLETE']);
+  expect(report.gates.files.missing).toMatchObject([
+    { file: 'logo.png', status: 'skipped' },
+    { file: 'src/orders.ts', status: 'unreported', reason: expect.stringContaining('NUL byte') },
+  ]);
+});
+
+test('symlinks lead where they do on the base, whatever the change puts in their place', async ({ world }) => {
+  symlinkSync('tools/planwerk', join(world.cwd, '.planwerk'));
+  symlinkSync('tools/rules', join(world.cwd, 'rules'));
+  await project(world, {
+    ...FILES,
+    'tools/planwerk/config.yaml': 'review:\n  patterns: [rules]\n',
+    'tools/rules/a.md': pattern('A', 'base source'),
+  });
+  rmSync(join(world.cwd, 'rules'));
+  world.write({ 'rules/a.md': pattern('A', 'head source'), 'tools/planwerk/config.yaml': '' });
+
+  const { stdout, stderr } = await world.run(['--base', 'main', '--print-prompt']);
+
+  const [patterns] = /<patterns.*<\/patterns/s.exec(stdout);
+  expect(patterns).toContain('base source');
+  expect(patterns).not.toContain('head source');
+  expect(stderr).toContain('warning: .planwerk is a symlink');
+});
+
+test('a run from a subdirectory says that the config above it is not read', async ({ world }) => {
+  await project(world, { ...FILES, '.planwerk/config.yaml': 'review:\n  format: json\n' });
+
+  const { stderr } = await world.run(['--base', 'main'], { cwd: join(world.cwd, 'src') });
+
+  expect(stderr).toMatch(/^warning: .*config\.yaml is not read from a subdirectory/);
 });
 
 test('no change costs nothing, and an unknown base is named', async ({ world }) => {
