@@ -145,7 +145,7 @@ test('on fresh runners a finding is carried, nits are folded, and a fix closes i
   repo.commit('feature', { 'src/orders.ts': ORDERS.replace('{ id }', '{ id: id }') });
   claude.handle(reviewer());
   expect((await run()).code).toBe(0);
-  expect(pull.comments[0].body).toContain('## Fixed (1)\n\n- CRITICAL: The order id is injected into SQL');
+  expect(pull.comments[0].body).toContain('## Fixed (2)\n\n- CRITICAL: The order id is injected into SQL');
   expect(pull.threads).toMatchObject([{ resolvedBy: { login: github.actions.login } }]);
   expect(pull.comments).toHaveLength(1);
 });

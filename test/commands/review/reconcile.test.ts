@@ -32,11 +32,11 @@ function history() {
   let stored: StoredReview | undefined;
   let pushes = 0;
   const threads = [];
-  return async (content, findings, { sinceBaseline, ...analysis } = {}) => {
+  return async (content, findings, { sinceBaseline, diff, ...analysis } = {}) => {
     const files = Array.isArray(content) ? { 'a.ts': content } : content;
     const commit = `${++pushes}`.repeat(40);
     const changed = Object.entries(files).map(([path, lines]) => added(path, lines));
-    const code = new HeadCode({ commit, files: changed, sinceBaseline, lines: async (path) => files[path] });
+    const code = new HeadCode({ commit, files: diff ?? changed, sinceBaseline, lines: async (path) => files[path] });
     const result = await reconcile(report({ findings, ...analysis }), stored, threads, code);
     stored = JSON.parse(JSON.stringify({ commit, ...result.state }));
     const all = result.analysis.findings;
@@ -66,6 +66,13 @@ describe('a finding that the model no longer reports', () => {
     ['is fixed once its file is gone', {}, { passes: [{ pass: 'primary', status: 'gated-out' }] }, ['fixed']],
     ['is fixed by a guard just above it', LINES.toSpliced(4, 0, 'check(sql);'), {}, ['fixed']],
     ['is fixed by a line just below it', LINES.toSpliced(6, 0, 'release();'), {}, ['fixed']],
+    [
+      'is fixed once the edits to its file are taken back',
+      LINES,
+      { diff: [], sinceBaseline: [added('a.ts', [])] },
+      ['fixed'],
+    ],
+    ['is carried in a file that the change never touched', LINES, { diff: [], sinceBaseline: [] }, ['open a.ts:6']],
     ['is carried past new blank lines', LINES.toSpliced(5, 0, '', ''), {}, ['open a.ts:8']],
     ['is carried past an edit four lines away', LINES.with(1, 'other();'), {}, ['open a.ts:6']],
     ['is carried while its code is the same', [...filler('c', 3), ...LINES], {}, ['open a.ts:9']],

@@ -10,7 +10,7 @@ export type Place = Pick<Tracked, 'file' | 'line' | 'line_end' | 'side'>;
 export interface Trace {
   place: Place;
   changed: boolean;
-  /** Its lines are as they were, and the code next to them is not. */
+  /** Its lines are as they were, but the code next to them is not, or the pull request has taken back its edits to the file. */
   changedAround?: boolean;
 }
 
@@ -55,7 +55,9 @@ export class HeadCode {
     const span = spanOf(earlier);
     if (code && span) {
       const found = index?.find(code, span);
-      const changedAround = found?.intact && code.around !== undefined && code.around !== index?.around(found);
+      const newNeighbours = found && code.around !== undefined && code.around !== index?.around(found);
+      const withdrawn = this.#pushed.has(file) && !this.#changed.has(file);
+      const changedAround = found?.intact && (newNeighbours || withdrawn);
       return { place: found ? placeOf(file, found) : same, changed: !found?.intact, changedAround };
     }
     if (code) return { place: same, changed: (await this.mark(same)).hash !== code.hash };
