@@ -188,7 +188,6 @@ test.skipIf(!hasTerminal).for([
     ];
     const args = ['audit', 'acme/shop', '--wiki', '--capture-wiki', '--create-issues'];
     const { code, stdout } = await world.runInTerminal(args, { keys });
-    console.log(stdout);
 
     expect([code, repo.issues.size]).toEqual([0, issues]);
     expect(stdout).toContain('+# Review Pattern: Parse route parameters first');
