@@ -96,6 +96,25 @@ export class Checkout {
     return (await this.git.run(['ls-files', '--', literal(path)], { maxBytes: 1 })).stdout.length > 0;
   }
 
+  /** The remote that a partial clone gets its missing files from. */
+  async promisor(): Promise<string | undefined> {
+    const output = await this.git.optional(['config', '--type=bool', '--get-regexp', '^remote\\..*\\.promisor$']);
+    return /^remote\.(.+)\.promisor true$/m.exec(output ?? '')?.[1];
+  }
+
+  /** Gives `objects` the files of these commits or trees that a partial clone lacks. Git would fetch them one by one. */
+  async fetchMissing(ids: string[]): Promise<void> {
+    const remote = await this.promisor();
+    if (!remote) return;
+    const git = this.objects().with({ config: { 'fetch.negotiationAlgorithm': 'noop' } });
+    const listed = await git.text(['rev-list', '--objects', '--no-walk', '--quiet', '--missing=print', ...ids]);
+    if (!listed) return;
+    const options = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--no-recurse-submodules'];
+    await git.text(['fetch', ...options, '--filter=blob:none', '--stdin', '--', remote], {
+      input: `${listed.replaceAll('?', '')}\n`,
+    });
+  }
+
   /** The tree that a commit would have now: of the index, or of every file that git does not ignore. */
   async snapshot(what: 'staged' | 'all'): Promise<string> {
     const index = join(this.scratch.directory('index'), 'index');

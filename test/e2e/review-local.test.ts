@@ -103,6 +103,23 @@ test('a file outside a sparse checkout is reviewed, and an empty nested reposito
   expect(await changedBy(world, ['--base', 'main'])).toEqual(['src/orders.ts', 'tools/new.ts']);
 });
 
+test("a partial clone's missing files are fetched together, and not into the clone", async ({ world }) => {
+  const many = Object.fromEntries(Array.from({ length: 20 }, (_, at) => [`lib/f${at}.ts`, `// ${at}\n`]));
+  await project(world, { ...FILES, ...many });
+  await git(world.cwd, 'config', 'uploadpack.allowFilter', 'true');
+  const cwd = world.dir('partial');
+  await git(cwd, 'clone', '--sparse', '--filter=blob:none', `file://${world.cwd}`, '.');
+  await git(cwd, 'sparse-checkout', 'set', 'src');
+  const fetches = join(world.home, 'fetches');
+  await git(cwd, 'config', 'remote.origin.uploadpack', `echo >> '${fetches}'; git-upload-pack`);
+  world.write({ 'src/orders.ts': BROKEN_ORDERS }, cwd);
+  const before = contentsOf(cwd);
+
+  expect(await changedBy(world, ['--base', 'HEAD'], { cwd })).toEqual(['src/orders.ts']);
+  expect(readFileSync(fetches, 'utf8')).toBe('\n');
+  expect(contentsOf(cwd)).toEqual(before);
+});
+
 test('a NUL byte does not get code past the gate unread', async ({ world }) => {
   await project(world);
   world.write({ 'src/orders.ts': `// \0\n${BROKEN_ORDERS}`, 'logo.png': '\0' });

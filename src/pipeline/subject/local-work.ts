@@ -23,16 +23,17 @@ export async function localWorkSubject(services: Services, { base, staged }: Loc
   ]);
   const name = base ?? 'HEAD';
   const tree = new Tree(checkout.objects(), rules);
+  const snapshot = once(() => checkout.snapshot(staged ? 'staged' : 'all'));
   return {
     label: `${staged ? 'staged changes' : (branch ?? 'this checkout')} against ${name}`,
     baseName: name,
     repo: repos.get('origin'),
     workspace: new Workspace(services.cwd, { checkout, name, tree: async () => tree }),
-    facts: once(async () => {
-      const head = await checkout.snapshot(staged ? 'staged' : 'all');
-      return { title: '', body: '', branch: branch ?? '', head, rules, comparedWith };
+    facts: async () => ({ title: '', body: '', branch: branch ?? '', head: await snapshot(), rules, comparedWith }),
+    open: once(async () => {
+      await checkout.fetchMissing([await snapshot(), rules, comparedWith]);
+      return { git: checkout.objects(), base: comparedWith };
     }),
-    open: async () => ({ git: checkout.objects(), base: comparedWith }),
   };
 }
 

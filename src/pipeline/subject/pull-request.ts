@@ -86,8 +86,9 @@ export async function pullRequestSubject(services: Services, ref: ItemRef, local
     }),
     open: once(async () => {
       const other = await comparedWith();
-      // A shallow clone can give a wrong merge base.
-      const git = await objectsFor([pull.headSha, await baseTip(), other], local && !checkout?.shallow);
+      // A shallow clone can give a wrong merge base, and a partial one would fetch its files on every run.
+      const whole = local && !checkout?.shallow && !(await checkout?.promisor());
+      const git = await objectsFor([pull.headSha, await baseTip(), other], whole);
       const mergeBase = await git.optional(['merge-base', other, pull.headSha]);
       if (!mergeBase) throw new UserError(`${itemName(pull)} has no commit in common with ${pull.baseBranch}.`);
       return { git, base: mergeBase };
