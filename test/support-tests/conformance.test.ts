@@ -60,11 +60,44 @@ async function callEveryRoute(github) {
   await refused('POST', '/pulls', opening);
   await refused('POST', '/pulls', { ...opening, head: 'main' });
   await refused('POST', '/pulls', { ...opening, head: 'missing' });
+
+  await call('POST', `/issues/${parent.number}/dependencies/blocked_by`, { issue_id: child.id });
+  await call('GET', `/issues/${parent.number}/dependencies/blocked_by`);
+  await callChecks(pull, call);
+  await callMerges(pull, call, refused);
+}
+
+async function callChecks({ repo, headSha }, call) {
+  const annotations = [{ path: 'a.txt', line: 1, message: 'Wrong' }];
+  const job = repo.checks.add(headSha, 'test', { conclusion: 'failure', log: 'Failed', annotations });
+  repo.checks.add(headSha, 'scan', { app: 'scanner', output: { title: 'Scanning' } });
+  repo.checks.status(headSha, 'deploy', 'pending');
+  repo.checks.workflowRun(headSha, { workflow: 'other.yml', state: 'action_required' });
+  await call('GET', `/commits/${headSha}/check-runs`);
+  await call('GET', `/commits/${headSha}/status`);
+  await call('GET', `/check-runs/${job.id}/annotations`);
+  await call('GET', '/actions/runs', { head_sha: headSha });
+  await call('GET', `/actions/jobs/${job.id}/logs`, { request: { redirect: 'manual' } });
+}
+
+async function callMerges({ repo, headSha }, call, refused) {
+  await refused('PUT', '/pulls/1/merge', { sha: repo.sha() });
+  await call('PUT', '/pulls/1/merge', { sha: headSha, merge_method: 'rebase' });
+  await refused('PUT', '/pulls/1/merge');
+  const draft = repo.pulls.at(-1);
+  const path = `/pulls/${draft.number}/merge-async`;
+  await refused('PUT', path);
+  draft.markReady();
+  const { details } = await call('PUT', path, { sha: draft.headSha, merge_method: 'squash' });
+  await refused('PUT', path);
+  await call('GET', `${path}/${details.uuid}`);
+  expect((await call('GET', `${path}/${details.uuid}`)).status).toBe('merged');
+  await call('PUT', path);
 }
 
 test('the conformance scenario calls every route', async ({ github }) => {
   await callEveryRoute(github);
-  const called = new Set(github.log.filter(({ status }) => status < 300).map(({ route }) => route));
+  const called = new Set(github.log.filter(({ status }) => status < 400).map(({ route }) => route));
   expect([...called].sort()).toEqual(Object.keys(routes).sort());
 });
 

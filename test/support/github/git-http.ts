@@ -19,13 +19,14 @@ export async function answerGit(site: Site, request: LoggedRequest, body: Buffer
   if (!repo?.allows(account, 'read') || !store?.exists) {
     return account ? { status: 404, body: 'Repository not found.' } : challenge('Repository not found.');
   }
-  if ((request.query.service ?? service).endsWith('git-receive-pack') && !repo.allows(account, 'write')) {
+  const mayPush = repo.allows(account, 'write') || (!wiki && repo.invitesEditsBy(account));
+  if ((request.query.service ?? service).endsWith('git-receive-pack') && !mayPush) {
     if (!account) return challenge('No anonymous write access.');
     return { status: 403, body: `Permission to ${repo.fullName}${wiki ?? ''}.git denied to ${account.login}.` };
   }
 
   const answer = await runBackend(store.dir, service, request, body);
-  if (request.kind === 'git-push') store.refsChanged();
+  if (request.kind === 'git-push') site.actingAs(account, () => store.refsChanged());
   return answer;
 }
 

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 
-export type RequestKind = 'api' | 'git-handshake' | 'git-ls-remote' | 'git-fetch' | 'git-push';
+export type RequestKind = 'api' | 'download' | 'git-handshake' | 'git-ls-remote' | 'git-fetch' | 'git-push';
 
 export interface LoggedRequest {
   kind: RequestKind;
@@ -31,6 +31,7 @@ export function describeRequest(incoming: IncomingMessage, raw: Buffer): LoggedR
         .toString()
         .split(':')[1]
     : undefined;
+  if (pathname.startsWith('/_logs/')) return { ...common, kind: 'download', path: pathname, token: credential };
   if (!pathname.startsWith('/api/')) {
     // Git takes Basic only, so any other header is kept whole, as a token that nobody owns.
     return { ...common, kind: gitKind(incoming, raw), path: pathname, token: password ?? headers.authorization };
@@ -59,7 +60,7 @@ function parseJson(raw: Buffer): unknown {
 }
 
 export interface RequestFilter {
-  /** `'git'` is every kind but `api`. */
+  /** `'git'` is every kind that starts so. */
   kind?: RequestKind | 'git';
   method?: string;
   /** A string matches any path that contains it. */

@@ -8,11 +8,10 @@ import { Repo, type RepoOptions } from './model/repo.ts';
 import { Site } from './model/site.ts';
 import { describeRequest, type LoggedRequest, matches, type RequestFilter } from './request.ts';
 import { answerRest } from './rest.ts';
+import { answerDownload } from './routes/checks.ts';
 
 export class FakeGitHub extends Site {
   readonly log: LoggedRequest[] = [];
-  /** Requests that the fake could not handle. Any entry fails the test. */
-  readonly problems: string[] = [];
   #faults: { filter: RequestFilter; fault: Fault; left: number }[] = [];
   #server: Loopback | undefined;
 
@@ -27,6 +26,7 @@ export class FakeGitHub extends Site {
     const server = this.#server;
     this.#server = undefined;
     await server?.close();
+    await this.idle();
   }
 
   createRepo(fullName = 'acme/shop', options: RepoOptions = {}): Repo {
@@ -77,6 +77,7 @@ export class FakeGitHub extends Site {
   }
 
   async #answer(request: LoggedRequest, raw: Buffer): Promise<Answer> {
+    if (request.kind === 'download') return answerDownload(this, request);
     if (request.kind !== 'api') return answerGit(this, request, raw);
     try {
       return await this.#answerApi(request);
@@ -93,7 +94,9 @@ export class FakeGitHub extends Site {
       throw new ApiError(401, 'Bad credentials');
     }
     if (request.body === null) throw new ApiError(400, 'Problems parsing JSON');
-    if (request.path !== '/graphql' || request.method !== 'POST') return answerRest(this, request);
+    if (request.path !== '/graphql' || request.method !== 'POST') {
+      return this.actingAs(this.accounts.withToken(request.token), () => answerRest(this, request));
+    }
     // GitHub's schema is slow to load, and most tests never need it.
     const { answerGraphql } = await import('./graphql/execute.ts');
     return answerGraphql(this, request);

@@ -1,3 +1,4 @@
+import { invalid } from '../errors.ts';
 import type { User } from './accounts.ts';
 import { type By, checkComment, IssueComment } from './comment.ts';
 import type { Repo } from './repo.ts';
@@ -16,6 +17,8 @@ export interface IssueChanges extends Pick<IssueOptions, 'title' | 'body' | 'lab
   editor?: User | string;
 }
 
+const MAX_BLOCKERS = 50;
+
 export class Issue {
   readonly id: number;
   readonly number: number;
@@ -29,6 +32,10 @@ export class Issue {
   /** Who last changed the body. */
   editor: User | null = null;
   lastEditedAt: string | null = null;
+  /** Each change of the title. */
+  readonly renames: { actor: User; createdAt: string; previousTitle: string; currentTitle: string }[] = [];
+  stateReason: 'completed' | 'not_planned' | 'duplicate' | 'reopened' | null = null;
+  readonly blockedBy: Issue[] = [];
   comments: IssueComment[] = [];
   parent: Issue | undefined;
   readonly subIssues: Issue[] = [];
@@ -71,6 +78,10 @@ export class Issue {
       this.editor = this.repo.site.accounts.resolve(editor);
       this.lastEditedAt = now;
     }
+    if (title !== this.title) {
+      const actor = this.repo.site.accounts.resolve(editor);
+      this.renames.push({ actor, createdAt: now, previousTitle: this.title, currentTitle: title });
+    }
     Object.assign(this, { title, body: body || null, labels });
   }
 
@@ -85,12 +96,22 @@ export class Issue {
     linkSubIssue(this, child, replaceParent);
   }
 
-  close(): void {
+  /** A cycle is accepted, so that a client's own check can be tested. */
+  addBlocker(blocker: Issue): void {
+    const refuse = (message: string) => invalid('Issue', 'issue_id', message);
+    if (blocker === this || this.blockedBy.includes(blocker)) throw refuse('Target issue has already been taken');
+    if (this.blockedBy.length >= MAX_BLOCKERS) throw refuse(`An issue is blocked by at most ${MAX_BLOCKERS} others`);
+    this.blockedBy.push(blocker);
+  }
+
+  close(reason: Issue['stateReason'] = 'completed'): void {
+    this.stateReason = reason;
     this.closedAt = this.touch();
   }
 
   reopen(): void {
     this.closedAt = null;
+    this.stateReason = 'reopened';
     this.touch();
   }
 

@@ -2,6 +2,7 @@ import type { User } from './accounts.ts';
 import { type Anchor, PullDiff } from './anchors.ts';
 import type { By } from './comment.ts';
 import { Issue, type IssueChanges, type IssueOptions } from './issue.ts';
+import { closingIssues, type MergeMethod, type MergeRequest, rebased } from './merging.ts';
 import type { Repo } from './repo.ts';
 import { addReview, type Review, type ReviewOptions, type ReviewThread } from './review.ts';
 
@@ -11,6 +12,7 @@ export interface PullOptions extends IssueOptions {
   /** The fork that holds `head`. */
   headRepo?: Repo;
   draft?: boolean;
+  maintainerCanModify?: boolean;
 }
 
 interface Size {
@@ -26,6 +28,10 @@ export class Pull extends Issue {
   readonly headRepo: Repo;
   base: string;
   draft: boolean;
+  maintainerCanModify: boolean;
+  /** In the merge queue, which only `merge()` or a push takes it out of. */
+  enqueued = false;
+  readonly mergeRequests: MergeRequest[] = [];
   headSha = '';
   /** As on GitHub, it lags: only a push to the head or a new base brings it up to date. */
   baseSha = '';
@@ -34,6 +40,7 @@ export class Pull extends Issue {
   readonly threads: ReviewThread[] = [];
   readonly #heads = new Set<string>();
   readonly #diffs = new Map<string, PullDiff>();
+  readonly #mergeable = new Map<string, boolean | null>();
   #size: Size | undefined;
 
   constructor(repo: Repo, options: PullOptions) {
@@ -43,6 +50,7 @@ export class Pull extends Issue {
     this.headRepo = options.headRepo ?? repo;
     this.base = options.base ?? repo.defaultBranch;
     this.draft = options.draft ?? false;
+    this.maintainerCanModify = options.maintainerCanModify ?? false;
     this.followHead();
     if (!this.headSha) throw new Error(`${this.headRepo.fullName} has no branch ${this.head}`);
   }
@@ -57,6 +65,33 @@ export class Pull extends Issue {
 
   get mergedAt(): string | null {
     return this.mergeSha && this.closedAt;
+  }
+
+  get conflicts(): boolean {
+    try {
+      this.repo.git('merge-tree', '--write-tree', `refs/heads/${this.base}`, this.headSha);
+      return false;
+    } catch {
+      return true;
+    }
+  }
+
+  get closingIssues(): Issue[] {
+    return closingIssues(this);
+  }
+
+  /** As on GitHub, the first question after a change only starts the computation. */
+  askMergeable(): boolean | null {
+    if (this.closedAt) return null;
+    const pair = `${this.repo.findCommit(`refs/heads/${this.base}`)} ${this.headSha}`;
+    const known = this.#mergeable.has(pair);
+    this.#mergeable.set(pair, known ? (this.#mergeable.get(pair) ?? !this.conflicts) : null);
+    return this.#mergeable.get(pair) ?? null;
+  }
+
+  markReady(): void {
+    this.draft = false;
+    this.touch();
   }
 
   get size(): Size {
@@ -120,6 +155,8 @@ export class Pull extends Issue {
     this.#heads.add(sha);
     this.#followBase();
     this.touch();
+    this.enqueued = false;
+    this.repo.checks.headChanged(this);
   }
 
   /** Writes `refs/pull/N/merge`, the commit that Actions checks out. */
@@ -129,11 +166,13 @@ export class Pull extends Issue {
     return sha;
   }
 
-  merge(method: 'merge' | 'squash' = 'merge'): string {
+  merge(method: MergeMethod = 'merge'): string {
     this.#followBase();
-    this.mergeSha = this.#mergeCommit(method);
+    this.mergeSha = method === 'rebase' ? rebased(this) : this.#mergeCommit(method);
+    this.enqueued = false;
     this.close();
     this.repo.moveBranch(this.base, this.mergeSha);
+    for (const issue of this.closingIssues) if (!issue.closedAt) issue.close();
     return this.mergeSha;
   }
 

@@ -1,7 +1,9 @@
 import { type Account, atLeast, type Permission, type User } from './accounts.ts';
+import { Checks, type CiOptions, type CiRun } from './checks.ts';
 import type { Files } from './fast-import.ts';
 import { type CommitOptions, GitStore, Wiki } from './git-store.ts';
 import { Issue, type IssueOptions } from './issue.ts';
+import { installPushRules, type MergeMethod, type Protection } from './merging.ts';
 import { Pull, type PullOptions } from './pull.ts';
 import type { Site } from './site.ts';
 
@@ -27,6 +29,9 @@ export class Repo extends GitStore {
   readonly issues = new Map<number, Issue>();
   private: boolean;
   isFork = false;
+  readonly checks = new Checks(this);
+  readonly protections = new Map<string, Protection>();
+  mergeMethods: MergeMethod[] = ['merge', 'squash', 'rebase'];
 
   constructor(
     site: Site,
@@ -81,6 +86,23 @@ export class Repo extends GitStore {
 
   openPull(options: PullOptions): Pull {
     return this.#register(new Pull(this, options));
+  }
+
+  /** `run` is called for each new head of a pull request from now on. */
+  ci(run: (ci: CiRun) => unknown, options: CiOptions = {}): void {
+    this.checks.onNewHead(run, options);
+  }
+
+  protect(branch: string, protection: Protection = {}): void {
+    this.protections.set(branch, protection);
+    installPushRules(this);
+  }
+
+  /** Whether an open pull request from this fork lets the account push, as a maintainer of its base. */
+  invitesEditsBy(account: Account | undefined): boolean {
+    const pulls = [...this.site.repos.values()].flatMap((repo) => repo.pulls);
+    const inviting = pulls.filter((pull) => pull.headRepo === this && pull.maintainerCanModify && !pull.closedAt);
+    return account?.type === 'User' && inviting.some((pull) => pull.repo.allows(account, 'write'));
   }
 
   nextNumber(): number {

@@ -11,6 +11,11 @@ export class Site {
   readonly actions = this.accounts.add('github-actions[bot]', 'write', 'Bot');
   readonly readOnly = this.accounts.issueToken(this.actions, { readOnly: true });
   readonly repos = new Map<string, Repo>();
+  /** What the fake could not handle. Any entry fails the test. */
+  readonly problems: string[] = [];
+  /** Whose request is being applied. */
+  actor: Account | undefined;
+  readonly #background = new Set<Promise<unknown>>();
   // Real ids no longer fit in 32 bits.
   #lastId = 3_000_000_000;
   #clock = Date.UTC(2026, 0, 1);
@@ -33,6 +38,27 @@ export class Site {
   issuesFor(account: Account): Issue[] {
     const readable = [...this.repos.values()].filter((repo) => repo.allows(account, 'read'));
     return readable.flatMap((repo) => [...repo.issues.values()]);
+  }
+
+  actingAs<T>(account: Account | undefined, action: () => T): T {
+    this.actor = account;
+    try {
+      return action();
+    } finally {
+      this.actor = undefined;
+    }
+  }
+
+  inBackground<T>(work: Promise<T>): Promise<T> {
+    const watched = work.catch((error) => this.problems.push(`${error.stack}`));
+    this.#background.add(watched);
+    watched.then(() => this.#background.delete(watched));
+    return work;
+  }
+
+  /** Resolves once no CI is running. */
+  async idle(): Promise<void> {
+    while (this.#background.size > 0) await Promise.all(this.#background);
   }
 
   nextId(): number {

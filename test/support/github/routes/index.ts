@@ -1,7 +1,10 @@
 import type { Routes } from '../route.ts';
+import { checkRoutes } from './checks.ts';
 import { collaboratorRoutes } from './collaborators.ts';
+import { dependencyRoutes } from './dependencies.ts';
 import { issueCommentRoutes } from './issue-comments.ts';
 import { issueRoutes } from './issues.ts';
+import { mergeRoutes } from './merges.ts';
 import { pullRoutes } from './pulls.ts';
 import { repoRoutes } from './repos.ts';
 import { reviewCommentRoutes } from './review-comments.ts';
@@ -10,9 +13,12 @@ import { subIssueRoutes } from './sub-issues.ts';
 import { userRoutes } from './users.ts';
 
 export const routes: Routes = {
+  ...checkRoutes,
   ...collaboratorRoutes,
+  ...dependencyRoutes,
   ...issueCommentRoutes,
   ...issueRoutes,
+  ...mergeRoutes,
   ...pullRoutes,
   ...repoRoutes,
   ...reviewCommentRoutes,

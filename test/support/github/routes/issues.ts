@@ -43,7 +43,8 @@ export const issueRoutes: Routes = {
     const { state = issue.state } = call.body;
     if (!['open', 'closed'].includes(state)) throw invalid('Issue', 'state', 'State must be open or closed');
     issue.edit({ ...fieldsOf(call), editor: call.account });
-    if (state !== issue.state) issue[state === 'open' ? 'reopen' : 'close']();
+    if (state === 'open' && issue.closedAt) issue.reopen();
+    if (state === 'closed' && !issue.closedAt) issue.close(call.body.state_reason ?? undefined);
     return ok(issueShape(issue));
   },
 };

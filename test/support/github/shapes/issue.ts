@@ -33,6 +33,7 @@ export function issueShape(issue: Issue) {
     id: issue.id,
     node_id: issue.nodeId,
     url,
+    state_reason: issue.stateReason,
     repository_url: repo.apiUrl,
     comments: issue.comments.length,
     parent_issue_url: parent && `${parent.repo.apiUrl}/issues/${parent.number}`,

@@ -1,3 +1,4 @@
+import { unmetRule } from '../model/merging.ts';
 import type { Pull } from '../model/pull.ts';
 import type { Repo } from '../model/repo.ts';
 import { issueBasics } from './issue.ts';
@@ -35,7 +36,14 @@ export function pullShape(pull: Pull) {
   };
 }
 
+function mergeableState(pull: Pull, mergeable: boolean | null): string {
+  if (!mergeable) return mergeable === null ? 'unknown' : 'dirty';
+  if (pull.draft) return 'draft';
+  return unmetRule(pull) ? 'blocked' : 'clean';
+}
+
 export function fullPullShape(pull: Pull) {
+  const mergeable = pull.askMergeable();
   const { changedFiles, ...counts } = pull.size;
   return {
     ...pullShape(pull),
@@ -45,8 +53,8 @@ export function fullPullShape(pull: Pull) {
     review_comments: pull.threads.flatMap((thread) => thread.commentsFor(undefined)).length,
     merged: pull.mergeSha !== null,
     merged_by: pull.mergeSha && userShape(pull.repo.site, pull.repo.site.maintainer),
-    mergeable: null,
-    mergeable_state: 'unknown',
-    maintainer_can_modify: false,
+    mergeable,
+    mergeable_state: mergeableState(pull, mergeable),
+    maintainer_can_modify: pull.maintainerCanModify,
   };
 }
