@@ -1,3 +1,59 @@
-import { defineCommand } from './command.ts';
+import { UserError } from '../core/errors.ts';
+import { defineCommand, type Options } from './command.ts';
+import { PRINT_FLAGS, refuseEditingMisuse, SANDBOX_FLAGS } from './editing-flags.ts';
+import { BRAIN_FLAGS, CAPTURE_FLAGS, LOCAL_FLAGS, PATTERN_FLAGS, WIKI_FLAGS } from './flag-groups.ts';
+import { MODEL_FLAGS, STAGE_FLAGS } from './implement-flags.ts';
+import { count, toggle } from './setting.ts';
 
-export const implement = defineCommand({ usage: 'implement', summary: '', hidden: true });
+const FLAGS = {
+  ...STAGE_FLAGS,
+  noReportComment: toggle('--no-report-comment', 'post no progress note, stage reports or proposals'),
+  noSpecialists: toggle('--no-specialists', 'leave the specialists out of the first review round'),
+  maxReviewIterations: {
+    flag: '--max-review-iterations <n>',
+    help: 'review and repair at most n times; 0 means 3',
+    kind: count,
+  },
+  verify: toggle('--verify', '', { hidden: true }),
+  verifyAdversarial: toggle('--verify-adversarial', 'add a pass that tries to break the change to the first round'),
+  allowUnelaborated: toggle('--allow-unelaborated', 'take an issue that has no acceptance criteria'),
+  noResume: toggle('--no-resume', 'start again on a new branch, and leave the earlier one as it is'),
+  ...MODEL_FLAGS,
+  ...LOCAL_FLAGS,
+  ...SANDBOX_FLAGS,
+  ...WIKI_FLAGS,
+  ...BRAIN_FLAGS,
+  ...CAPTURE_FLAGS,
+  ...PATTERN_FLAGS,
+  ...PRINT_FLAGS,
+  printPlanPrompt: toggle('--print-plan-prompt', 'print the planning prompt, and call no model'),
+};
+
+export const implement = defineCommand({
+  usage: 'implement [issue]',
+  summary: 'take an issue to a draft pull request',
+  examples: [
+    'planwerk-agent implement owner/repo#123',
+    'planwerk-agent implement --wiki --capture-wiki --max-cost 20 owner/repo#123',
+    'planwerk-agent implement --local 123',
+  ].join('\n'),
+  flags: FLAGS,
+  async run({ args, flags, services, options }): Promise<void> {
+    if (args.length > 1) throw new UserError(`implement takes one issue, and got ${args.length}: ${args.join(' ')}.`);
+    refuseEditingMisuse(flags);
+    refuseContradictions(flags);
+    const { runImplement } = await import('../commands/implement/command.ts');
+    await runImplement(services, args[0], { ...(await options()), interactive: true });
+  },
+});
+
+function refuseContradictions(flags: Options<typeof FLAGS>): void {
+  const pairs: [boolean, string, string][] = [
+    [flags.verify && flags.noVerify, '--verify', '--no-verify'],
+    [flags.verifyAdversarial && flags.noReview, '--verify-adversarial', '--no-review'],
+    [flags.maxReviewIterations > 0 && flags.noReview, '--max-review-iterations', '--no-review'],
+    [flags.printPlanPrompt && flags.noPlan, '--print-plan-prompt', '--no-plan'],
+  ];
+  const [, flag, skip] = pairs.find(([applies]) => applies) ?? [];
+  if (flag) throw new UserError(`${flag} belongs to the stage that ${skip} skips. Drop one of them.`);
+}

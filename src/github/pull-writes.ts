@@ -1,5 +1,6 @@
 import { type ItemRef, type RepoRef, repoName } from '../core/references.ts';
 import type { GitHub } from './client.ts';
+import { pathOf } from './comments.ts';
 import { GitHubError } from './errors.ts';
 import { findOpenPullRequest } from './pulls.ts';
 
@@ -10,6 +11,26 @@ export interface NewPullRequest {
   title: string;
   body: string;
   draft: boolean;
+}
+
+export interface BranchPull {
+  ref: ItemRef;
+  url: string;
+  state: 'open' | 'closed' | 'merged';
+  body: string;
+}
+
+/** The pull request from a branch of the same repository: the open one, or else the newest. */
+export async function pullFromBranch(github: GitHub, repo: RepoRef, branch: string): Promise<BranchPull | undefined> {
+  const purpose = { action: `list the pull requests of ${repoName(repo)}`, permission: 'pull-requests: read' };
+  const { data } = await github.read(purpose, (api) =>
+    api.request('GET /repos/{owner}/{repo}/pulls', { ...pathOf(repo), head: `${repo.owner}:${branch}`, state: 'all' }),
+  );
+  const pull = data.find(({ state }) => state === 'open') ?? data[0];
+  if (!pull) return undefined;
+  const ended = pull.merged_at ? 'merged' : 'closed';
+  const state = pull.state === 'open' ? 'open' : ended;
+  return { ref: { repo, number: pull.number }, url: pull.html_url, state, body: pull.body ?? '' };
 }
 
 /** Opens a pull request, or returns the one that is open from that branch: after a lost answer or a race there is one. */

@@ -16,5 +16,10 @@ export function inertMessage(text: string): string {
     .replace(/^((fixup|squash|amend)!\s*)+/, '')
     .split('\n');
   const message = `${oneLine(subject) || 'Update files'}\n\n${body.join('\n').trim()}`;
-  return defuseCommands(message.replace(SKIP_CI, '($1)').replace(CLOSING, '$1 (see $2)')).trim();
+  return defuseCommands(withoutDirectives(message)).trim();
+}
+
+/** Closes no issue and skips no CI. A pull request's title and body need this too: they can become a commit. */
+export function withoutDirectives(text: string): string {
+  return text.replace(SKIP_CI, '($1)').replace(CLOSING, '$1 (see $2)');
 }

@@ -1,7 +1,7 @@
 import type * as z from 'zod';
 import type { Tier } from '../../claude/models.ts';
 import type { Session } from '../../claude/session.ts';
-import { commitTool } from '../../claude/tools/commit.ts';
+import { type Committer, commitTool } from '../../claude/tools/commit.ts';
 import type { Tool } from '../../claude/tools/tool.ts';
 import { delimit, fill, paragraphs } from '../../core/template.ts';
 import { truncate } from '../../core/text.ts';
@@ -34,6 +34,8 @@ export interface EditSpec<T extends EditAnswer> {
   /** Leaves the uncommitted files of a BLOCKED or NEEDS_CONTEXT answer in place, instead of discarding them. */
   keepUnfinished?: boolean;
   timeoutMs?: number;
+  /** Awaited after each commit that the session makes. */
+  onCommit?(commit: Commit): Promise<void>;
 }
 
 export interface EditResult<T> {
@@ -57,7 +59,12 @@ export class EditSession<T extends EditAnswer> {
     const known = await knowledgeBlock(editor.rules, editor.knowledge, spec.focus, editor.services.log);
     const shared = await editingTools(editor);
     const tools = [...shared, ...(spec.tools ?? [])];
-    if (commits) tools.push(commitTool(editor.work, (request) => editor.commit(request, tier.model), { fixups }));
+    const commit: Committer = async (request) => {
+      const made = await editor.commit(request, tier.model);
+      if (made) await spec.onCommit?.(made);
+      return made;
+    };
+    if (commits) tools.push(commitTool(editor.work, commit, { fixups }));
     if (worker) {
       const instructions = editingInstructions({ commits: false, own: workerInstructions });
       const job = { pass: `${pass}-worker`, tier: worker, instructions, tools: shared, schema: EDIT_ANSWER };

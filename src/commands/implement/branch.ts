@@ -1,0 +1,99 @@
+import { UserError } from '../../core/errors.ts';
+import { defuseCommands, oneLine } from '../../core/text.ts';
+import { autosquash } from '../../git/work/commit.ts';
+import { land } from '../../git/work/land.ts';
+import { type PushTarget, publish, push } from '../../git/work/push.ts';
+import type { Commit, Worktree } from '../../git/work/worktree.ts';
+import type { Services } from '../../pipeline/services.ts';
+import type { Site } from './site.ts';
+
+/** Gets the work out of the throw-away checkout: to GitHub, or with `--local` to the user's repository until the end. */
+export class WorkBranch {
+  readonly #target: PushTarget;
+  /** The tip on GitHub when it was last seen. */
+  #pushed: string | undefined;
+
+  private constructor(
+    private readonly services: Services,
+    private readonly site: Site,
+    private readonly work: Worktree,
+    /** This commit and those before it may be someone else's, so they are never rewritten. */
+    private floor: string,
+  ) {
+    this.#target = { remote: site.clone.remote, branch: site.branch, secrets: services.secrets };
+    this.#pushed = site.tip;
+  }
+
+  static async open(services: Services, site: Site, work: Worktree): Promise<WorkBranch> {
+    await takeLocalCommits(site, work);
+    return new WorkBranch(services, site, work, await work.head());
+  }
+
+  async hasCommits(): Promise<boolean> {
+    return (await this.work.commits()).length > 0;
+  }
+
+  tree(): Promise<string> {
+    return this.work.objects.text(['rev-parse', 'HEAD^{tree}']);
+  }
+
+  /** The trees of the branch's own commits. */
+  async trees(): Promise<Set<string>> {
+    return new Set(
+      (await this.work.objects.text(['log', '--format=%T', `${this.work.base}..HEAD`])).split('\n').filter(Boolean),
+    );
+  }
+
+  /** During a session, so the files must stay as they are. What fails here is tried again when the stage ends. */
+  async announce({ id, subject }: Commit): Promise<void> {
+    this.services.print(`${id.slice(0, 7)} ${defuseCommands(oneLine(subject))}\n`);
+    if (this.site.checkout) return;
+    const outcome = await push(this.work, this.#target, this.#pushed ?? null);
+    if (outcome.kind === 'pushed') this.#pushed = outcome.head;
+  }
+
+  /** Folds the corrections and puts the commits where a rerun finds them. */
+  async save(): Promise<void> {
+    const { checkout } = this.site;
+    if (!(await this.hasCommits())) return;
+    if (!checkout) return this.publish();
+    await this.#spareOthersCommits();
+    await autosquash(this.work);
+    await this.#land();
+  }
+
+  /** Afterwards HEAD is the tip on GitHub, and includes whatever others have pushed. */
+  async publish(): Promise<void> {
+    await this.#spareOthersCommits();
+    const outcome = await publish(this.work, this.#target, { from: this.#pushed, fold: true });
+    if (outcome.kind !== 'pushed') throw new UserError(outcome.message);
+    this.#pushed = outcome.head;
+    if (outcome.replayed || this.site.checkout) this.floor = outcome.head;
+    if (outcome.replayed)
+      this.services.log.info(`Someone else pushed to ${this.site.branch}. Ours follow their commits.`);
+    await this.#land();
+  }
+
+  async #land(): Promise<void> {
+    const landing = this.site.checkout && (await land(this.work, this.site.checkout));
+    if (landing?.warning) this.services.log.warn(landing.warning);
+  }
+
+  async #spareOthersCommits(): Promise<void> {
+    const { fixups } = this.work;
+    for (const [fixup, target] of fixups) if (await this.work.isAncestor(target, this.floor)) fixups.delete(fixup);
+  }
+}
+
+/** With `--local`, an earlier run's commits may be in the user's repository alone. */
+async function takeLocalCommits({ checkout, branch, tip, base }: Site, work: Worktree): Promise<void> {
+  const local = await checkout?.commit(`refs/heads/${branch}`);
+  if (!checkout || !local) return;
+  await work.import(checkout.git, [local]);
+  if (await work.isAncestor(local, await work.head())) return;
+  if (tip && !(await work.isAncestor(tip, local))) {
+    throw new UserError(`Your branch ${branch} and the one on GitHub have diverged. Merge them, or pass --no-resume.`);
+  }
+  await work.startBranch(branch, local);
+  work.base = (await work.objects.optional(['merge-base', base.tip, local])) ?? work.base;
+}

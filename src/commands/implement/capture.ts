@@ -1,0 +1,44 @@
+import { itemName, repoName } from '../../core/references.ts';
+import { paragraphs } from '../../core/template.ts';
+import { captureFromFindings } from '../../pipeline/capture/capture.ts';
+import { offerProposals } from '../../pipeline/write-back/offer.ts';
+import { renderCapture } from '../../report/capture.ts';
+import { isProposalComment, renderProposalComment } from '../../report/comment/proposals.ts';
+import type { Job } from './job.ts';
+import { JobSessions } from './sessions.ts';
+import { orWarn } from './stage.ts';
+
+const NOT_WRITTEN = /^Nothing was written to the wiki\..*(?=\n\n---\n)/m;
+const OFFERED = "The run was asked to push these pages. The wiki's history shows which of them arrived.";
+
+/** Proposes patterns from the review's findings, and memory pages from the plan and the report. */
+export async function capture(job: Job): Promise<void> {
+  const { services, sources, progress, options } = job;
+  const { ref } = job.site.issue;
+  const wiki = sources.wiki ?? sources.absentWiki;
+  const tier = job.models.setup.tiers.main;
+  const source = itemName(ref);
+  const proposed = await captureFromFindings(progress.lessons, {
+    runtime: services,
+    sessions: new JobSessions(job),
+    tier,
+    knowledge: job.editor.knowledge,
+    source,
+    wiki: sources.wiki,
+    decisions: paragraphs(job.plan?.text, '## Implementation report', progress.summary, ...progress.concerns),
+  });
+  if (!wiki || !proposed || proposed.patterns.length + proposed.memory.length === 0) return;
+  services.print(services.secrets.redact(renderCapture(repoName(ref.repo), proposed)));
+  if (!options.noReportComment) {
+    const by = { command: 'implement', version: services.version, model: tier.model };
+    const comment = renderProposalComment(repoName(ref.repo), proposed, by);
+    // The comment comes before the push, whose outcome it cannot know.
+    const body = options.captureWiki ? comment.replace(NOT_WRITTEN, OFFERED) : comment;
+    await orWarn(job, job.comments.putBody(services.secrets.redact(body), isProposalComment));
+  }
+  await offerProposals(
+    services,
+    { capture: proposed, source, wiki, command: options.interactive ? 'implement' : 'ship' },
+    options,
+  );
+}

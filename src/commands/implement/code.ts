@@ -1,0 +1,44 @@
+import { truncate } from '../../core/text.ts';
+import { inline, prose } from '../../report/markdown-text.ts';
+import { codeAnswer } from './answers.ts';
+import { bullets } from './comments.ts';
+import { change, type Job } from './job.ts';
+import task from './prompts/implement.md';
+import { addConcerns, finish, report } from './stage.ts';
+import { brief } from './state.ts';
+import { STOP_STATES, Stop } from './stop.ts';
+
+export async function writeCode(job: Job): Promise<void> {
+  const { services, progress, plan, tiers } = job;
+  if (progress.done.includes('implement')) return;
+  services.progress.stage('Implementing');
+  const spec = { pass: 'implement', schema: codeAnswer, tier: tiers.code, worker: tiers.worker };
+  const { answer } = await change(job, spec, [task.trim()]);
+  const packages = (plan?.packages ?? []).map((title, index) => ({
+    title,
+    done: answer.packages_done.includes(index + 1),
+  }));
+  const open = packages.filter(({ done }) => !done);
+  const complete = answer.status === 'PARTIAL' && packages.length > 0 && open.length === 0;
+  const status = complete ? 'DONE_WITH_CONCERNS' : answer.status;
+  const summary = truncate(answer.summary, 3000);
+  const blocks = [
+    prose(summary),
+    packages.map(({ title, done }) => `- [${done ? 'x' : ' '}] ${inline(title)}`).join('\n'),
+    bullets('Concerns', brief(answer.concerns)),
+    bullets('Hosts that the sandbox blocked', brief([...job.editor.shell.blockedHosts()])),
+    `STATUS: ${status}`,
+  ];
+  await report(job, { kind: 'report', blocks, model: tiers.code.model });
+  if (status !== 'DONE' && status !== 'DONE_WITH_CONCERNS') {
+    throw new Stop(STOP_STATES[status], `The implementation is ${status}: ${summary}`);
+  }
+  progress.summary = summary;
+  progress.commands = answer.verification_commands;
+  addConcerns(job, [
+    ...open.map(({ title }) => `This work package was not reported as done: ${title}`),
+    ...answer.concerns,
+  ]);
+  if (await job.branch.hasCommits()) await finish(job, 'implement');
+  else services.log.info(summary);
+}

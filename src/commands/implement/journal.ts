@@ -1,0 +1,79 @@
+// Where a run's state is kept: in the Progress Note, or with a flag that suppresses comments, in a ref of the repository.
+import { messageOf, UserError } from '../../core/errors.ts';
+import { redactDeep } from '../../core/redact.ts';
+import { truncate } from '../../core/text.ts';
+import type { Clone } from '../../git/clone.ts';
+import { commitFiles } from '../../git/commit.ts';
+import { runRemote } from '../../git/remote.ts';
+import type { Services } from '../../pipeline/services.ts';
+import { code, prose } from '../../report/markdown-text.ts';
+import { type Comments, isKind, MAX_DATA_CHARACTERS } from './comments.ts';
+import type { Discussion } from './discussion.ts';
+import { readData, renderData } from './hidden.ts';
+import { type Progress, type State, stateSchema } from './state.ts';
+
+export function stateRef(issue: number): string {
+  return `refs/planwerk-agent/implement/${issue}`;
+}
+
+/** The newest state in either place. */
+export async function loadState({ issue, comments }: Discussion, clone: Clone): Promise<State | undefined> {
+  const notes = comments.map(({ body }) => body).filter((body) => isKind(body, 'progress'));
+  const listed = await runRemote(clone.git, clone.remote, ['ls-remote', clone.remote.url, stateRef(issue.ref.number)]);
+  const [id] = listed.split('\t');
+  if (id) {
+    await clone.fetch([id]);
+    notes.push(await clone.git.text(['cat-file', 'commit', id]));
+  }
+  const states = notes.flatMap((text) => readData('implement-state', text, stateSchema) ?? []);
+  return states.sort((a, b) => a.step - b.step).at(-1);
+}
+
+export type Store = { comments: Comments } | { clone: Clone; ref: string };
+
+export class Journal {
+  constructor(
+    private readonly services: Services,
+    private readonly store: Store,
+    readonly state: State,
+  ) {}
+
+  /** `note` is a sentence for people. A failure only warns: the work matters more than the record of it. */
+  async save(progress: Progress, note: string): Promise<void> {
+    const earlier = this.state.progress.find(({ tree }) => tree !== progress.tree);
+    this.state.progress = [structuredClone(progress), ...(earlier ? [earlier] : [])];
+    await this.write(note).catch((error: unknown) => {
+      this.services.signal.throwIfAborted();
+      if (!(error instanceof UserError)) throw error;
+      this.services.log.warn(`The progress was not recorded, so a rerun may repeat a stage. ${messageOf(error)}`);
+    });
+  }
+
+  async write(note: string): Promise<void> {
+    this.state.step++;
+    const { store } = this;
+    const state = redactDeep(this.state, this.services.secrets.mask);
+    if ('comments' in store) {
+      const done = state.progress[0]?.done.join(', ') || 'none';
+      const blocks = [prose(truncate(note, 2000)), `Branch: ${code(state.branch)}. Finished stages: ${done}.`];
+      await store.comments.put({ kind: 'progress', blocks, markers: [fittingData(state)] });
+      return;
+    }
+    const { git, remote } = store.clone;
+    const message = `Record the state of implement\n\n${renderData('implement-state', state)}`;
+    const id = await commitFiles(git, { parent: undefined, message, files: [] });
+    const push = (): Promise<string> =>
+      runRemote(git, remote, ['push', '--quiet', '--no-signed', '--no-follow-tags', remote.url, `+${id}:${store.ref}`]);
+    // Pushing it twice is harmless, and settles a lost answer.
+    await push().catch(push);
+  }
+}
+
+function fittingData(state: State): string {
+  const lean = state.progress.map((progress) => ({ ...progress, lessons: [] }));
+  const data = [state.progress, lean, lean.slice(0, 1)]
+    .map((progress) => renderData('implement-state', { ...state, plan: undefined, progress }))
+    .find(({ length }) => length <= MAX_DATA_CHARACTERS);
+  if (!data) throw new UserError('It is too large for a comment.');
+  return data;
+}

@@ -1,0 +1,77 @@
+import { requirePrice } from '../../claude/budget.ts';
+import { modelId, type Tier } from '../../claude/models.ts';
+import { UserError } from '../../core/errors.ts';
+import { itemName } from '../../core/references.ts';
+import { RemoteError, runRemote } from '../../git/remote.ts';
+import type { Models } from '../../pipeline/models.ts';
+import type { Services } from '../../pipeline/services.ts';
+import { confirmDirtyTree } from '../../pipeline/subject/local.ts';
+import { canPrompt, confirm } from '../../terminal/confirm.ts';
+import { hasCriteria } from './discussion.ts';
+import type { ImplementOptions } from './options.ts';
+import type { Site } from './site.ts';
+import { Stop } from './stop.ts';
+
+export interface StageTiers {
+  plan: Tier;
+  code: Tier;
+  worker: Tier | undefined;
+}
+
+export function tiersOf(options: ImplementOptions, main: Tier): StageTiers {
+  const { implementWorkerModel: worker } = options;
+  return {
+    plan: { model: modelId(options.planModel), effort: options.planEffort },
+    code: { ...main, model: modelId(options.implementModel ?? main.model) },
+    worker: worker ? { model: modelId(worker), effort: options.implementWorkerEffort } : undefined,
+  };
+}
+
+/** Fails now for whatever would fail later, once money has been spent. */
+export async function preflight(
+  services: Services,
+  models: Models,
+  site: Site,
+  options: ImplementOptions,
+): Promise<void> {
+  if (!options.allowUnelaborated && !hasCriteria(site.issue)) await askAboutCriteria(services, site, options);
+  if (site.checkout) {
+    const consequence = 'They stay as they are, and are no part of the work.';
+    await confirmDirtyTree(services, site.checkout, { force: options.force === true, consequence });
+  }
+  for (const tier of Object.values(tiersOf(options, models.setup.tiers.main))) {
+    if (tier && options.maxCost > 0) requirePrice(models.meter.prices, tier.model);
+  }
+  await models.claude();
+  services.progress.stage(`Fetching ${site.clone.remote.label}`);
+  await site.clone.fetch([site.base.tip, site.tip ?? site.base.tip]);
+  await requirePushAccess(site);
+}
+
+async function askAboutCriteria(services: Services, { issue }: Site, { interactive }: ImplementOptions): Promise<void> {
+  const problem = `${itemName(issue.ref)} has no "Acceptance Criteria" heading, so nothing says when it is done.`;
+  if (interactive && canPrompt(services.streams)) {
+    services.progress.stop();
+    if (await confirm(services.streams, `${problem} Go on?`, services.signal)) return;
+  }
+  const fix = 'Run `planwerk-agent elaborate --update-issue` on it, or `implement --allow-unelaborated`.';
+  throw new Stop('needs-context', `${problem} ${fix}`);
+}
+
+/** A token's own rights are not in the API, but git is refused before it sends anything. */
+async function requirePushAccess({ clone: { git, remote }, base, branch, tip }: Site): Promise<void> {
+  try {
+    await runRemote(git, remote, [
+      'push',
+      '--dry-run',
+      '--no-signed',
+      remote.url,
+      `+${tip ?? base.tip}:refs/heads/${branch}`,
+    ]);
+  } catch (error) {
+    if (!(error instanceof RemoteError) || error.fault === 'unreachable') throw error;
+    throw new UserError(
+      `The token may not push to ${remote.label}. Use one that may (in GitHub Actions, contents: write).`,
+    );
+  }
+}

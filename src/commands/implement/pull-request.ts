@@ -1,0 +1,89 @@
+import { UserError } from '../../core/errors.ts';
+import { repoName } from '../../core/references.ts';
+import { oneLine, truncate } from '../../core/text.ts';
+import { GITHUB_CONTEXT_LINES, readChange } from '../../git/diff.ts';
+import { withoutDirectives } from '../../git/work/message.ts';
+import { setIssueBody } from '../../github/issue.ts';
+import { writeOnce } from '../../github/issue-write.ts';
+import { type BranchPull, createPullRequest } from '../../github/pull-writes.ts';
+import { getPullRequest } from '../../github/pulls.ts';
+import { guardedChanges } from '../../pipeline/change/guarded.ts';
+import type { Services } from '../../pipeline/services.ts';
+import { hasFooter } from '../../report/footer.ts';
+import { areCurrent, fails, outcomeOf, runChecks } from './checks.ts';
+import type { Job } from './job.ts';
+import type { ImplementResult } from './options.ts';
+import { PULL_LABEL, pullBody } from './pull-body.ts';
+import type { Site } from './site.ts';
+import { unresolvedOf } from './state.ts';
+
+const MAX_SETTLING_ROUNDS = 3;
+
+/** The open pull request, unless the run that opened it left work to do. */
+export async function finishedPull(services: Services, site: Site): Promise<ImplementResult | undefined> {
+  const { pull, tip, clone, base } = site;
+  const state = site.state?.branch === site.branch ? site.state : undefined;
+  if (!pull || !tip || state?.finished === false) return undefined;
+  await clone.fetch([base.tip, tip]);
+  const start = (await clone.git.optional(['merge-base', base.tip, tip])) ?? base.tip;
+  const guarded = guardedChanges(await readChange(clone.git, start, tip, GITHUB_CONTEXT_LINES));
+  services.print(`Already open: ${pull.url}\n`);
+  return { state: 'opened', pull: pull.ref, url: pull.url, guarded, unresolved: unresolvedOf(state?.progress[0]) };
+}
+
+/** A failing command still gets its draft, so that people can see the work, but the run fails. */
+export async function openPull(job: Job): Promise<ImplementResult> {
+  const { services, progress, journal, editor } = job;
+  await settle(job);
+  services.progress.stage('Opening the pull request');
+  const guarded = guardedChanges(await editor.work.changes());
+  const pull = await writePull(job, pullBody(job, await editor.work.head(), guarded));
+  services.print(`${job.site.pull ? 'Updated' : 'Opened'} ${pull.url}\n`);
+  job.site.pull = pull;
+  const failed = progress.checks?.results.filter(fails) ?? [];
+  if (failed.length > 0) {
+    const commands = failed.map((check) => `\`${oneLine(check.command)}\` exits with ${outcomeOf(check)}`).join(', ');
+    throw new UserError(
+      `The work is not done: ${commands}. The draft ${pull.url} says so. Run again for another repair, with --no-plan-reuse if the command itself is wrong.`,
+    );
+  }
+  journal.state.finished = true;
+  progress.tree = await job.branch.tree();
+  await journal.save(progress, `The draft pull request is ${pull.url}`);
+  const unresolved = unresolvedOf(progress);
+  for (const line of unresolved) services.log.warn(`Unresolved: ${oneLine(line)}`);
+  if (progress.checks?.results.length === 0) services.log.warn('There were no verification commands, so none was run.');
+  return { state: 'opened', pull: pull.ref, url: pull.url, guarded, unresolved };
+}
+
+/** Makes the tip on GitHub the commit that the commands ran on, whoever has pushed to it. */
+async function settle(job: Job): Promise<void> {
+  for (let round = 0; ; round++) {
+    await job.branch.publish();
+    if (await areCurrent(job)) return;
+    if (round === MAX_SETTLING_ROUNDS)
+      throw new UserError(`Others keep pushing to ${job.site.branch}. Run again later.`);
+    await runChecks(job);
+  }
+}
+
+async function writePull({ services, site }: Job, body: string): Promise<BranchPull> {
+  const github = await services.github();
+  const { issue, pull } = site;
+  if (pull) {
+    const lookUp = async (): Promise<true | undefined> =>
+      (await getPullRequest(github, pull.ref)).body === body || undefined;
+    // A description without our footer is a person's.
+    if (hasFooter(pull.body, PULL_LABEL)) await writeOnce<unknown>(() => setIssueBody(github, pull.ref, body), lookUp);
+    return pull;
+  }
+  const title = truncate(withoutDirectives(services.secrets.redact(oneLine(issue.title))), 240);
+  const ref = await createPullRequest(github, issue.ref.repo, {
+    head: site.branch,
+    base: site.base.name,
+    title,
+    body,
+    draft: true,
+  });
+  return { ref, url: `${services.host.serverUrl}/${repoName(ref.repo)}/pull/${ref.number}`, state: 'open', body };
+}

@@ -1,0 +1,58 @@
+import { BudgetError } from '../../claude/errors.ts';
+import { UserError } from '../../core/errors.ts';
+import type { ItemRef } from '../../core/references.ts';
+import type { Services } from '../../pipeline/services.ts';
+import { capture } from './capture.ts';
+import { passChecks } from './checks.ts';
+import { writeCode } from './code.ts';
+import { type Job, openJob } from './job.ts';
+import type { Equipment, ImplementOptions, ImplementResult } from './options.ts';
+import { obtainPlan } from './plan.ts';
+import { finishedPull, openPull } from './pull-request.ts';
+import { reviewLoop } from './review.ts';
+import { simplify } from './simplify.ts';
+import { locate } from './site.ts';
+import { attempt, recordStop } from './stage.ts';
+import { Stop } from './stop.ts';
+import { verify } from './verify.ts';
+
+/** Takes one issue to a draft pull request, or goes on where an earlier run stopped. */
+export async function implementIssue(
+  services: Services,
+  equipment: Equipment,
+  ref: ItemRef,
+  options: ImplementOptions,
+): Promise<ImplementResult> {
+  let job: Job | undefined;
+  try {
+    const site = await locate(services, ref, options);
+    const finished = await finishedPull(services, site);
+    if (finished) return finished;
+    job = await openJob(services, equipment, site, options);
+    return await runStages(job);
+  } catch (error) {
+    services.signal.throwIfAborted();
+    if (!(error instanceof UserError)) throw error;
+    const state = error instanceof Stop ? error.state : error instanceof BudgetError ? 'partial' : 'failed';
+    return { state, reason: services.secrets.redact(job ? await recordStop(job, error) : error.message) };
+  } finally {
+    await job?.editor.close();
+  }
+}
+
+async function runStages(job: Job): Promise<ImplementResult> {
+  job.plan = await obtainPlan(job);
+  await writeCode(job);
+  if (!(await job.branch.hasCommits())) {
+    await job.journal.save(job.progress, 'Nothing needed changing, so no pull request was opened.');
+    return { state: 'no-changes' };
+  }
+  // Code that fails its own checks is not worth polishing.
+  if (await passChecks(job)) {
+    await attempt(job, 'simplify', simplify);
+    await attempt(job, 'verify', verify);
+    await attempt(job, 'review', reviewLoop);
+    if (await passChecks(job)) await attempt(job, 'capture', capture);
+  }
+  return openPull(job);
+}

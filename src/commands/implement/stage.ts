@@ -1,0 +1,89 @@
+// What every stage does when it ends, fails or stops the run.
+import { BudgetError, EngineError, SessionError } from '../../claude/errors.ts';
+import { UserError } from '../../core/errors.ts';
+import { keyOf } from '../../core/hash.ts';
+import type { Draft } from './comments.ts';
+import type { Job } from './job.ts';
+import { brief, type Stage } from './state.ts';
+
+/** The record goes first: it names its files, so it counts only once they have arrived. */
+export async function checkpoint(job: Job, note: string): Promise<void> {
+  const { branch, journal, progress } = job;
+  progress.tree = await branch.tree();
+  await journal.save(progress, note);
+  await branch.save();
+  const replayed = await branch.tree();
+  if (replayed !== progress.tree) await journal.save(Object.assign(progress, { tree: replayed }), note);
+}
+
+export async function finish(job: Job, stage: Stage): Promise<void> {
+  job.progress.done.push(stage);
+  await checkpoint(job, `The ${stage} stage is finished. If the work stops here, run the command again to go on.`);
+}
+
+/** Runs a stage that the pull request can do without. If its session fails, the pull request says so. */
+export async function attempt(job: Job, stage: Stage, run: (job: Job) => Promise<void>): Promise<void> {
+  if (!job.stages.includes(stage) || job.progress.done.includes(stage)) return;
+  try {
+    await run(job);
+  } catch (error) {
+    if (!isOneSessionsFault(error)) throw error;
+    await job.editor.work.discard();
+    job.services.log.warn(`The ${stage} stage failed: ${error.message}`);
+    addConcerns(job, [`The ${stage} stage failed: ${error.message}`]);
+  }
+  await finish(job, stage);
+}
+
+/** With a spent budget or a broken engine, every later session would fail too. */
+export function isOneSessionsFault(error: unknown): error is SessionError {
+  return error instanceof SessionError && !(error instanceof BudgetError || error instanceof EngineError);
+}
+
+export function addConcerns({ progress }: Job, concerns: string[]): void {
+  progress.concerns = [...new Set([...progress.concerns, ...brief(concerns)])];
+}
+
+/** Posts a stage's report, or replaces the one from an earlier try at that stage. A failure only warns. */
+export async function report(job: Job, draft: Omit<Draft, 'markers'>, marker?: string): Promise<void> {
+  if (job.options.noReportComment) return;
+  const { fingerprint, branch } = job.journal.state;
+  const round = draft.kind === 'review' ? job.progress.rounds : 0;
+  const key = `<!-- planwerk-agent:report ${keyOf([fingerprint, branch, round])} -->`;
+  const model = draft.model ?? job.models.setup.tiers.main.model;
+  await orWarn(job, job.comments.put({ ...draft, model, markers: marker ? [key, marker] : [key] }, key));
+}
+
+export async function orWarn({ services }: Job, write: Promise<unknown>): Promise<void> {
+  await write.catch((error: unknown) => {
+    if (!(error instanceof UserError)) throw error;
+    services.log.warn(error.message);
+  });
+}
+
+/** Saves the commits that exist, and says what happened and what is missing. */
+export async function recordStop(job: Job, error: UserError): Promise<string> {
+  const { branch, site, progress } = job;
+  const sentence = error.message.replace(/^./, (first) => first.toUpperCase()).replace(/(?<![.?])$/, '.');
+  const missing = [
+    ...job.stages.filter((stage) => !progress.done.includes(stage)),
+    ...(site.pull ? [] : ['pull request']),
+  ];
+  const parts = [sentence];
+  try {
+    await job.editor.work.discard();
+    // Folding may take the recorded files off the branch. The stage that stopped has no part in this record.
+    const [recorded] = job.journal.state.progress;
+    if (recorded) await job.journal.save({ ...recorded, tree: await branch.tree() }, sentence);
+    await branch.save();
+    if (await branch.hasCommits())
+      parts.push(`The commits so far are on ${site.checkout ? 'your branch ' : ''}${site.branch}.`);
+  } catch (failure) {
+    if (!(failure instanceof UserError)) throw failure;
+    if (failure.message !== error.message) parts.push(failure.message);
+  }
+  if (missing.length > 0) parts.push(`Still missing: ${missing.join(', ')}.`);
+  const reason = parts.join(' ');
+  await orWarn(job, job.journal.write(reason));
+  return reason;
+}

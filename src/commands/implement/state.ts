@@ -1,0 +1,80 @@
+import * as z from 'zod';
+import { findingSchema } from '../../core/report-schema.ts';
+import { truncate } from '../../core/text.ts';
+import { verification } from './answers.ts';
+import { VERSION } from './hidden.ts';
+import type { ImplementOptions } from './options.ts';
+
+const STAGES = ['implement', 'simplify', 'verify', 'review', 'capture'] as const;
+export type Stage = (typeof STAGES)[number];
+
+export const planData = z.object({
+  version: z.literal(VERSION),
+  packages: z.array(z.string()),
+  paths: z.array(z.string()),
+  commands: z.array(z.string()),
+  ready: z.boolean(),
+  reviewed: z.boolean(),
+});
+
+const planSchema = planData.extend({ text: z.string() });
+export type Plan = z.infer<typeof planSchema>;
+
+const checkSchema = z.object({ command: z.string(), exitCode: z.int(), timedOut: z.boolean() });
+export type Check = z.infer<typeof checkSchema>;
+
+const progressSchema = z.object({
+  /** The files that this describes. It holds only while a commit of the branch has them, however it was folded. */
+  tree: z.string().default(''),
+  done: z.array(z.enum(STAGES)).default([]),
+  summary: z.string().default(''),
+  /** The session's own, for a plan that has none. */
+  commands: z.array(z.string()).default([]),
+  checks: z.object({ tree: z.string(), results: z.array(checkSchema) }).optional(),
+  verification: verification.optional(),
+  rounds: z.int().default(0),
+  reviewedAt: z.string().optional(),
+  fixed: z.int().default(0),
+  unresolved: z.array(z.object({ fingerprint: z.string(), text: z.string() })).default([]),
+  /** For the capture pass. */
+  lessons: z.array(findingSchema).default([]),
+  concerns: z.array(z.string()).default([]),
+});
+export type Progress = z.infer<typeof progressSchema>;
+
+export const stateSchema = z.object({
+  version: z.literal(VERSION),
+  /** Counts the saves, to tell the newer of two copies. */
+  step: z.int(),
+  fingerprint: z.string(),
+  branch: z.string(),
+  /** A plan that was not posted. */
+  plan: planSchema.optional(),
+  /** Newest first. The newest is saved before its commits are pushed, so the one before it may still be the truth. */
+  progress: z.array(progressSchema),
+  finished: z.boolean(),
+});
+export type State = z.infer<typeof stateSchema>;
+
+export function noProgress(): Progress {
+  return progressSchema.parse({});
+}
+
+export function stagesOf({ noSimplify, noVerify, noReview, noCapture }: ImplementOptions, hasWiki: boolean): Stage[] {
+  const skipped = { simplify: noSimplify, verify: noVerify, review: noReview, capture: noCapture || !hasWiki };
+  return STAGES.filter((stage) => stage === 'implement' || !skipped[stage]);
+}
+
+/** A model's remarks, short enough to be stored. */
+export function brief(remarks: string[], max = 10): string[] {
+  const kept = remarks.slice(0, max).map((remark) => truncate(remark, 400));
+  return remarks.length > max ? [...kept, `And ${remarks.length - max} more.`] : kept;
+}
+
+export function unresolvedOf(progress: Progress | undefined): string[] {
+  const unmet = progress?.verification?.criteria.filter(({ status }) => status === 'unmet') ?? [];
+  return [
+    ...unmet.map(({ criterion }) => `Not met: ${criterion}`),
+    ...(progress?.unresolved.map(({ text }) => text) ?? []),
+  ];
+}
