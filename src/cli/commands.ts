@@ -5,6 +5,7 @@ import { cache } from './cache.ts';
 import type { CommandSpec } from './command.ts';
 import { elaborate } from './elaborate.ts';
 import { extract } from './extract.ts';
+import { featureWiki } from './feature-wiki.ts';
 import { fix } from './fix.ts';
 import { gapAnalysis } from './gap-analysis.ts';
 import { implement } from './implement.ts';
@@ -28,6 +29,7 @@ export const COMMANDS: CommandSpec[] = [
   rebase,
   ship,
   brain,
+  featureWiki,
   sync,
   extract,
   cache,

@@ -1,50 +1,36 @@
-import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf, UserError } from '../../core/errors.ts';
-import type { Log, Progress } from '../../core/log.ts';
-import { ITEM_FOLDERS, STATE_FILE, WIKI_FOLDER } from '../mirror/layout.ts';
-import { SearchIndex } from './search-index.ts';
-import { Database } from './sqlite.ts';
+import { hasCode, messageOf } from '../../core/errors.ts';
+import { beside, ITEM_FOLDERS, STATE_FILE, WIKI_FOLDER } from '../mirror/layout.ts';
+import { type Corpus, type SearchContext, stampOf, withIndex } from './corpus.ts';
+import type { SearchIndex } from './search-index.ts';
 
-export interface IndexContext {
+export interface IndexContext extends SearchContext {
   /** The mirror's. */
   directory: string;
   redact(text: string): string;
-  log: Log;
-  progress?: Progress;
-  signal: AbortSignal;
 }
 
-export function indexFile(directory: string): string {
-  return join(directory, 'index.sqlite');
+export function withMirrorIndex<T>(context: IndexContext, use: (index: SearchIndex) => T): Promise<T> {
+  return withIndex(mirrorCorpus(context), context, use);
 }
 
-export function stampOf(path: string): string {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : '';
-}
-
-/** A sync rewrites the state, and a file that is added, replaced or removed changes its folder. */
-export function mirrorStamp(directory: string): string {
-  return [STATE_FILE, ...Object.values(ITEM_FOLDERS), WIKI_FOLDER].map((name) => stampOf(join(directory, name))).join();
-}
-
-/** Answers from the mirror's index, after updating or rebuilding it if need be. */
-export async function withMirrorIndex<T>(context: IndexContext, use: (index: SearchIndex) => T): Promise<T> {
-  const { directory, log } = context;
-  let database: Database | undefined;
-  try {
-    if (stampOf(indexFile(directory)) !== '') {
-      database = new Database(indexFile(directory));
-      const index = new SearchIndex(database);
-      database.script('begin');
-      if (index.source() === mirrorStamp(directory)) return use(index);
-    }
-  } catch (error) {
-    if (error instanceof UserError) throw error;
-    log.debug(`The search index cannot be used as it is: ${messageOf(error)}`);
-  } finally {
-    database?.close();
-  }
-  return (await import('./mirror-update.ts')).withUpdatedIndex(context, use);
+function mirrorCorpus({ directory, redact, log }: IndexContext): Corpus {
+  const documents = (): Promise<typeof import('./mirror-documents.ts')> => import('./mirror-documents.ts');
+  const stampIn = (name: string): string => stampOf(join(directory, name));
+  return {
+    name: 'the mirror',
+    indexFile: join(directory, 'index.sqlite'),
+    lockFile: beside(directory, 'index'),
+    // A sync rewrites the state, and a file that is added, replaced or removed changes its folder.
+    stamp: () => [STATE_FILE, ...Object.values(ITEM_FOLDERS), WIKI_FOLDER].map(stampIn).join(),
+    files: async () =>
+      new Map((await (await documents()).searchableFiles(directory)).map((file) => [file, stampIn(file)])),
+    read: async (file) =>
+      (await documents()).readDocument(directory, file, redact).catch((error: unknown): undefined => {
+        if (hasCode(error, 'ENOENT')) return;
+        log.warn(
+          `${file} is not searched (${messageOf(error)}). \`planwerk-agent brain sync --full\` fetches it again.`,
+        );
+      }),
+  };
 }

@@ -1,28 +1,29 @@
 import { rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { acquireLock } from '../../cache/lock.ts';
-import { hasCode, messageOf, UserError } from '../../core/errors.ts';
-import { beside } from '../mirror/layout.ts';
-import { readDocument, searchableFiles } from './mirror-documents.ts';
-import { type IndexContext, indexFile, mirrorStamp, stampOf } from './mirror-index.ts';
+import { messageOf, UserError } from '../../core/errors.ts';
+import { type Corpus, type SearchContext, stampOf } from './corpus.ts';
 import { SearchIndex } from './search-index.ts';
 import { Database } from './sqlite.ts';
 
 const READERS_WAIT_MS = 30_000;
 
 /** One process at a time updates the index. Whatever is wrong with it, a new one is the cure. */
-export async function withUpdatedIndex<T>(context: IndexContext, use: (index: SearchIndex) => T): Promise<T> {
-  const { directory, signal, log } = context;
-  const file = indexFile(directory);
+export async function withUpdatedIndex<T>(
+  corpus: Corpus,
+  context: SearchContext,
+  use: (index: SearchIndex) => T,
+): Promise<T> {
+  const { signal, log } = context;
+  const file = corpus.indexFile;
   const onWait = (): void => log.debug('Waiting for another search to update the index.');
-  const release = await acquireLock(beside(directory, 'index'), { signal, onWait });
+  const release = await acquireLock(corpus.lockFile, { signal, onWait });
   const attempt = async (fresh: boolean): Promise<T> => {
     if (fresh) await startAfresh(file);
     const database = new Database(file, READERS_WAIT_MS);
     try {
       const index = new SearchIndex(database);
       if (fresh) index.create();
-      await update(index, context);
+      await update(index, corpus, context);
       return use(index);
     } finally {
       database.close();
@@ -44,26 +45,20 @@ async function startAfresh(file: string): Promise<void> {
   await writeFile(file, '', { mode: 0o600 });
 }
 
-async function update(index: SearchIndex, context: IndexContext): Promise<void> {
-  const { directory, progress, signal } = context;
-  // Taken first, so that a sync that is running now makes the next search look again.
-  const source = mirrorStamp(directory);
+async function update(index: SearchIndex, corpus: Corpus, { progress, signal }: SearchContext): Promise<void> {
+  // Taken first, so that a write that is under way makes the next search look again.
+  const source = corpus.stamp();
   if (index.source() === source) return;
   const indexed = index.begin();
-  const stamps = new Map((await searchableFiles(directory)).map((file) => [file, stampOf(join(directory, file))]));
+  const stamps = await corpus.files();
   for (const [file, stamp] of indexed) if (stamps.get(file) !== stamp) index.remove(file);
   const changed = [...stamps].filter(([file, stamp]) => indexed.get(file) !== stamp);
-  progress?.stage('Indexing the mirror');
+  progress?.stage(`Indexing ${corpus.name}`);
   for (const [done, [file, stamp]] of changed.entries()) {
     signal.throwIfAborted();
     progress?.advance(done, changed.length);
-    const document = await readDocument(directory, file, context.redact).catch((error) => skip(context, file, error));
+    const document = await corpus.read(file);
     if (document) index.add(document, stamp);
   }
   index.commit(source);
-}
-
-function skip({ log }: IndexContext, file: string, error: unknown): undefined {
-  if (hasCode(error, 'ENOENT')) return;
-  log.warn(`${file} is not searched (${messageOf(error)}). \`planwerk-agent brain sync --full\` fetches it again.`);
 }

@@ -1,0 +1,44 @@
+import { SessionError } from '../../claude/errors.ts';
+import { UserError } from '../../core/errors.ts';
+import { type ItemRef, itemName } from '../../core/references.ts';
+import { getMergeFacts } from '../../github/merged-pulls.ts';
+import { findInLedger } from '../../knowledge/feature-wiki/ledger.ts';
+import type { WikiContext } from './context.ts';
+
+export interface Ingested {
+  pull: string;
+  outcome: 'mapped' | 'chore' | 'already-ingested' | 'not-merged';
+  /** What this run wrote. */
+  pages: { id: string; created: boolean }[];
+  reason: string;
+}
+
+export const NOT_MERGED = 'It has not been merged, so the wiki does not change.';
+
+/** A repeat costs nothing, and an unmerged pull request one API request. */
+export async function ingest(context: WikiContext, ref: ItemRef): Promise<Ingested> {
+  const { services, store } = context;
+  const earlier = await findInLedger(store, ref);
+  if (earlier) return { pull: earlier.pull, outcome: 'already-ingested', pages: [], reason: earlier.reason };
+  const facts = await getMergeFacts(await services.github(), ref);
+  if (!facts.mergedAt) return { pull: itemName(facts), outcome: 'not-merged', pages: [], reason: NOT_MERGED };
+  const [{ readMergedChange }, { mapChange }] = await Promise.all([
+    import('./pull-digest.ts'),
+    import('./map-change.ts'),
+  ]);
+  return mapChange(context, await readMergedChange(services, facts)).catch((error: unknown) => {
+    throw error instanceof SessionError
+      ? new UserError(`${itemName(facts)} was not ingested: ${error.message}.`, { cause: error })
+      : error;
+  });
+}
+
+export function describeIngested({ pull, outcome, pages, reason }: Ingested): string {
+  const descriptions = {
+    mapped: pages.map(({ id, created }) => `${created ? 'created' : 'updated'} ${id}`).join(', '),
+    chore: `a chore, so no page changed. ${reason}`,
+    'already-ingested': 'already ingested',
+    'not-merged': 'not merged, so no page changed',
+  };
+  return `${pull}: ${descriptions[outcome]}`;
+}

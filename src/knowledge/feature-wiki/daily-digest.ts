@@ -1,0 +1,86 @@
+import { UserError } from '../../core/errors.ts';
+import { paragraphs } from '../../core/template.ts';
+import { plural } from '../../core/text.ts';
+import { inline } from '../../report/markdown-text.ts';
+import { entriesOf, type FeaturePage, readFeaturePages } from './feature-page.ts';
+import { linkTo, renderIndex } from './index-page.ts';
+import { type LedgerEntry, readLedger } from './ledger.ts';
+import { dateOf, isDate } from './page-id.ts';
+import { stalenessOn } from './stale.ts';
+import type { Store } from './store.ts';
+
+const MARKER = /<!-- planwerk-agent:feature-digest v1 until=(\S+) -->/;
+
+export interface WrittenPage {
+  id: string;
+  note: string;
+}
+
+/** Writes a day's digest and rebuilds the index. It needs no model: the changelogs already say what happened. */
+export function writeDailyDigest(store: Store, day: string | undefined, now: () => Date): Promise<WrittenPage[]> {
+  const date = day ?? dateOf(now());
+  if (!isDate(date)) throw new UserError(`--date must be a day written yyyy-mm-dd, not "${date}".`);
+  if (date > dateOf(now())) throw new UserError(`${date} has not begun in UTC, so it has no digest yet.`);
+  return store.turn(async (writes) => {
+    const id = `digests/${date}`;
+    const [features, ledger, since] = await Promise.all([
+      readFeaturePages(store),
+      readLedger(store),
+      previousEnd(store, id),
+    ]);
+    const until = [now().toISOString(), endOf(date)].sort()[0] ?? '';
+    const ingested = ledger.filter(({ ingested_at }) => ingested_at > since && ingested_at <= until);
+    const changes = changesOf(features, ingested, date);
+    const reasonsFor = stalenessOn(date, ledger);
+    const stale = features.flatMap((page) => {
+      const reasons = reasonsFor(page);
+      return reasons.length > 0 ? [`- ${linkTo(page, '../')} ${reasons.join('; ')}`] : [];
+    });
+    const chores = ingested
+      .filter(({ pages }) => pages.length === 0)
+      .map(({ pull, title }) => `- ${pull}: ${inline(title)}`);
+    const text = paragraphs(
+      `<!-- planwerk-agent:feature-digest v1 until=${until} -->`,
+      `# Digest for ${date}`,
+      paragraphs(...changes) || 'A quiet day: no feature changed.',
+      section('Chores', chores),
+      section('Possibly stale', stale),
+    );
+    writes.set(`${id}.md`, `${text}\n`);
+    writes.set('index.md', renderIndex(features, [...new Set([...store.list('digests'), id])]));
+    const changed = changes.length > 0 ? `${plural(changes.length, 'feature')} changed` : 'a quiet day';
+    return [
+      { id, note: `${changed}, ${plural(stale.length, 'page')} possibly stale` },
+      { id: 'index', note: plural(features.length, 'feature') },
+    ];
+  });
+}
+
+/** The moment up to which the digest before this one reports. Empty when there is none. */
+async function previousEnd(store: Store, id: string): Promise<string> {
+  const previous = store.list('digests').findLast((other) => other < id);
+  if (!previous) return '';
+  // One without our marker may have been written at any time that day, so nothing from that day is taken as reported.
+  return MARKER.exec((await store.page(previous)) ?? '')?.[1] ?? previous.replace('digests/', '');
+}
+
+function endOf(date: string): string {
+  return `${date}T23:59:59.999Z`;
+}
+
+function changesOf(features: FeaturePage[], ingested: LedgerEntry[], date: string): string[] {
+  const pulls = new Set<string | undefined>(ingested.map(({ pull }) => pull));
+  return features.flatMap((page) => {
+    const entries = entriesOf(page).filter((entry) => entry.date === date || pulls.has(entry.pull));
+    return (
+      section(
+        linkTo(page, '../'),
+        entries.map((entry) => `- ${entry.date}: ${entry.text}`),
+      ) || []
+    );
+  });
+}
+
+function section(heading: string, lines: string[]): string {
+  return lines.length > 0 ? `## ${heading}\n\n${lines.join('\n')}` : '';
+}

@@ -1,0 +1,111 @@
+import { paragraphs } from '../../core/template.ts';
+import { blocksOf, headingOf } from '../markdown.ts';
+import { isDate } from './page-id.ts';
+import type { Store } from './store.ts';
+
+const MARKER = '<!-- planwerk-agent:feature v1 -->';
+const HOW_IT_WORKS = 'How it works';
+const CHANGELOG = 'Changelog';
+const ENTRY = /^[-*+] \**(\d{4}-\d\d-\d\d)\**:?\s+(.*)/;
+const CITED_PULL = /\[([\w-]+\/[\w.-]+#\d+)\]\([^()\s]*\)\)?\s*$/;
+
+export interface ChangelogEntry {
+  date: string;
+  /** Markdown, its citation included. */
+  text: string;
+  /** `owner/repo#123`; an entry written by hand may have none. */
+  pull: string | undefined;
+}
+
+/** All text is Markdown as it is stored. */
+export interface FeaturePage {
+  id: string;
+  /** Front matter or comments above the title, other than our marker. */
+  preamble: string;
+  title: string;
+  overview: string;
+  howItWorks: string;
+  /** Sections that people added, with their headings. A rewrite keeps them. */
+  otherSections: string[];
+  /** Kept as text, so that no line of it is ever lost. */
+  changelog: string;
+}
+
+export function parseFeaturePage(id: string, text: string): FeaturePage {
+  const lines = text.split('\n');
+  const sections = [{ heading: '', level: 0, lines: [] as string[] }];
+  for (const block of blocksOf(lines)) {
+    const heading = headingOf(block);
+    const opens = heading && (heading.level === 2 || (heading.level === 1 && sections.length === 1));
+    if (opens) sections.push({ heading: heading.title, level: heading.level, lines: [] });
+    else if (block.text.trim() !== MARKER) sections.at(-1)?.lines.push(lines.slice(block.start, block.end).join('\n'));
+  }
+  const [top, ...headed] = sections.map((section) => ({ ...section, body: section.lines.join('\n').trim() }));
+  const title = headed.find(({ level }) => level === 1);
+  const named = (name: string): typeof headed =>
+    headed.filter(({ level, heading }) => level === 2 && heading.toLowerCase() === name.toLowerCase());
+  const bodyOf = (name: string): string => paragraphs(...named(name).map(({ body }) => body));
+  const owned = new Set([title, ...named('Overview'), ...named(HOW_IT_WORKS), ...named(CHANGELOG)]);
+  return {
+    id,
+    preamble: title ? (top?.body ?? '') : '',
+    title: title?.heading ?? id.replace('features/', ''),
+    overview: paragraphs((title ?? top)?.body, bodyOf('Overview')),
+    howItWorks: bodyOf(HOW_IT_WORKS),
+    otherSections: headed
+      .filter((section) => !owned.has(section))
+      .map(({ heading, body }) => paragraphs(`## ${heading}`, body)),
+    changelog: bodyOf(CHANGELOG),
+  };
+}
+
+export function renderFeaturePage(page: FeaturePage): string {
+  const { preamble, title, overview, howItWorks, otherSections, changelog } = page;
+  return `${paragraphs(preamble, MARKER, `# ${title}`, overview, `## ${HOW_IT_WORKS}`, howItWorks, ...otherSections, `## ${CHANGELOG}`, changelog)}\n`;
+}
+
+export function entriesOf({ changelog }: FeaturePage): ChangelogEntry[] {
+  return changelog.split('\n').flatMap((line) => {
+    const [, date = '', text = ''] = ENTRY.exec(line) ?? [];
+    return isDate(date) ? [{ date, text, pull: CITED_PULL.exec(text)?.[1] }] : [];
+  });
+}
+
+/** The date of the newest entry. */
+export function lastChanged(page: FeaturePage): string | undefined {
+  return entriesOf(page)
+    .map(({ date }) => date)
+    .sort()
+    .at(-1);
+}
+
+/** The changelog with one more entry, newest first. */
+export function withEntry(changelog: string, { date, text }: Omit<ChangelogEntry, 'pull'>): string {
+  const lines = changelog === '' ? [] : changelog.split('\n');
+  const before = lines.findIndex((line) => (ENTRY.exec(line)?.[1] ?? '9999') <= date);
+  return lines.toSpliced(before < 0 ? lines.length : before, 0, `- ${date}: ${text}`).join('\n');
+}
+
+/** What is wrong with a page's shape. */
+export function faultsOf(page: FeaturePage): string[] {
+  const faults = {
+    'has no overview': !page.overview,
+    [`has no "${HOW_IT_WORKS}" section`]: !page.howItWorks,
+    'has no dated changelog entry': entriesOf(page).length === 0,
+  };
+  return Object.entries(faults).flatMap(([fault, present]) => (present ? [fault] : []));
+}
+
+export async function readFeaturePage(store: Store, id: string): Promise<FeaturePage | undefined> {
+  const text = await store.page(id);
+  return text === undefined ? undefined : parseFeaturePage(id, text);
+}
+
+export async function readFeaturePages(store: Store): Promise<FeaturePage[]> {
+  const pages: FeaturePage[] = [];
+  for (const id of store.list('features')) {
+    const page = await readFeaturePage(store, id);
+    if (page) pages.push(page);
+  }
+  return pages;
+}
