@@ -1,3 +1,53 @@
+import { UserError } from '../core/errors.ts';
 import { defineCommand } from './command.ts';
+import { PRINT_FLAGS, refuseEditingMisuse, SANDBOX_FLAGS } from './editing-flags.ts';
+import { LOCAL_FLAGS, PATTERN_FLAGS } from './flag-groups.ts';
+import { count, oneOf, optional, text, toggle } from './setting.ts';
 
-export const rebase = defineCommand({ usage: 'rebase', summary: '', hidden: true });
+export const rebase = defineCommand({
+  usage: 'rebase [pr]',
+  summary: 'rebase a pull request, resolve its conflicts, and check each commit against what the base gained',
+  examples: [
+    'planwerk-agent rebase --push owner/repo#123',
+    'planwerk-agent rebase --local --apply-adjustments',
+    'planwerk-agent rebase --onto release-2 --no-analysis --push owner/repo#123',
+  ].join('\n'),
+  flags: {
+    onto: {
+      flag: '--onto <branch>',
+      help: 'the branch to rebase onto: main, or the base of a pull request that has another',
+      kind: optional(text),
+    },
+    push: toggle('--push', "replace the pull request's branch, unless someone has pushed to it meanwhile"),
+    applyAdjustments: toggle('--apply-adjustments', 'make the changes that the analysis calls for'),
+    maxIterations: {
+      flag: '--max-iterations <n>',
+      help: 'resolve conflicts in at most n commits',
+      kind: count,
+      default: '10',
+    },
+    noAnalysis: toggle('--no-analysis', 'do not check the commits against what the base gained'),
+    noAnalysisComment: toggle('--no-analysis-comment', 'do not post the analysis on the pull request'),
+    format: {
+      flag: '--format <format>',
+      help: 'markdown or json',
+      kind: oneOf(['markdown', 'json']),
+      default: 'markdown',
+    },
+    ...LOCAL_FLAGS,
+    ...PATTERN_FLAGS,
+    ...SANDBOX_FLAGS,
+    ...PRINT_FLAGS,
+  },
+  async run({ services, args, flags, options }): Promise<void> {
+    refuseEditingMisuse(flags);
+    if (flags.applyAdjustments && flags.noAnalysis) {
+      throw new UserError('--apply-adjustments applies what the analysis finds. Drop it, or drop --no-analysis.');
+    }
+    if (flags.format === 'json' && (flags.dryRun || flags.printPrompt || flags.printBarePrompt)) {
+      throw new UserError('--format json describes a finished rebase. Drop it to see a dry run or a prompt.');
+    }
+    const { runRebase } = await import('../commands/rebase/run.ts');
+    await runRebase(services, args[0], flags.local, options);
+  },
+});

@@ -3,6 +3,7 @@ import { elaborationSchema } from '../../core/elaboration-schema.ts';
 import { UserError } from '../../core/errors.ts';
 import { gapReportSchema } from '../../core/gap-analysis-schema.ts';
 import { proposeReportSchema } from '../../core/propose-schema.ts';
+import { rebaseSchema } from '../../core/rebase-schema.ts';
 import { auditDryRunSchema, dryRunSchema, reportSchema } from '../../core/report-schema.ts';
 import { syncSchema } from '../../core/sync-schema.ts';
 import type { Runtime } from '../../pipeline/services.ts';
@@ -15,6 +16,7 @@ const SCHEMAS = new Map<string, z.ZodType>([
   ['gap-analysis', gapReportSchema],
   ['elaborate', elaborationSchema],
   ['sync', syncSchema],
+  ['rebase', rebaseSchema],
   ['review-dry-run', dryRunSchema],
   ['audit-dry-run', auditDryRunSchema],
 ]);

@@ -1,0 +1,113 @@
+import type { Tier } from '../../claude/models.ts';
+import { UserError } from '../../core/errors.ts';
+import type { ResolvedConflict } from '../../core/rebase-schema.ts';
+import { delimit } from '../../core/template.ts';
+import { oneLine, truncate } from '../../core/text.ts';
+import { type Conflict, rebase } from '../../git/work/rebase.ts';
+import { records, type Worktree } from '../../git/work/worktree.ts';
+import { EDIT_ANSWER, type EditAnswer, isDone } from '../../pipeline/change/answer.ts';
+import { EditSession } from '../../pipeline/change/session.ts';
+import type { Editor } from '../../pipeline/change/workshop.ts';
+import { focusOf, patchOf, situation } from './briefing.ts';
+import type { Plan } from './plan.ts';
+import instructions from './prompts/conflict.md';
+import task from './prompts/conflict-task.md';
+import markersRemain from './prompts/markers-remain.md';
+
+const MARKER = '^(<{7,}|\\|{7,}|>{7,})( |\r?$)|^={7}\r?$';
+const UNCHANGED = 'The branch is as it was.';
+
+/** Replays the commits, with one session for each that conflicts. */
+export async function replay(editor: Editor, tier: Tier, plan: Plan, limit: number): Promise<ResolvedConflict[]> {
+  const { work, services } = editor;
+  const { target, base, onto } = plan;
+  services.progress.stage(`Rebasing onto ${onto}`);
+  await work.import(target.git, [target.tip, base.tip]);
+  const resolved: ResolvedConflict[] = [];
+  for (let conflict = await rebase(work, target.tip, base.tip); conflict; conflict = await conflict.continue()) {
+    const { commit, files } = conflict;
+    if (resolved.length === limit) {
+      throw new UserError(
+        `${describe(conflict)} is left, and --max-iterations ${limit} is used up. ${UNCHANGED} Raise the limit, or squash the branch first.`,
+      );
+    }
+    services.progress.stage(`Resolving ${commit.id.slice(0, 7)} ${oneLine(commit.subject)}`);
+    const { summary, concerns } = await resolve(editor, tier, plan, conflict);
+    const resolution = [summary, ...concerns].join(' ');
+    resolved.push({ original_sha: commit.id, subject: commit.subject, files, resolution });
+  }
+  work.base = target.tip;
+  return resolved;
+}
+
+async function resolve(editor: Editor, tier: Tier, plan: Plan, conflict: Conflict): Promise<EditAnswer> {
+  const { work } = editor;
+  const focus = { ...focusOf(plan), paths: conflict.files };
+  const spec = { pass: 'resolve', tier, schema: EDIT_ANSWER, focus, instructions, commits: false };
+  const session = await EditSession.open(editor, spec);
+  try {
+    let input = await conflictInput(work, plan, conflict);
+    for (let reminded = false; ; reminded = true) {
+      const { answer } = await session.ask(input);
+      if (!isDone(answer)) {
+        const why = truncate(oneLine(answer.summary), 1000);
+        throw new UserError(`${describe(conflict)} was not resolved (${answer.status}: ${why}). ${UNCHANGED}`);
+      }
+      const marked = await filesWithMarkers(work, conflict);
+      if (marked.length === 0) return answer;
+      if (reminded) {
+        throw new UserError(
+          `${describe(conflict)} was not resolved: conflict markers remain in ${marked.join(', ')}. ${UNCHANGED} Run again, or rebase by hand.`,
+        );
+      }
+      input = [delimit('files', marked.join('\n')), markersRemain.trim()];
+    }
+  } finally {
+    await session.close();
+  }
+}
+
+async function conflictInput(work: Worktree, plan: Plan, { commit, files }: Conflict): Promise<string[]> {
+  const status = await work.git.text(['status', '--short', '--untracked-files=no', '--ignore-submodules=all']);
+  const upstream = await patchOf(work.objects, ['diff', plan.base.fork, plan.target.tip], files);
+  return [
+    situation(plan),
+    delimit('commit', await patchOf(work.objects, ['show', commit.id])),
+    delimit('upstream_changes', upstream),
+    delimit('status', truncate(status, 20_000)),
+    task.trim(),
+  ].filter(Boolean);
+}
+
+/** In any file, since a session can move text. Lines that only look like markers are on one of the two sides too. */
+async function filesWithMarkers(work: Worktree, conflict: Conflict): Promise<string[]> {
+  const { id } = await work.snapshot();
+  const count = async (tree: string): Promise<Map<string, number>> => {
+    const found = await work.objects.optional(['grep', '-I', '-z', '--count', '-E', MARKER, tree, '--']);
+    const rows = [...(found ?? '').matchAll(/([^\0]+)\0(\d+)\n?/g)];
+    return new Map(rows.map(([, name = '', lines]) => [name.slice(tree.length + 1), Number(lines)]));
+  };
+  const [now, ours, theirs] = await Promise.all([count(id), count('HEAD'), count(conflict.commit.id)]);
+  // A file that upstream renamed has the commit's lines under another name.
+  const renames = records(
+    await work.objects.text([
+      'diff-tree',
+      '-r',
+      '-z',
+      '-M',
+      '--name-status',
+      '--diff-filter=R',
+      conflict.commit.id,
+      id,
+    ]),
+  );
+  for (let index = 0; index < renames.length; index += 3) {
+    theirs.set(renames[index + 2] ?? '', theirs.get(renames[index + 1] ?? '') ?? 0);
+  }
+  const added = [...now].filter(([path, lines]) => lines > (ours.get(path) ?? 0) + (theirs.get(path) ?? 0));
+  return [...new Set([...(await conflict.unresolved()), ...added.map(([path]) => path)])];
+}
+
+function describe({ commit, files }: Conflict): string {
+  return `The conflict of ${commit.id.slice(0, 7)} "${oneLine(commit.subject)}" in ${truncate(files.join(', '), 300)}`;
+}

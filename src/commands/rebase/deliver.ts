@@ -1,0 +1,55 @@
+// Where the rebased commits and the analysis go.
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { RebaseReport } from '../../core/rebase-schema.ts';
+import { redactDeep } from '../../core/redact.ts';
+import type { Worktree } from '../../git/work/worktree.ts';
+import { createComment, updateComment } from '../../github/comments.ts';
+import { type Comment, readConversation } from '../../github/conversation.ts';
+import { GitHubError } from '../../github/errors.ts';
+import { writeOnce } from '../../github/issue-write.ts';
+import type { PullRequest } from '../../github/pulls.ts';
+import type { Services } from '../../pipeline/services.ts';
+import { markerOf, renderComment } from './report.ts';
+
+const PERMISSION = 'pull-requests: write';
+
+export function bundleDirectory({ directories }: Services): string {
+  return join(directories.data, 'rebases');
+}
+
+/** The checkout is thrown away, so commits that went nowhere else are saved as a file. */
+export async function saveBundle(services: Services, pull: PullRequest, work: Worktree): Promise<string> {
+  const head = (await work.head()).slice(0, 12);
+  await mkdir(bundleDirectory(services), { recursive: true, mode: 0o700 });
+  const file = join(bundleDirectory(services), `${pull.repo.owner}-${pull.repo.name}-${pull.number}-${head}.bundle`);
+  await work.objects.text(['bundle', 'create', '--quiet', file, `${work.base}..HEAD`]);
+  const quoted = `'${file.replaceAll("'", "'\\''")}'`;
+  services.log.info(
+    `The rebased commits are saved. To get them, run in your checkout:\n  git fetch && git fetch ${quoted} HEAD:rebased-${head}`,
+  );
+  return file;
+}
+
+/** Keeps one comment for each rebase of one head onto one commit. A failure only warns. */
+export async function postAnalysis(
+  services: Services,
+  pull: PullRequest,
+  report: RebaseReport,
+  model: string,
+): Promise<void> {
+  const github = await services.github();
+  const body = renderComment(redactDeep(report, services.secrets.redact), services.version, model);
+  const lookUp = async (): Promise<Comment | undefined> =>
+    (await readConversation(github, pull)).comments.findLast(
+      (comment) => comment.ours && comment.body.trimEnd().endsWith(markerOf(report)),
+    );
+  try {
+    const existing = await lookUp();
+    if (existing) await updateComment(github, pull, existing.id, body, PERMISSION);
+    else await writeOnce<unknown>(() => createComment(github, pull, body, PERMISSION), lookUp);
+  } catch (error) {
+    if (!(error instanceof GitHubError)) throw error;
+    services.log.warn(error.message);
+  }
+}

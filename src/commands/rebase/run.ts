@@ -1,0 +1,103 @@
+import { UserError } from '../../core/errors.ts';
+import type { RebaseReport } from '../../core/rebase-schema.ts';
+import { redactDeep } from '../../core/redact.ts';
+import { itemName } from '../../core/references.ts';
+import { resolveEditingKnowledge } from '../../pipeline/change/knowledge.ts';
+import { type Editor, openWorkshop } from '../../pipeline/change/workshop.ts';
+import { PATTERNS_ONLY } from '../../pipeline/context/resolve.ts';
+import { resolveModels } from '../../pipeline/models.ts';
+import type { Services } from '../../pipeline/services.ts';
+import { EditablePull } from '../../pipeline/subject/editable-pull.ts';
+import { pullRequestRef } from '../../pipeline/subject/pull-request.ts';
+import type { Workspace } from '../../pipeline/workspace.ts';
+import { renderJson } from '../../report/json.ts';
+import { bundleDirectory, postAnalysis, saveBundle } from './deliver.ts';
+import type { RebaseOptions } from './options.ts';
+import { type Plan, planRebase } from './plan.ts';
+import { preview } from './preview.ts';
+import { renderReport } from './report.ts';
+import { rework } from './rework.ts';
+
+export async function runRebase(
+  services: Services,
+  written: string | undefined,
+  local: boolean,
+  optionsOf: (workspace: Workspace) => Promise<RebaseOptions>,
+): Promise<void> {
+  const editable = await EditablePull.read(services, await pullRequestRef(services, written, local), local);
+  const options = await optionsOf(editable.workspace);
+  const plan = await planRebase(services, editable.pull, options.onto);
+  if (!plan.upToDate && (options.dryRun || options.printPrompt || options.printBarePrompt)) {
+    return services.print(`${services.secrets.redact(await preview(services, editable, plan, options))}\n`);
+  }
+  const report = untouched(plan);
+  const failure = plan.upToDate ? undefined : await rebaseAndDeliver(services, editable, plan, options, report);
+  const shown = redactDeep(report, services.secrets.redact);
+  services.print(options.format === 'json' ? renderJson(shown) : `${renderReport(shown)}\n`);
+  if (failure) throw failure;
+}
+
+function untouched({ pull, onto, target, notices }: Plan): RebaseReport {
+  return {
+    pr: itemName(pull),
+    onto,
+    onto_sha: target.tip,
+    previous_head_sha: pull.headSha,
+    head_sha: pull.headSha,
+    status: 'up-to-date',
+    pushed: false,
+    commits: [],
+    conflicts: [],
+    guarded_changes: [],
+    blocked_hosts: [],
+    notices: [...notices],
+  };
+}
+
+async function rebaseAndDeliver(
+  services: Services,
+  editable: EditablePull,
+  plan: Plan,
+  options: RebaseOptions,
+  report: RebaseReport,
+): Promise<UserError | undefined> {
+  const { pull, workspace } = editable;
+  await editable.confirmLocal(options);
+  if (options.push) await editable.requirePush();
+  else if (!options.local) {
+    services.log.warn(
+      `Without --push or --local no branch changes: the result is saved as a git bundle in ${bundleDirectory(services)}.`,
+    );
+  }
+  const models = await resolveModels(services, options, 'never');
+  const workshop = await openWorkshop(services, options, models);
+  const sources = await resolveEditingKnowledge(services, workspace, { ...options, ...PATTERNS_ONLY }, pull.repo);
+  const editor = await editable.open(workshop, sources);
+  const tier = models.setup.tiers.main;
+  const failure = await rework(editor, tier, plan, options, report);
+  // Pushing the base's own tip would close the pull request.
+  if (report.status === 'empty') return undefined;
+
+  const posts = report.summary !== undefined && !options.noAnalysisComment;
+  // Before the push too: after it the branch is up to date, and a second run would have no analysis to post.
+  if (posts) await postAnalysis(services, pull, report, tier.model);
+  const refusal = options.push && !failure ? await push(editable, editor, report) : undefined;
+  if (posts && report.pushed) await postAnalysis(services, pull, report, tier.model);
+  report.local_branch = await editable.land(editor);
+  if (!report.pushed && !report.local_branch) report.bundle = await saveBundle(services, pull, editor.work);
+  if (!report.pushed && report.local_branch) {
+    services.log.info(`The rebased commits are on your branch ${report.local_branch}, and are not pushed.`);
+  }
+  return failure ?? refusal;
+}
+
+async function push(editable: EditablePull, editor: Editor, report: RebaseReport): Promise<UserError | undefined> {
+  try {
+    await editable.publish(editor, { from: report.previous_head_sha, rewritten: true });
+    report.pushed = true;
+    return undefined;
+  } catch (error) {
+    if (error instanceof UserError) return error;
+    throw error;
+  }
+}
