@@ -1,3 +1,61 @@
+import { UserError } from '../core/errors.ts';
+import { canPrompt } from '../terminal/confirm.ts';
 import { defineCommand } from './command.ts';
+import { PRINT_FLAGS, refuseEditingMisuse, SANDBOX_FLAGS } from './editing-flags.ts';
+import { LOCAL_FLAGS, PATTERN_FLAGS, WIKI_FLAGS } from './flag-groups.ts';
+import { count, duration, positiveDuration, toggle } from './setting.ts';
 
-export const fix = defineCommand({ usage: 'fix', summary: '', hidden: true });
+export const WAIT_FLAGS = {
+  interval: {
+    flag: '--interval <duration>',
+    help: 'how often to look at the checks',
+    kind: positiveDuration,
+    default: '1m',
+  },
+  checksGrace: {
+    flag: '--checks-grace <duration>',
+    help: 'stop if no check has started after this long',
+    kind: duration,
+    default: '5m',
+  },
+  checksTimeout: {
+    flag: '--checks-timeout <duration>',
+    help: 'the longest wait for the checks, in each round',
+    kind: positiveDuration,
+    default: '2h',
+  },
+};
+
+export const fix = defineCommand({
+  usage: 'fix [pr]',
+  summary: "repair a pull request's failing checks until they pass",
+  examples: ['planwerk-agent fix owner/repo#123', 'planwerk-agent fix --local --no-fixup'].join('\n'),
+  flags: {
+    maxIterations: { flag: '--max-iterations <n>', help: 'make at most n repairs', kind: count, default: '5' },
+    interactive: toggle('--interactive', 'ask before each repair after the first'),
+    noFixup: toggle('--no-fixup', 'add commits, instead of folding a repair into the commit that it corrects'),
+    noFixComment: toggle('--no-fix-comment', 'post no Fix Report'),
+    ...WAIT_FLAGS,
+    ...PRINT_FLAGS,
+    ...LOCAL_FLAGS,
+    ...WIKI_FLAGS,
+    ...PATTERN_FLAGS,
+    ...SANDBOX_FLAGS,
+  },
+  async run({ args, flags, services, options }): Promise<void> {
+    if (args.length > 1) throw new UserError(`fix takes one pull request, and got ${args.length}: ${args.join(' ')}.`);
+    refuseEditingMisuse(flags);
+    if (flags.maxIterations === 0) {
+      throw new UserError('--max-iterations must be 1 or more. To see the checks and repair nothing, use --dry-run.');
+    }
+    if (flags.interactive && !canPrompt(services.streams)) {
+      throw new UserError('--interactive asks questions, and there is no terminal. Drop it.');
+    }
+    const { runFix } = await import('../commands/fix/command.ts');
+    await runFix(services, args[0], flags, async (workspace) => ({
+      ...(await options(workspace)),
+      brain: false,
+      noBrain: true,
+    }));
+  },
+});

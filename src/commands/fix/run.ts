@@ -1,0 +1,102 @@
+import { once } from '../../core/once.ts';
+import { type ItemRef, repoName } from '../../core/references.ts';
+import { plural } from '../../core/text.ts';
+import { GITHUB_CONTEXT_LINES, readChange } from '../../git/diff.ts';
+import { ChecksReader } from '../../github/checks.ts';
+import type { PullRequest } from '../../github/pulls.ts';
+import { type GuardedChange, guardedChanges } from '../../pipeline/change/guarded.ts';
+import { resolveEditingKnowledge } from '../../pipeline/change/knowledge.ts';
+import { type Check, listChecks } from '../../pipeline/ci/checks.ts';
+import { gatherEvidence } from '../../pipeline/ci/evidence.ts';
+import { infrastructureStop, type WaitStop, waitForChecks } from '../../pipeline/ci/wait.ts';
+import type { Services } from '../../pipeline/services.ts';
+import { EditablePull } from '../../pipeline/subject/editable-pull.ts';
+import { confirm } from '../../terminal/confirm.ts';
+import { Journal } from './journal.ts';
+import type { FixOptions } from './options.ts';
+import { type FixTools, type RepairStop, repair } from './repair.ts';
+
+export type FixResult = { state: 'green'; sha: string; guarded: GuardedChange[] } | WaitStop | RepairStop;
+
+/**
+ * For a caller that goes on to merge `sha`. `guarded` covers the whole pull request, and each repair too: one may
+ * delete a test that the pull request itself added.
+ */
+export async function fixPullRequest(
+  services: Services,
+  tools: FixTools,
+  ref: ItemRef,
+  options: FixOptions,
+): Promise<FixResult> {
+  const target = await EditablePull.read(services, ref, false);
+  const result = await repairUntilGreen(services, tools, target, options);
+  if (result.state !== 'green') return result;
+  return {
+    ...result,
+    guarded: distinct([...(await guardedOfPull(services, target.pull, result.sha)), ...result.guarded]),
+  };
+}
+
+/** Here `guarded` is what the repairs did, those of earlier runs included. */
+export async function repairUntilGreen(
+  services: Services,
+  tools: FixTools,
+  target: EditablePull,
+  options: FixOptions,
+): Promise<FixResult> {
+  const { pull } = target;
+  const journal = await Journal.read(services, pull, { posts: !options.noFixComment });
+  await journal.settle(pull.headSha);
+  const watched = {
+    reader: new ChecksReader(await services.github(), pull),
+    isTip: (sha: string) => isTip(services, pull, sha),
+  };
+  const prepare = once(async () => {
+    await target.requirePush();
+    return resolveEditingKnowledge(services, target.workspace, options, pull.repo);
+  });
+  for (let repairs = 0; ; repairs++) {
+    const ci = await waitForChecks(services, watched, options);
+    if (ci.state !== 'green' && ci.state !== 'red') return ci;
+    await journal.settle(ci.sha);
+    if (ci.state === 'green') return { ...ci, guarded: distinct(journal.delivered.flatMap(({ guarded }) => guarded)) };
+    const ended = await stopBeforeRepair(services, options, repairs, ci.failed);
+    if (ended) return ended;
+    const sources = await prepare();
+    const evidence = (await gatherEvidence(services, pull.repo, ci.failed)).filter((one) => !one.infrastructure);
+    if (evidence.length === 0) return infrastructureStop(ci.sha, ci.failed);
+    const stop = await repair({ ...tools, services, target, journal, options }, sources, ci.sha, evidence);
+    if (stop) return stop;
+  }
+}
+
+async function stopBeforeRepair(
+  { progress, streams, signal, secrets }: Services,
+  { maxIterations, interactive }: FixOptions,
+  repairs: number,
+  failed: Check[],
+): Promise<RepairStop | undefined> {
+  const standing = `After ${plural(repairs, 'repair')}, these checks fail: ${listChecks(failed)}.`;
+  if (repairs >= maxIterations) return { state: 'failed', reason: `${standing} Run again for more.` };
+  if (!interactive || repairs === 0) return undefined;
+  progress.stop();
+  const goOn = await confirm(streams, `${secrets.redact(standing)} Try another?`, signal);
+  return goOn ? undefined : { state: 'failed', reason: standing };
+}
+
+async function isTip(services: Services, { headRepo, headBranch }: PullRequest, sha: string): Promise<boolean> {
+  if (!headRepo) return true;
+  return (await (await services.githubClone(repoName(headRepo))).branchTip(headBranch)) === sha;
+}
+
+async function guardedOfPull(services: Services, pull: PullRequest, head: string): Promise<GuardedChange[]> {
+  const clone = await services.githubClone(repoName(pull.repo));
+  const tip = (await clone.branchTip(pull.baseBranch)) ?? pull.recordedBaseSha;
+  await clone.fetch([head, tip]);
+  const base = (await clone.git.optional(['merge-base', tip, head])) ?? tip;
+  return guardedChanges(await readChange(clone.git, base, head, GITHUB_CONTEXT_LINES));
+}
+
+function distinct(changes: GuardedChange[]): GuardedChange[] {
+  return [...new Map(changes.map((change) => [`${change.kind} ${change.path}`, change])).values()];
+}

@@ -1,0 +1,103 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { formatDuration } from '../../core/text.ts';
+import type { ChecksReader, PullHead } from '../../github/checks.ts';
+import type { Runtime } from '../services.ts';
+import { type Check, checksOf, inState, listChecks } from './checks.ts';
+
+/** In milliseconds. */
+export interface WaitOptions {
+  interval: number;
+  /** How long a head may have no checks. */
+  checksGrace: number;
+  /** How long one wait may take. */
+  checksTimeout: number;
+}
+
+export interface Watched {
+  reader: Pick<ChecksReader, 'head' | 'checks'>;
+  /** Whether git agrees. For a while after a push, the API still names the head before it. */
+  isTip(sha: string): Promise<boolean>;
+}
+
+export interface WaitStop {
+  state: 'no-checks' | 'awaiting-approval' | 'infrastructure' | 'timed-out' | 'conflict' | 'closed';
+  /** Sentences for the user, with the fix. */
+  reason: string;
+}
+
+export type CiResult = { state: 'green'; sha: string } | { state: 'red'; sha: string; failed: Check[] } | WaitStop;
+
+const MAX_SETTLE_MS = 30_000;
+
+/** Follows the pull request's head until its checks have ended, and have stayed the same for one more look. */
+export async function waitForChecks(
+  { signal, progress }: Pick<Runtime, 'signal' | 'progress'>,
+  { reader, isTip }: Watched,
+  { interval, checksGrace, checksTimeout }: WaitOptions,
+): Promise<CiResult> {
+  const deadline = Date.now() + checksTimeout;
+  let watching = { sha: '', since: 0 };
+  let previous: string | undefined;
+  for (;;) {
+    const head = await reader.head();
+    if (!head.open) return { state: 'closed', reason: 'The pull request was closed or merged meanwhile.' };
+    if (head.sha !== watching.sha) {
+      watching = { sha: head.sha, since: Date.now() };
+      progress.stage(`Waiting for the checks of ${head.sha.slice(0, 7)}`);
+    }
+    const checks = checksOf(await reader.checks(head.sha));
+    progress.advance(checks.length - inState(checks, 'pending').length, checks.length);
+    const graceOver = Date.now() >= Math.min(watching.since + checksGrace, deadline);
+    const result = resultOf(head, checks, graceOver);
+    const look = result && JSON.stringify([head.sha, checks.map(({ name, result, run }) => [name, result, run?.id])]);
+    const settled = look === previous;
+    if (result && settled && (await isTip(head.sha))) return result;
+    const left = deadline - Date.now();
+    // A result that comes in at the deadline still gets its second look.
+    if (left <= 0 && (!result || previous !== undefined)) {
+      const failed = inState(checks, 'failed');
+      if (failed.length > 0 && (await isTip(head.sha))) return { state: 'red', sha: head.sha, failed };
+      return timedOut(inState(checks, 'pending'), checksTimeout);
+    }
+    previous = look;
+    await sleep(Math.min(interval, result ? MAX_SETTLE_MS : left), undefined, { signal });
+  }
+}
+
+/** Undefined while there is something to wait for. */
+function resultOf({ sha, conflicts }: PullHead, checks: Check[], graceOver: boolean): CiResult | undefined {
+  if (inState(checks, 'pending').length > 0) return undefined;
+  const commit = sha.slice(0, 7);
+  const failed = inState(checks, 'failed');
+  const approval = inState(checks, 'approval');
+  const broken = inState(checks, 'broken');
+  if (failed.length > 0) return { state: 'red', sha, failed };
+  if (approval.length > 0) {
+    const reason = `The checks of ${commit} wait for a person's approval: ${listChecks(approval)}. Approve them on GitHub, and run again.`;
+    return { state: 'awaiting-approval', reason };
+  }
+  if (broken.length > 0) return infrastructureStop(sha, broken);
+  if (conflicts) {
+    const reason = `${commit} conflicts with the base branch, and GitHub runs no pull request workflow until that is resolved. Rebase it, and run again.`;
+    return { state: 'conflict', reason };
+  }
+  if (inState(checks, 'passed').length > 0) return { state: 'green', sha };
+  if (!graceOver) return undefined;
+  const reason =
+    checks.length > 0
+      ? `Every check of ${commit} was skipped, so nothing has tested it. See why, such as its being a draft, and run again.`
+      : `No check has started for ${commit}. Either no CI covers it, or it was pushed with the Actions token, which starts none. If CI is only slow, raise --checks-grace.`;
+  return { state: 'no-checks', reason };
+}
+
+export function infrastructureStop(sha: string, checks: Check[]): WaitStop {
+  const reason = `Checks of ${sha.slice(0, 7)} ended without judging the code: ${listChecks(checks)}. No edit can repair that. Re-run them, and run again.`;
+  return { state: 'infrastructure', reason };
+}
+
+function timedOut(pending: Check[], limit: number): WaitStop {
+  const what =
+    pending.length > 0 ? `these still run: ${listChecks(pending)}` : 'the checks of the newest push are not in';
+  const reason = `After ${formatDuration(limit)}, ${what}. Run again, or raise --checks-timeout.`;
+  return { state: 'timed-out', reason };
+}
