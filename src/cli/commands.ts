@@ -9,6 +9,7 @@ import { featureWiki } from './feature-wiki.ts';
 import { fix } from './fix.ts';
 import { gapAnalysis } from './gap-analysis.ts';
 import { implement } from './implement.ts';
+import { MOVED_TO_SKILLS } from './moved-to-skills.ts';
 import { propose } from './propose.ts';
 import { rebase } from './rebase.ts';
 import { review } from './review.ts';
@@ -34,4 +35,5 @@ export const COMMANDS: CommandSpec[] = [
   extract,
   cache,
   schema,
+  ...MOVED_TO_SKILLS,
 ];
