@@ -1,6 +1,5 @@
 import { defineCommand } from './command.ts';
 import { wikiContext } from './feature-wiki-context.ts';
-import { EVAL_COMMANDS } from './feature-wiki-eval.ts';
 import { SERVE_COMMANDS } from './feature-wiki-serve.ts';
 import { count, optional, text, toggle } from './setting.ts';
 
@@ -77,8 +76,21 @@ const chat = defineCommand({
   },
 });
 
+const evaluate = defineCommand({
+  usage: 'eval [case]',
+  summary: 'check how your model maps example pull requests, with no GitHub',
+  flags: {
+    list: toggle('--list', 'list the cases'),
+    concurrency: { flag: '--concurrency <n>', help: 'the most cases to run at once', kind: count, default: '2' },
+  },
+  async run(call): Promise<number> {
+    const { runEval } = await import('../commands/feature-wiki/eval/run.ts');
+    return runEval(await wikiContext(call), call.args[0], call.flags);
+  },
+});
+
 export const featureWiki = defineCommand({
   usage: 'feature-wiki',
   summary: 'keep a wiki of features, built from merged pull requests',
-  subcommands: [ingest, backfill, digest, search, ask, chat, ...SERVE_COMMANDS, ...EVAL_COMMANDS],
+  subcommands: [ingest, backfill, digest, search, ask, chat, ...SERVE_COMMANDS, evaluate],
 });

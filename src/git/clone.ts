@@ -87,6 +87,16 @@ export class Clone {
     await writeEntry(this.#copyFile(ref), { command: 'ref', subject: ref ?? 'HEAD', payload: commit });
   }
 
+  /** A value that is worked out from this repository's files, kept beside them for as long as `key` is the same. */
+  async derived<T>(name: string, key: string, compute: () => Promise<T>): Promise<T> {
+    const file = join(this.#directory, 'derived', `${name}.json`);
+    const kept = await readEntry<T>(file);
+    if (kept?.subject === key) return kept.payload;
+    const payload = await compute();
+    await writeEntry(file, { command: name, subject: key, payload }).catch(() => {});
+    return payload;
+  }
+
   async forgetCopy(ref: string | undefined): Promise<void> {
     await rm(this.#copyFile(ref), { force: true });
   }

@@ -1,9 +1,10 @@
 import { SessionError } from '../../claude/errors.ts';
 import { UserError } from '../../core/errors.ts';
 import { type ItemRef, itemName } from '../../core/references.ts';
-import { getMergeFacts } from '../../github/merged-pulls.ts';
+import { getMergeFacts, type MergeFacts } from '../../github/merged-pulls.ts';
 import { findInLedger } from '../../knowledge/feature-wiki/ledger.ts';
 import type { WikiContext } from './context.ts';
+import type { MergedChange } from './pull-digest.ts';
 
 export interface Ingested {
   pull: string;
@@ -21,15 +22,16 @@ export async function ingest(context: WikiContext, ref: ItemRef): Promise<Ingest
   const earlier = await findInLedger(store, ref);
   if (earlier) return { pull: earlier.pull, outcome: 'already-ingested', pages: [], reason: earlier.reason };
   const facts = await getMergeFacts(await services.github(), ref);
+  return ingestIfMerged(context, facts, async () => (await import('./pull-digest.ts')).readMergedChange(services, facts));
+}
+
+/** The part of an ingest that needs no GitHub. */
+export async function ingestIfMerged(context: WikiContext, facts: MergeFacts, read: () => Promise<MergedChange>): Promise<Ingested> {
   if (!facts.mergedAt) return { pull: itemName(facts), outcome: 'not-merged', pages: [], reason: NOT_MERGED };
-  const [{ readMergedChange }, { mapChange }] = await Promise.all([
-    import('./pull-digest.ts'),
-    import('./map-change.ts'),
-  ]);
-  return mapChange(context, await readMergedChange(services, facts)).catch((error: unknown) => {
-    throw error instanceof SessionError
-      ? new UserError(`${itemName(facts)} was not ingested: ${error.message}.`, { cause: error })
-      : error;
+  const { mapChange } = await import('./map-change.ts');
+  return mapChange(context, await read()).catch((error: unknown) => {
+    if (!(error instanceof SessionError)) throw error;
+    throw new UserError(`${itemName(facts)} was not ingested: ${error.message}.`, { cause: error });
   });
 }
 

@@ -61,6 +61,7 @@ export async function prepareReview(request: ReviewRequest): Promise<FreshReview
         tier: plan.tiers.main,
         knowledge,
         source,
+        wiki: sources.wiki,
       });
       if (capture) await keepProposals(services, { capture, source, wiki: sources.wiki, command: 'review' });
       return capture;

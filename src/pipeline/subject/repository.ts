@@ -64,7 +64,10 @@ async function checkoutSubject(
   const head = commit ?? (await checkout.snapshot('all'));
   if (!commit && head === (await emptyTree(checkout.git)))
     throw new UserError('This checkout is empty. Add some files.');
-  return subjectOf(named ?? remotes.get('origin'), head, async () => new Tree(checkout.objects(), head));
+  return subjectOf(named ?? remotes.get('origin'), head, async () => {
+ await checkout.fetchMissing([head]);
+ return new Tree(checkout.objects(), head);
+});
 }
 
 function subjectOf(repo: RepoRef | undefined, head: string, open: () => Promise<Tree>): RepositorySubject {

@@ -1,3 +1,0 @@
-import type { CommandSpec } from './command.ts';
-
-export const EVAL_COMMANDS: CommandSpec[] = [];
