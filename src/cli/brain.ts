@@ -1,4 +1,5 @@
 import { brainBootstrap } from './brain-bootstrap.ts';
+import { brainLearn } from './brain-learn.ts';
 import { brainMcp } from './brain-mcp.ts';
 import { brainProposals } from './brain-proposals.ts';
 import { brainSearch } from './brain-search.ts';
@@ -21,5 +22,5 @@ const memory = defineCommand({
 export const brain = defineCommand({
   usage: 'brain',
   summary: "read, search and grow the project's memory",
-  subcommands: [memory, brainSync, brainSearch, brainProposals, brainBootstrap, brainMcp],
+  subcommands: [memory, brainSync, brainSearch, brainProposals, brainBootstrap, brainLearn, brainMcp],
 });

@@ -10,6 +10,7 @@ import { fix } from './fix.ts';
 import { gapAnalysis } from './gap-analysis.ts';
 import { implement } from './implement.ts';
 import { MOVED_TO_SKILLS } from './moved-to-skills.ts';
+import { patterns } from './patterns.ts';
 import { propose } from './propose.ts';
 import { rebase } from './rebase.ts';
 import { review } from './review.ts';
@@ -29,6 +30,7 @@ export const COMMANDS: CommandSpec[] = [
   address,
   rebase,
   ship,
+  patterns,
   brain,
   featureWiki,
   sync,

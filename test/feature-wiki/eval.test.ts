@@ -5,14 +5,24 @@ import { SEED, SEED_PAGE } from '../../src/commands/feature-wiki/eval/fixtures.t
 import { test } from '../support/world.ts';
 import { mapper, storeOf } from './support.ts';
 
-const RESET = { page: 'features/password-reset', title: 'Password reset', overview: 'Resets a password.', how_it_works: 'See `src/accounts/reset.ts`.' };
+const RESET = {
+  page: 'features/password-reset',
+  title: 'Password reset',
+  overview: 'Resets a password.',
+  how_it_works: 'See `src/accounts/reset.ts`.',
+};
 const TAX = { how_it_works: '`GET /invoices/export` has a VAT column.' };
 
 /** What to write for the password, the tax and the linter pull request; undefined calls it a chore. */
-const model = (reset, tax, bump) => mapper(({ firstUserText }) => ({ 2: reset, 3: tax, 4: bump })[/shop#(\d)/.exec(firstUserText)[1]]);
+const model = (reset, tax, bump) =>
+  mapper(({ firstUserText }) => ({ 2: reset, 3: tax, 4: bump })[/shop#(\d)/.exec(firstUserText)[1]]);
 const evaluate = (world, ...args) => world.run(['feature-wiki', 'eval', ...args]);
 
-test('a model that maps well passes, within the cap, with no GitHub and outside the real store', async ({ world, github, claude }) => {
+test('a model that maps well passes, within the cap, with no GitHub and outside the real store', async ({
+  world,
+  github,
+  claude,
+}) => {
   const load = { now: 0, most: 0 };
   claude.handle(async (request) => {
     load.most = Math.max(load.most, ++load.now);
@@ -29,9 +39,24 @@ test('a model that maps well passes, within the cap, with no GitHub and outside 
 });
 
 test.for([
-  ['ingest/new-feature', 'puts it on the wrong page', model({}), ['exactly one page is added', 'it has every section', 'it is about passwords', 'the existing page is untouched']],
-  ['ingest/update-existing', 'duplicates the feature', model(RESET, RESET), ['no page is added', 'the page has the old entry', 'it describes the tax']],
-  ['ingest/update-existing', 'drops what was true', model(RESET, { how_it_works: 'VAT.' }), ['it still names the route']],
+  [
+    'ingest/new-feature',
+    'puts it on the wrong page',
+    model({}),
+    ['exactly one page is added', 'it has every section', 'it is about passwords', 'the existing page is untouched'],
+  ],
+  [
+    'ingest/update-existing',
+    'duplicates the feature',
+    model(RESET, RESET),
+    ['no page is added', 'the page has the old entry', 'it describes the tax'],
+  ],
+  [
+    'ingest/update-existing',
+    'drops what was true',
+    model(RESET, { how_it_works: 'VAT.' }),
+    ['it still names the route'],
+  ],
   ['ingest/chore', 'gives a bump a page', model(RESET, TAX, RESET), ['no page is added']],
   ['ingest/chore', 'logs a bump on a page', model(RESET, TAX, {}), ['the existing page is untouched']],
   ['digest/daily', 'calls both chores', model(), ['it cites the new feature', 'it cites the update']],

@@ -41,7 +41,11 @@ async function indexOf(services: Services, wiki: Wiki): Promise<Index> {
     return { lines: pages.map(indexLine), warnings };
   };
   if (wiki.address.kind !== 'github') return compute();
-  return (await services.githubClone(wiki.label)).derived('memory-index', `${wiki.commit} ${services.version}`, compute);
+  return (await services.githubClone(wiki.label)).derived(
+    'memory-index',
+    `${wiki.commit} ${services.version}`,
+    compute,
+  );
 }
 
 function noIndex(error: unknown): Index {

@@ -22,11 +22,17 @@ export async function ingest(context: WikiContext, ref: ItemRef): Promise<Ingest
   const earlier = await findInLedger(store, ref);
   if (earlier) return { pull: earlier.pull, outcome: 'already-ingested', pages: [], reason: earlier.reason };
   const facts = await getMergeFacts(await services.github(), ref);
-  return ingestIfMerged(context, facts, async () => (await import('./pull-digest.ts')).readMergedChange(services, facts));
+  return ingestIfMerged(context, facts, async () =>
+    (await import('./pull-digest.ts')).readMergedChange(services, facts),
+  );
 }
 
 /** The part of an ingest that needs no GitHub. */
-export async function ingestIfMerged(context: WikiContext, facts: MergeFacts, read: () => Promise<MergedChange>): Promise<Ingested> {
+export async function ingestIfMerged(
+  context: WikiContext,
+  facts: MergeFacts,
+  read: () => Promise<MergedChange>,
+): Promise<Ingested> {
   if (!facts.mergedAt) return { pull: itemName(facts), outcome: 'not-merged', pages: [], reason: NOT_MERGED };
   const { mapChange } = await import('./map-change.ts');
   return mapChange(context, await read()).catch((error: unknown) => {

@@ -1,9 +1,9 @@
 import type { FileSource } from '../../core/files.ts';
-import type { Warn } from '../../knowledge/page.ts';
 import type { Log } from '../../core/log.ts';
 import { plural } from '../../core/text.ts';
 import { RemoteError } from '../../git/remote.ts';
 import { loadMemory, type MemoryPage } from '../../knowledge/memory/load.ts';
+import type { Warn } from '../../knowledge/page.ts';
 import type { Wiki } from './wiki.ts';
 
 /** A skill passes these names back on a command line. */

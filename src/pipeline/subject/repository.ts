@@ -65,9 +65,9 @@ async function checkoutSubject(
   if (!commit && head === (await emptyTree(checkout.git)))
     throw new UserError('This checkout is empty. Add some files.');
   return subjectOf(named ?? remotes.get('origin'), head, async () => {
- await checkout.fetchMissing([head]);
- return new Tree(checkout.objects(), head);
-});
+    await checkout.fetchMissing([head]);
+    return new Tree(checkout.objects(), head);
+  });
 }
 
 function subjectOf(repo: RepoRef | undefined, head: string, open: () => Promise<Tree>): RepositorySubject {

@@ -16,7 +16,11 @@ export interface EvalCase {
   gates(files: Files): Record<string, boolean>;
 }
 
-async function ingestExample(context: WikiContext, example: typeof TAX_COLUMN, { merged } = { merged: true }): Promise<void> {
+async function ingestExample(
+  context: WikiContext,
+  example: typeof TAX_COLUMN,
+  { merged } = { merged: true },
+): Promise<void> {
   const change = changeOf(example, merged ? context.now().toISOString() : undefined);
   await ingestIfMerged(context, change.facts, async () => change);
 }
@@ -35,7 +39,10 @@ function cites(text: string, ...numbers: number[]): boolean {
 }
 
 function unchanged(files: Files): Record<string, boolean> {
-  return { 'no page is added': newFeatures(files).length === 0, 'the existing page is untouched': files[SEED_PAGE] === SEED };
+  return {
+    'no page is added': newFeatures(files).length === 0,
+    'the existing page is untouched': files[SEED_PAGE] === SEED,
+  };
 }
 
 export const CASES: EvalCase[] = [
@@ -48,8 +55,10 @@ export const CASES: EvalCase[] = [
       const page = parseFeaturePage('', text);
       return {
         'exactly one page is added': newFeatures(files).length === 1,
-        'it has every section, and cites the pull request': faultsOf(page).length === 0 && cites(text, PASSWORD_RESET.number),
-        'it is about passwords, and names the file': /password/i.test(page.overview) && page.howItWorks.includes(PASSWORD_RESET.path),
+        'it has every section, and cites the pull request':
+          faultsOf(page).length === 0 && cites(text, PASSWORD_RESET.number),
+        'it is about passwords, and names the file':
+          /password/i.test(page.overview) && page.howItWorks.includes(PASSWORD_RESET.path),
         'the existing page is untouched': files[SEED_PAGE] === SEED,
       };
     },
@@ -92,7 +101,9 @@ export const CASES: EvalCase[] = [
     gates(files) {
       const sections = (files[pathsIn(files, 'digests')[0] ?? ''] ?? '').split('\n## ');
       const reports = (path: string | undefined, { number }: { number: number }): boolean =>
-        sections.some((section) => section.split('\n')[0]?.endsWith(`(../${path})`) && section.includes(`[acme/shop#${number}]`));
+        sections.some(
+          (section) => section.split('\n')[0]?.endsWith(`(../${path})`) && section.includes(`[acme/shop#${number}]`),
+        );
       return {
         'it cites the new feature under its page': newFeatures(files).some((path) => reports(path, PASSWORD_RESET)),
         'it cites the update under the existing page': reports(SEED_PAGE, TAX_COLUMN),

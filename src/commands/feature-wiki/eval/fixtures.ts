@@ -58,11 +58,25 @@ export const LINTER_BUMP: Example = {
 };
 
 /** What ingest would have read from GitHub. Undefined `mergedAt` is a pull request that was closed unmerged. */
-export function changeOf({ number, title, body, path, status, added }: Example, mergedAt: string | undefined): MergedChange {
+export function changeOf(
+  { number, title, body, path, status, added }: Example,
+  mergedAt: string | undefined,
+): MergedChange {
   const lines = added.map((text, index) => ({ kind: 'added' as const, text, headLine: index + 1 }));
   const url = `https://github.com/acme/shop/pull/${number}`;
   return {
-    facts: { repo: { owner: 'acme', name: 'shop' }, number, url, title, body, labels: [], baseBranch: 'main', baseSha: '', headSha: '', mergedAt },
+    facts: {
+      repo: { owner: 'acme', name: 'shop' },
+      number,
+      url,
+      title,
+      body,
+      labels: [],
+      baseBranch: 'main',
+      baseSha: '',
+      headSha: '',
+      mergedAt,
+    },
     files: [{ path, status, content: 'text', hunks: [{ lines }] }],
   };
 }

@@ -15,16 +15,23 @@ export async function runEval(
 ): Promise<number> {
   const { services } = context;
   const cases = CASES.filter(({ name }) => wanted === undefined || name === wanted || name.startsWith(`${wanted}/`));
-  if (cases.length === 0) throw new UserError(`There is no case "${wanted}". Choose from ${CASES.map(({ name }) => name).join(', ')}.`);
+  if (cases.length === 0)
+    throw new UserError(`There is no case "${wanted}". Choose from ${CASES.map(({ name }) => name).join(', ')}.`);
   if (list) {
     printText(services, cases.map(({ name, summary }) => `${name.padEnd(24)}${summary}`).join('\n'));
     return 0;
   }
   if (concurrency < 1) throw new UserError('--concurrency must be 1 or more.');
   await context.models();
-  const results = await pLimit(concurrency).map(cases, async (one) => ({ name: one.name, failures: await failuresOf(one, context) }));
+  const results = await pLimit(concurrency).map(cases, async (one) => ({
+    name: one.name,
+    failures: await failuresOf(one, context),
+  }));
   const failed = results.filter(({ failures }) => failures.length > 0).length;
-  const lines = results.flatMap(({ name, failures }) => [`${failures.length > 0 ? 'FAIL' : 'pass'} ${name}`, ...failures.map((failure) => `     ${failure}`)]);
+  const lines = results.flatMap(({ name, failures }) => [
+    `${failures.length > 0 ? 'FAIL' : 'pass'} ${name}`,
+    ...failures.map((failure) => `     ${failure}`),
+  ]);
   printText(services, [...lines, `${results.length - failed} of ${results.length} cases hold.`].join('\n'));
   return failed > 0 ? 1 : 0;
 }

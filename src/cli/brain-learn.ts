@@ -1,0 +1,3 @@
+import { defineCommand } from './command.ts';
+
+export const brainLearn = defineCommand({ usage: 'learn', summary: '', hidden: true });

@@ -1,0 +1,3 @@
+import { defineCommand } from './command.ts';
+
+export const patterns = defineCommand({ usage: 'patterns', summary: '', hidden: true });
