@@ -39,6 +39,8 @@ export async function areCurrent(job: Job): Promise<boolean> {
 export async function runChecks(job: Job): Promise<Ran[]> {
   const { services, editor, progress } = job;
   const ran: Ran[] = [];
+  // The exit codes must be those of the commit, not of what a session left lying around.
+  if (commandsOf(job).length > 0) await editor.work.removeIgnored();
   for (const command of commandsOf(job)) {
     services.progress.stage(`Running ${truncate(oneLine(command), 80)}`);
     const { exitCode, timedOut, output } = await editor.run(command);

@@ -175,6 +175,12 @@ export class Worktree {
     await this.git.text(['clean', '--quiet', '-fd']);
   }
 
+  /** Leaves only what HEAD holds, as in a fresh clone. */
+  async removeIgnored(): Promise<void> {
+    await this.discard();
+    await this.git.text(['clean', '--quiet', '-ffdx']);
+  }
+
   /** Turns nested repositories into plain folders: git would enter one and run the commands in its configuration. */
   async disarm(): Promise<void> {
     const tracked = records(await this.git.text(['ls-files', '-z', '--stage']));
