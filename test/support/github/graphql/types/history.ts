@@ -53,7 +53,7 @@ const labels: Fields<IssueModel>[string] = (issue, { first, after }, context, in
 
 export const Issue: Fields<IssueModel> = {
   labels,
-  stateReason: ({ closedAt }) => closedAt && 'COMPLETED',
+  stateReason: ({ stateReason }) => stateReason?.toUpperCase(),
   closedByPullRequestsReferences: (issue, { includeClosedPrs, first, after }, context, info) => {
     const pulls = issue.repo.pulls.filter(
       (pull) => closedBy(pull).includes(issue.number) && (includeClosedPrs || !pull.closedAt),
@@ -61,8 +61,12 @@ export const Issue: Fields<IssueModel> = {
     return connection(() => pulls)(issue, { first, after }, context, info);
   },
   timelineItems: (issue, { itemTypes, ...page }, context, info) => {
-    if (`${itemTypes}` !== 'CLOSED_EVENT') throw new Error('The fake GitHub has only CLOSED_EVENT in a timeline');
-    return connection(() => (issue.closedAt ? [{ type: 'ClosedEvent', issue }] : []))(issue, page, context, info);
+    const events = {
+      CLOSED_EVENT: issue.closedAt ? [{ type: 'ClosedEvent', issue }] : [],
+      RENAMED_TITLE_EVENT: issue.renames.map((rename) => ({ type: 'RenamedTitleEvent', ...rename })),
+    }[`${itemTypes}`];
+    if (!events) throw new Error(`The fake GitHub has no timeline of ${itemTypes}`);
+    return connection(() => events)(issue, page, context, info);
   },
 };
 

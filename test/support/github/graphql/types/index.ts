@@ -4,6 +4,7 @@ import * as history from './history.ts';
 import * as issues from './issues.ts';
 import { Query, Repository } from './query.ts';
 import * as reviews from './reviews.ts';
+import * as shipping from './shipping.ts';
 
 /** Resolvers by the schema's type names. */
 export const types: Record<string, Fields<never>> = {
@@ -14,7 +15,7 @@ export const types: Record<string, Fields<never>> = {
   ...reviews,
 };
 
-for (const [name, fields] of Object.entries(history)) types[name] = { ...types[name], ...fields };
+for (const [name, fields] of [history, shipping].flatMap(Object.entries)) types[name] = { ...types[name], ...fields };
 
 const TYPE_BY_ID_PREFIX: Record<string, string> = {
   I: 'Issue',

@@ -1,0 +1,55 @@
+import { UserError } from '../../core/errors.ts';
+import type { ItemRef } from '../../core/references.ts';
+import type { GitHub } from '../../github/client.ts';
+import type { MergeMethod } from '../../github/merging.ts';
+import type { GuardedChange } from '../../pipeline/change/guarded.ts';
+import type { Services } from '../../pipeline/services.ts';
+
+export interface ShipOptions {
+  dryRun: boolean;
+  noMerge: boolean;
+  mergeMethod: MergeMethod;
+  /** A sub-issue's number; 0 is the first. */
+  startAt: number;
+  allowGuardedChanges: boolean;
+  interval: number;
+  queueTimeout: number;
+  noCapture: boolean;
+  captureWiki: boolean;
+  yes: boolean;
+}
+
+interface Stopped {
+  state: string;
+  reason: string;
+}
+
+/** `unresolved` holds the acceptance criteria that are unmet and the review findings that still stand. */
+export type Implemented = { state: 'opened'; pull: ItemRef; unresolved: string[] } | { state: 'no-changes' } | Stopped;
+
+/** `guarded` also knows what the final diff cannot show: a repair that removed a test of the same pull request. */
+export interface Green {
+  state: 'green';
+  sha: string;
+  guarded: GuardedChange[];
+}
+
+/** The two commands that `ship` drives. They share one sandbox and one budget. */
+export interface Crew {
+  implement(issue: ItemRef): Promise<Implemented>;
+  fix(pull: ItemRef): Promise<Green | Stopped>;
+  /** US dollars so far; null once a model without a price was used. */
+  spent(): number | null;
+}
+
+export interface Shipping {
+  services: Services;
+  github: GitHub;
+  options: ShipOptions;
+  meta: ItemRef;
+}
+
+/** Why a sub-issue goes no further. The run goes on with those that do not depend on it. */
+export class Skip extends UserError {}
+
+export const PASSED_OVER = 'It comes before --start-at.';

@@ -1,0 +1,18 @@
+import type { SubIssue } from './graph.ts';
+import type { IssueRecord } from './state.ts';
+
+export type Result = 'merged' | 'already merged' | 'nothing to ship' | 'stopped at green CI' | 'skipped';
+export type Stage = 'waiting' | 'implementing' | 'waiting for CI' | 'merging';
+
+/** Where one sub-issue stands in this run. */
+export interface Row {
+  issue: SubIssue;
+  status: Stage | Result;
+  /** Sentences, not to be trusted. */
+  notes: string[];
+  record: IssueRecord;
+}
+
+export function isDelivered({ status }: Row): boolean {
+  return status === 'merged' || status === 'already merged';
+}
