@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
+import { fixPullRequest } from '../../src/commands/fix/run.ts';
 import { installRealClaude, REAL_CLAUDE } from '../claude/support.ts';
-import { bash, done, skipSandbox, write } from '../support/editing.ts';
+import { bash, done, skipSandbox, test, write } from '../support/editing.ts';
 import { jobLog } from '../support/github/model/checks.ts';
-import { git, hasTerminal, test } from '../support/world.ts';
+import { git, hasTerminal } from '../support/world.ts';
 import { FAST, openRedPull, quickCi, RIGHT, repairing } from './red-pull.ts';
 
 const subjects = (repo, branch = 'feature') => repo.git('log', '--format=%s', `main..${branch}`).split('\n');
@@ -189,6 +190,29 @@ test.for([
     expect([code, stderr]).toEqual([1, expect.stringContaining(said)]);
   },
 );
+
+test("a caller learns of the pull request's guarded changes, and of a test that only a repair lost", async ({
+  world,
+  github,
+  claude,
+  editing,
+}) => {
+  const { repo, pull } = openRedPull(github);
+  repo.commit('feature', { '.planwerk/checklist.md': 'Nothing\n' });
+  claude.handle(repairing([write('sum.js', RIGHT), bash('rm sum.test.js')]));
+  expect((await world.run(['fix', pull.ref, ...FAST])).code).toBe(0);
+  const { services } = await editing(repo);
+
+  const ref = { repo: { owner: 'acme', name: 'shop' }, number: pull.number };
+  const options = { interval: 5, checksGrace: 0, checksTimeout: 20_000 };
+  const result = await fixPullRequest(services, {} as never, ref, options as never);
+
+  expect(result).toMatchObject({
+    state: 'green',
+    sha: pull.headSha,
+    guarded: [{ kind: 'planwerk' }, { path: 'sum.test.js' }],
+  });
+});
 
 test('a lost runner starts no session', async ({ world, github }) => {
   const log = jobLog(['##[error]The runner has received a shutdown signal. This can happen when it is stopped.']);

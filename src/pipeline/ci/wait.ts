@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatDuration } from '../../core/text.ts';
+import { RemoteError } from '../../git/remote.ts';
 import type { ChecksReader, PullHead } from '../../github/checks.ts';
+import { GitHubError } from '../../github/errors.ts';
 import type { Runtime } from '../services.ts';
 import { type Check, checksOf, inState, listChecks } from './checks.ts';
 
@@ -27,6 +29,7 @@ export interface WaitStop {
 
 export type CiResult = { state: 'green'; sha: string } | { state: 'red'; sha: string; failed: Check[] } | WaitStop;
 
+const MAX_FAILED_LOOKS = 5;
 const MAX_SETTLE_MS = 30_000;
 
 /** Follows the pull request's head until its checks have ended, and have stayed the same for one more look. */
@@ -38,29 +41,47 @@ export async function waitForChecks(
   const deadline = Date.now() + checksTimeout;
   let watching = { sha: '', since: 0 };
   let previous: string | undefined;
+  const patiently = <T>(ask: () => Promise<T>): Promise<T> => despiteOutage(ask, interval, signal);
   for (;;) {
-    const head = await reader.head();
+    const head = await patiently(() => reader.head());
     if (!head.open) return { state: 'closed', reason: 'The pull request was closed or merged meanwhile.' };
     if (head.sha !== watching.sha) {
       watching = { sha: head.sha, since: Date.now() };
       progress.stage(`Waiting for the checks of ${head.sha.slice(0, 7)}`);
     }
-    const checks = checksOf(await reader.checks(head.sha));
+    const checks = checksOf(await patiently(() => reader.checks(head.sha)));
     progress.advance(checks.length - inState(checks, 'pending').length, checks.length);
     const graceOver = Date.now() >= Math.min(watching.since + checksGrace, deadline);
     const result = resultOf(head, checks, graceOver);
     const look = result && JSON.stringify([head.sha, checks.map(({ name, result, run }) => [name, result, run?.id])]);
     const settled = look === previous;
-    if (result && settled && (await isTip(head.sha))) return result;
+    const isCurrent = (): Promise<boolean> => patiently(() => isTip(head.sha));
+    if (result && settled && (await isCurrent())) return result;
     const left = deadline - Date.now();
     // A result that comes in at the deadline still gets its second look.
     if (left <= 0 && (!result || previous !== undefined)) {
       const failed = inState(checks, 'failed');
-      if (failed.length > 0 && (await isTip(head.sha))) return { state: 'red', sha: head.sha, failed };
+      if (failed.length > 0 && (await isCurrent())) return { state: 'red', sha: head.sha, failed };
       return timedOut(inState(checks, 'pending'), checksTimeout);
     }
     previous = look;
     await sleep(Math.min(interval, result ? MAX_SETTLE_MS : left), undefined, { signal });
+  }
+}
+
+/** A wait can take hours, and a few bad minutes should not end it. */
+async function despiteOutage<T>(ask: () => Promise<T>, interval: number, signal: AbortSignal): Promise<T> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await ask();
+    } catch (error) {
+      const mayPass =
+        error instanceof GitHubError
+          ? error.outcomeUnknown
+          : error instanceof RemoteError && error.fault === 'unreachable';
+      if (!mayPass || attempt === MAX_FAILED_LOOKS) throw error;
+      await sleep(interval, undefined, { signal });
+    }
   }
 }
 

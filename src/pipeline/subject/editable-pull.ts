@@ -150,7 +150,7 @@ export class EditablePull {
   }
 }
 
-export function requireOpen(pull: PullRequest): void {
+function requireOpen(pull: PullRequest): void {
   if (pull.state === 'open') return;
   const fix = pull.state === 'merged' ? 'Open a new one for further changes.' : 'Reopen it first.';
   throw new UserError(`${itemName(pull)} is ${pull.state}. ${fix}`);

@@ -115,3 +115,11 @@ test('a token that cannot read Actions still sees the checks', async ({ world, g
 
   expect((await wait(world, pull)).state).toBe('green');
 });
+
+test('a short outage does not end the wait', async ({ world, github }) => {
+  const pull = openPull(github);
+  pull.repo.checks.add(pull.headSha, 'a', pass);
+  github.inject({ path: '/check-runs' }, { status: 503, times: 4 });
+
+  expect((await wait(world, pull)).state).toBe('green');
+});
