@@ -1,0 +1,89 @@
+import * as z from 'zod';
+import type { Tier } from '../../claude/models.ts';
+import type { Tool } from '../../claude/tools/tool.ts';
+import type { Secrets } from '../../core/secrets.ts';
+import { delimit, paragraphs } from '../../core/template.ts';
+import { oneLine } from '../../core/text.ts';
+import { patternsAndMemoryAnswer, proposedMemory, proposedPattern } from '../../pipeline/capture/answer.ts';
+import type { Known } from '../../pipeline/capture/known.ts';
+import { Shelf } from '../../pipeline/capture/shelf.ts';
+import type { Sessions } from '../../pipeline/sessions.ts';
+import { type Draft, type DraftPage, layOut, type Rejection, type Sorted } from './layout.ts';
+import { materialOf } from './material.ts';
+import analysisInstructions from './prompts/analysis.md';
+import analysisTask from './prompts/analysis-task.md';
+import reviewInstructions from './prompts/review.md';
+import reviewTask from './prompts/review-task.md';
+import type { Unit } from './units.ts';
+
+const NOT_THE_REVIEWERS = { rationale: true, revises: true } as const;
+const verdictSchema = z.object({
+  path: z.string().describe('The proposed page, exactly as it was given'),
+  reason: z.string().describe('One sentence: what you checked and what you found'),
+  verdict: z.enum(['accept', 'revise', 'reject']),
+  memory: proposedMemory.omit(NOT_THE_REVIEWERS).optional().describe('To revise a memory page: all of it'),
+  pattern: proposedPattern.omit(NOT_THE_REVIEWERS).optional().describe('To revise a pattern: all of it'),
+});
+const reviewAnswer = z.object({ verdicts: z.array(verdictSchema) });
+type Verdict = z.infer<typeof verdictSchema>;
+
+export interface Distillery {
+  sessions: Sessions;
+  tiers: { analysis: Tier; review: Tier };
+  /** Over today's code. */
+  codeTools: Tool[];
+  secrets: Secrets;
+}
+
+/** One session proposes pages for a unit. If there are any, a second judges each against the same source. */
+export async function distil(unit: Unit, known: Known, distillery: Distillery): Promise<Sorted & { proposed: number }> {
+  const { sessions, tiers, codeTools, secrets } = distillery;
+  const shelf = new Shelf(known.pages);
+  const tools = [...codeTools, ...shelf.tools()];
+  const material = materialOf(unit.pieces, secrets.redact);
+  const source = delimit('source', material);
+  const existing = (topics: string[]): string => delimit('existing_pages', shelf.listing(topics));
+  const { answer } = await sessions.run({
+    pass: 'analysis',
+    tier: tiers.analysis,
+    instructions: { name: 'bootstrap-analysis', template: analysisInstructions },
+    data: [existing([unit.title, material]), source],
+    task: { name: 'bootstrap-analysis', template: analysisTask },
+    tools,
+    schema: patternsAndMemoryAnswer,
+  });
+  const drafts = [...answer.memory, ...answer.patterns];
+  const proposed = await layOut(drafts, known, unit.source, secrets);
+  if (proposed.pages.length === 0) return { ...proposed, proposed: drafts.length };
+
+  const review = await sessions.run({
+    pass: 'review',
+    tier: tiers.review,
+    instructions: { name: 'bootstrap-review', template: reviewInstructions },
+    data: [existing(proposed.pages.map(({ text }) => text)), source, paragraphs(...proposed.pages.map(shown))],
+    task: { name: 'bootstrap-review', template: reviewTask },
+    tools,
+    schema: reviewAnswer,
+  });
+  const judged = proposed.pages.map((page) => judge(page, review.answer.verdicts));
+  const passed = judged.filter((outcome): outcome is Draft => !('reason' in outcome));
+  const { pages, rejected } = await layOut(passed, known, unit.source, secrets);
+  const refused = judged.filter((outcome) => 'reason' in outcome);
+  return { proposed: drafts.length, pages, rejected: [...proposed.rejected, ...refused, ...rejected] };
+}
+
+/** The first model's rationale is left out, so that the page has to stand by itself. */
+function shown({ path, text, before = '' }: DraftPage): string {
+  return paragraphs(delimit('current_page', before, { path }), delimit('proposed_page', text, { path }));
+}
+
+/** Of several verdicts on one page, the strictest counts. */
+function judge({ path, draft }: DraftPage, verdicts: Verdict[]): Draft | Rejection {
+  const own = verdicts.filter((verdict) => verdict.path.trim() === path);
+  const [strictest] = ['reject', 'revise', 'accept'].flatMap((kind) => own.filter(({ verdict }) => verdict === kind));
+  if (!strictest) return { path, reason: 'the review gave no verdict' };
+  if (strictest.verdict === 'accept') return draft;
+  if (strictest.verdict === 'reject') return { path, reason: oneLine(strictest.reason) || 'the review rejected it' };
+  const revision = 'name' in draft ? strictest.pattern : strictest.memory;
+  return revision ? { ...draft, ...revision } : { path, reason: 'the review asked for a revision and gave none' };
+}
