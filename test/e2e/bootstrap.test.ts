@@ -26,7 +26,10 @@ function shop(github, wiki = { 'Home.md': '# Home\n' }) {
   return repo;
 }
 
-test('a dry run lists the same units from both sources, needs no model and writes nothing', async ({ world, github }) => {
+test('a dry run lists the same units from both sources, needs no model and writes nothing', async ({
+  world,
+  github,
+}) => {
   const repo = shop(github);
   repo.openIssue({ title: 'Still open' });
   repo.commit('feature', { 'docs/adr/1.md': '# Use queues\n' });
@@ -89,39 +92,50 @@ test('of two runs in one directory, one does the work', async ({ world, github, 
   expect(kindsOf(world)).toEqual(['commits', 'issue']);
 });
 
-test.skipIf(!hasTerminal)('pushes new, overturned and edited pages in one commit', async ({ world, github, claude }) => {
-  const pages = {
-    'memory/store.md': '# Sessions in Redis\r\n\r\n**Summary**: Redis.\r\n\r\nFast.\r\n',
-    'memory/both.md': '# Both\n',
-    'memory/kept.md': '# Kept\n',
-  };
-  const repo = shop(github, pages);
-  claude.queue(proposes(CENTS), accepts('memory/money-in-cents.md'));
-  const early = await world.runInTerminal([...BOOTSTRAP, '--write-wiki', '--max-units', '1']);
-  expect([early.code, early.stdout]).toEqual([1, expect.stringContaining('Nothing was pushed')]);
+test.skipIf(!hasTerminal)(
+  'pushes new, overturned and edited pages in one commit',
+  async ({ world, github, claude }) => {
+    const pages = {
+      'memory/store.md': '# Sessions in Redis\r\n\r\n**Summary**: Redis.\r\n\r\nFast.\r\n',
+      'memory/both.md': '# Both\n',
+      'memory/kept.md': '# Kept\n',
+    };
+    const repo = shop(github, pages);
+    claude.queue(proposes(CENTS), accepts('memory/money-in-cents.md'));
+    const early = await world.runInTerminal([...BOOTSTRAP, '--write-wiki', '--max-units', '1']);
+    expect([early.code, early.stdout]).toEqual([1, expect.stringContaining('Nothing was pushed')]);
 
-  const edits = { 'memory/money-in-cents.md': `${PAGE}\nBy hand.\n`, 'memory/both.md': '# Ours\n' };
-  world.write(edits, local(world, 'pages'));
-  rmSync(local(world, 'pages/memory/kept.md'));
-  const before = repo.wiki.commit({ 'memory/both.md': '# Theirs\n' });
-  claude.queue(
-    toolCalls([{ name: 'open_page', input: { id: 'memory/store.md' } }]),
-    ({ toolResults }) =>
-      proposes({ ...CENTS, revises: toolResults[0].text, title: 'Sessions in SQL', summary: 'SQL.', body: 'One store.' }),
-    accepts('memory/store.md'),
-  );
-  const keys = [{ after: 'Write 2 pages', type: 'y\n' }];
-  const { stdout } = await world.runInTerminal([...BOOTSTRAP, '--write-wiki'], { keys });
+    const edits = { 'memory/money-in-cents.md': `${PAGE}\nBy hand.\n`, 'memory/both.md': '# Ours\n' };
+    world.write(edits, local(world, 'pages'));
+    rmSync(local(world, 'pages/memory/kept.md'));
+    const before = repo.wiki.commit({ 'memory/both.md': '# Theirs\n' });
+    claude.queue(
+      toolCalls([{ name: 'open_page', input: { id: 'memory/store.md' } }]),
+      ({ toolResults }) =>
+        proposes({
+          ...CENTS,
+          revises: toolResults[0].text,
+          title: 'Sessions in SQL',
+          summary: 'SQL.',
+          body: 'One store.',
+        }),
+      accepts('memory/store.md'),
+    );
+    const keys = [{ after: 'Write 2 pages', type: 'y\n' }];
+    const { stdout } = await world.runInTerminal([...BOOTSTRAP, '--write-wiki'], { keys });
 
-  expect(stdout).toContain('Skipped memory/both.md');
-  expect(repo.wiki.git('log', '--format=%s', `${before}..master`).trim()).toBe('Bootstrap 2 pages');
-  expect(repo.wiki.read('memory/money-in-cents.md')).toMatch(/^<!-- .* from acme\/shop@\w{40} -->\n\n# Money.*By hand/s);
-  expect(repo.wiki.read('memory/store.md')).toContain('acme/shop#1 -->\r\n\r\n# Sessions in SQL\r\n');
-  expect(repo.wiki.read('memory/both.md')).toContain('# Theirs');
-  expect(repo.wiki.read('memory/kept.md')).toContain('# Kept');
-  const again = await world.run(BOOTSTRAP, { env: { ANTHROPIC_API_KEY: undefined } });
-  expect(again.stdout).toBe('2 units done, 0 left; 0 pages to push.\n');
-});
+    expect(stdout).toContain('Skipped memory/both.md');
+    expect(repo.wiki.git('log', '--format=%s', `${before}..master`).trim()).toBe('Bootstrap 2 pages');
+    expect(repo.wiki.read('memory/money-in-cents.md')).toMatch(
+      /^<!-- .* from acme\/shop@\w{40} -->\n\n# Money.*By hand/s,
+    );
+    expect(repo.wiki.read('memory/store.md')).toContain('acme/shop#1 -->\r\n\r\n# Sessions in SQL\r\n');
+    expect(repo.wiki.read('memory/both.md')).toContain('# Theirs');
+    expect(repo.wiki.read('memory/kept.md')).toContain('# Kept');
+    const again = await world.run(BOOTSTRAP, { env: { ANTHROPIC_API_KEY: undefined } });
+    expect(again.stdout).toBe('2 units done, 0 left; 0 pages to push.\n');
+  },
+);
 
 test.for([
   [['--write-wiki', '--yes'], 'a person must read them'],
@@ -136,16 +150,27 @@ test.for([
 
 test.skipIf(!existsSync(DECISIONS))('reads real decision records', async ({ world, github, claude }) => {
   const names = readdirSync(DECISIONS);
-  const files = Object.fromEntries(names.map((name) => [`docs/decisions/${name}`, readFileSync(join(DECISIONS, name))]));
+  const files = Object.fromEntries(
+    names.map((name) => [`docs/decisions/${name}`, readFileSync(join(DECISIONS, name))]),
+  );
   github.createRepo('acme/shop', { files });
   claude.handle(({ firstUserText }) => {
     const path = /<proposed_page path="(.*?)"/.exec(firstUserText)?.[1];
     const title = /<decision_document .*title="(.*?)">/.exec(firstUserText)?.[1];
     if (path) return accepts(path);
-    const body = /Chosen option: .*/.exec(firstUserText)?.[0] ?? '';
+    const body = /## Context(.*)<\/decision_document>/s.exec(firstUserText)?.[1];
     return title ? proposes({ ...CENTS, title, summary: title, body }) : NOTHING;
   });
   const { code, stdout } = await world.run(BOOTSTRAP);
   expect([code, stdout]).toEqual([0, expect.stringContaining('20 units done, 0 left; 19 pages to push.')]);
-  if (process.env.SHOW) console.log(stdout, claude.requests.map((r) => r.bytes).join(), claude.requests[6].firstUserText, JSON.stringify(stateOf(world)).slice(0,900));
+});
+
+test.for([
+  [[], 'claude-haiku-5-5'],
+  [['--structure-model', 'opus'], 'claude-opus-5-6'],
+] as const)('with %j, an answer is repaired by %s', async ([flags, model], { world, github, claude }) => {
+  shop(github);
+  claude.queue(answer({ pages: [] }), answer({ repaired: { patterns: [], memory: [] } }));
+  await world.run([...BOOTSTRAP, '--max-units', '1', '--analysis-model', 'sonnet', ...flags]);
+  expect(claude.requests.map((request) => request.model)).toEqual(['claude-sonnet-5-6', model]);
 });
