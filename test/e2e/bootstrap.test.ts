@@ -170,7 +170,7 @@ test.for([
   [['--structure-model', 'opus'], 'claude-opus-5-6'],
 ] as const)('with %j, an answer is repaired by %s', async ([flags, model], { world, github, claude }) => {
   shop(github);
-  claude.queue(answer({ pages: [] }), answer({ repaired: { patterns: [], memory: [] } }));
+  claude.queue(answer({ patterns: [], memory: [{ title: 1 }] }), answer({ repaired: { patterns: [], memory: [] } }));
   await world.run([...BOOTSTRAP, '--max-units', '1', '--analysis-model', 'sonnet', ...flags]);
   expect(claude.requests.map((request) => request.model)).toEqual(['claude-sonnet-5-6', model]);
 });
