@@ -61,13 +61,17 @@ export const ship = defineCommand({
     if (flags.noMerge && given('mergeMethod')) {
       throw new UserError('--no-merge merges nothing, so it has no use for --merge-method. Drop one of them.');
     }
-    const [{ issueRef }, { runShip }] = await Promise.all([
+    const [{ issueRef, readIssue }, { hasCriteria }, { runShip }] = await Promise.all([
       import('../pipeline/subject/issue.ts'),
+      import('../commands/implement/discussion.ts'),
       import('../commands/ship/run.ts'),
     ]);
     const ref = await issueRef(services, args[0], false);
     const resolved = await options();
-    return runShip(services, ref, resolved, () => hireCrew(services, resolved));
+    return runShip(services, ref, resolved, {
+      hire: () => hireCrew(services, resolved),
+      hasCriteria: async (issue) => hasCriteria(await readIssue(services, issue)),
+    });
   },
 });
 

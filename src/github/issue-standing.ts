@@ -12,8 +12,7 @@ export interface Hand {
 
 export interface IssueStanding {
   open: boolean;
-  /** Closed as not planned, or as a duplicate. */
-  dropped: boolean;
+  reopened: boolean;
   hasSubIssues: boolean;
   /** Its author, and whoever last changed its body and its title. */
   hands: Hand[];
@@ -52,7 +51,7 @@ export async function getIssueStanding(github: GitHub, ref: ItemRef): Promise<Is
   const { state, stateReason, lastEditedAt, author, editor, subIssues, timelineItems } = repository.issue;
   return {
     open: state === 'OPEN',
-    dropped: stateReason === 'NOT_PLANNED' || stateReason === 'DUPLICATE',
+    reopened: stateReason === 'REOPENED',
     hasSubIssues: subIssues.totalCount > 0,
     hands: [
       handOf('author', author),

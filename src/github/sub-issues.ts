@@ -8,6 +8,8 @@ export interface LinkedIssue {
   ref: ItemRef;
   title: string;
   open: boolean;
+  /** Closed as not planned, or as a duplicate. */
+  dropped: boolean;
 }
 
 interface RestIssue {
@@ -15,6 +17,7 @@ interface RestIssue {
   repository_url: string;
   title: string;
   state: string;
+  state_reason?: string | null;
 }
 
 /** In the parent's order. Undefined on a server without sub-issues. */
@@ -38,10 +41,11 @@ async function listLinked(
     const issues = await github.read({ action, permission: 'issues: read' }, (api) =>
       api.paginate<RestIssue>(route, { ...issuePath(ref), per_page: 100 }),
     );
-    return issues.map(({ number, repository_url, title, state }) => ({
+    return issues.map(({ number, repository_url, title, state, state_reason }) => ({
       ref: { repo: repoFromName(repository_url.split('/').slice(-2).join('/')) ?? ref.repo, number },
       title,
       open: state === 'open',
+      dropped: state_reason === 'not_planned' || state_reason === 'duplicate',
     }));
   } catch (error) {
     if (error instanceof GitHubError && (error.status === 404 || error.status === 410)) return undefined;

@@ -159,6 +159,7 @@ test('killed at each stage, it repeats nothing', { timeout: 240_000 }, async ({ 
   expect(repo.git('for-each-ref', '--format=%(refname)', 'refs/heads').split('\n')).toHaveLength(2);
   expect([repo.pulls.length, github.requests({ method: 'PUT' }).length, meta.comments.length]).toEqual([1, 1, 1]);
   expect(issues[0].comments.filter(({ body }) => body.includes('planned-for'))).toHaveLength(1);
+  expect(stdout).toMatch(/over all runs: \S+ or more\./);
   // One plan, one implementation and one repair.
   expect(claude.sessions).toHaveLength(3);
   expect(meta.state).toBe('closed');
@@ -170,7 +171,7 @@ test('a pinned wiki stays put, and --max-cost spans the run', { timeout: 120_000
   claude,
 }) => {
   const { repo, meta } = createShop(github, ['tax', 'discount', 'payment', 'receipt']);
-  claude.handle((request) => {
+  claude.handle(() => {
     repo.wiki.commit({
       'memory/late.md': `# Late\n\n**Summary**: Written during request ${claude.requests.length}.\n`,
     });

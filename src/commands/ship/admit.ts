@@ -35,4 +35,7 @@ export async function admit(
   }
   if (standing.hasSubIssues) throw new Skip(`It has sub-issues of its own. Run ship on ${itemName(ref)} first.`);
   await requireTrust(shipping, ref, standing);
+  if (!shipping.options.allowUnelaborated && !(await shipping.hasCriteria(ref))) {
+    throw new Skip('It has no acceptance criteria. Run elaborate --update-issue on it, or pass --allow-unelaborated.');
+  }
 }

@@ -28,8 +28,9 @@ export class Board implements Summary {
     const records = new Map(readState(comment?.body ?? '')?.map((record) => [record.issue, record]));
     const rows = issues.map((issue): Row => {
       const key = keyOf(issue.ref);
-      const record = records.get(key) ?? { issue: key, delivered: false, usd: 0 };
-      return { issue, status: issue.open ? 'waiting' : 'already merged', notes: [], record };
+      const record = records.get(key) ?? { issue: key, usd: 0 };
+      const notes = issue.dropped ? ['It was closed without being done, which counts as delivered.'] : [];
+      return { issue, status: issue.open ? 'waiting' : 'already merged', notes, record };
     });
     return new Board(shipping, rows, comment);
   }

@@ -12,6 +12,7 @@ export interface ShipOptions {
   /** A sub-issue's number; 0 is the first. */
   startAt: number;
   allowGuardedChanges: boolean;
+  allowUnelaborated: boolean;
   interval: number;
   queueTimeout: number;
   noCapture: boolean;
@@ -42,7 +43,14 @@ export interface Crew {
   spent(): number | null;
 }
 
-export interface Shipping {
+/** What `ship` is handed of other commands. */
+export interface Borrowed {
+  /** Sets up the models and the sandbox. It is called only if there is work. */
+  hire(): Promise<Crew>;
+  hasCriteria(issue: ItemRef): Promise<boolean>;
+}
+
+export interface Shipping extends Borrowed {
   services: Services;
   github: GitHub;
   options: ShipOptions;

@@ -29,13 +29,13 @@ export class Delivery {
     const { github, meta, options } = this.shipping;
     const { issue, record, notes } = this.row;
     const standing = await getIssueStanding(github, this.#ref);
-    if (!standing.open) {
-      if (standing.dropped) notes.push('It was closed without being done, which counts as delivered.');
-      return 'already merged';
-    }
-    if (record.delivered) Object.assign(record, { delivered: false, pull: undefined });
+    if (!standing.open) return 'already merged';
     const earlier = record.pull ? await this.#status(record.pull) : undefined;
-    if (earlier?.mergeCommit) return this.#finish(earlier, earlier.mergeCommit, 'already merged');
+    if (earlier?.mergeCommit) {
+      if (!standing.reopened) return this.#finish(earlier, earlier.mergeCommit, 'already merged');
+      // Whoever reopened it was not content with that merge.
+      record.pull = undefined;
+    }
     if (earlier?.state === 'open' && !options.noMerge && (await getQueueStatus(github, earlier.ref)).queued) {
       await this.#enter('merging');
       return this.#finish(earlier, await awaitQueue(this.shipping, earlier.ref), 'merged');

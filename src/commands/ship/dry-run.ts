@@ -1,16 +1,16 @@
 import { UserError } from '../../core/errors.ts';
 import { itemName } from '../../core/references.ts';
 import { oneLine, plural } from '../../core/text.ts';
+import { GitHubError } from '../../github/errors.ts';
 import { getIssueStanding } from '../../github/issue-standing.ts';
-import { admit } from './admit.ts';
+import { admit, requireTrust } from './admit.ts';
 import { PASSED_OVER, type Shipping } from './context.ts';
 import { keyOf, type SubIssue, shortName } from './graph.ts';
 
 /** The graph as a tree, numbered in the order of work, with what would become of each sub-issue if all went well. */
 export async function drawPlan(shipping: Shipping, issues: SubIssue[], passedOver: Set<SubIssue>): Promise<string> {
-  const { meta, options, services } = shipping;
-  const checked = (await services.token()) !== undefined;
-  if (!checked) services.log.warn('Without a token, who wrote and edited the issues is not checked.');
+  const { meta, options } = shipping;
+  const checked = await checkMeta(shipping);
   const delivered = new Set<string>();
   const placed = new Map<string, Branch>();
   const roots: Branch[] = [];
@@ -39,6 +39,17 @@ export async function drawPlan(shipping: Shipping, issues: SubIssue[], passedOve
   return [itemName(meta), ...draw(roots, ''), '', total, ''].join('\n');
 }
 
+/** False when the token may not ask who has write access. */
+async function checkMeta(shipping: Shipping): Promise<boolean> {
+  try {
+    if (await shipping.services.token()) return await requireTrust(shipping, shipping.meta).then(() => true);
+  } catch (error) {
+    if (!(error instanceof GitHubError && error.status === 403)) throw error;
+  }
+  shipping.services.log.warn('Who wrote and edited the issues is not checked: that takes a token with write access.');
+  return false;
+}
+
 interface Branch {
   index: number;
   text: string;
@@ -59,7 +70,7 @@ async function refusal(
   checked: boolean,
 ): Promise<string | undefined> {
   try {
-    const unchecked = { open: true, dropped: false, hasSubIssues: false, hands: [] };
+    const unchecked = { open: true, reopened: false, hasSubIssues: false, hands: [] };
     await admit(shipping, issue, checked ? await getIssueStanding(shipping.github, issue.ref) : unchecked, delivered);
     return undefined;
   } catch (error) {

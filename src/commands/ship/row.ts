@@ -13,6 +13,11 @@ export interface Row {
   record: IssueRecord;
 }
 
+/** What the next run should find, if this one is killed now. */
+export function recordOf({ status, record }: Row): IssueRecord {
+  return status === 'implementing' || status === 'waiting for CI' ? { ...record, unmetered: true } : record;
+}
+
 export function isDelivered({ status }: Row): boolean {
   return status === 'merged' || status === 'already merged';
 }

@@ -11,19 +11,19 @@ import { isWorkflowToken } from '../../github/viewer.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { requireTrust } from './admit.ts';
 import { Board } from './board.ts';
-import { type Crew, PASSED_OVER, type ShipOptions, type Shipping } from './context.ts';
+import { type Borrowed, type Crew, PASSED_OVER, type ShipOptions, type Shipping } from './context.ts';
 import { Delivery } from './deliver.ts';
 import { drawPlan } from './dry-run.ts';
 import { before, keyOf, readGraph, type SubIssue, shortName } from './graph.ts';
 import { isDelivered, type Row } from './row.ts';
 import { renderText } from './summary.ts';
 
-/** `hire` sets up the models and the sandbox, and is called only if there is work. Resolves to the exit code. */
+/** Resolves to the exit code. */
 export async function runShip(
   services: Services,
   ref: ItemRef,
   options: ShipOptions,
-  hire: () => Promise<Crew>,
+  borrowed: Borrowed,
 ): Promise<number> {
   const token = await services.token();
   if (!token && !options.dryRun) throw new UserError(`ship pushes and merges, so it needs a token: ${HOW_TO_SIGN_IN}.`);
@@ -31,29 +31,33 @@ export async function runShip(
   const print = (text: string): void => services.print(defuseCommands(services.secrets.redact(text)));
   services.progress.stage('Reading the sub-issues');
   const meta = await getIssue(github, ref);
-  const shipping = { services, github, options, meta: meta.ref };
+  const shipping = { ...borrowed, services, github, options, meta: meta.ref };
   const issues = await readGraph(shipping);
   const passedOver = before(issues, options.startAt, meta.ref);
-  if (token) {
-    await requireTrust(shipping, meta.ref);
-    await warn(shipping);
-  }
+  if (token) await warn(shipping);
   if (options.dryRun) {
     print(await drawPlan(shipping, issues, passedOver));
     return 0;
   }
 
+  await requireTrust(shipping, meta.ref);
   const board = await Board.read(shipping, issues);
-  const crew = issues.some((issue) => issue.open && !passedOver.has(issue)) ? await hire() : undefined;
+  const crew = issues.some((issue) => issue.open && !passedOver.has(issue)) ? await borrowed.hire() : undefined;
   // A token that cannot even comment fails here, before anything is spent.
   await board.post();
-  const halt = await deliverAll(shipping, crew, board, passedOver);
-  board.ending = halt
-    ? `The run ended early: ${halt.message}`
-    : await closeMeta(shipping, board, meta.state === 'open');
-  await board.update();
-  print(renderText(board));
-  if (halt) throw halt;
+  try {
+    await deliverAll(shipping, crew, board, passedOver);
+    board.ending = await closeMeta(shipping, board, meta.state === 'open');
+  } catch (error) {
+    services.signal.throwIfAborted();
+    board.ending = `The run ended early: ${messageOf(error)}`;
+    throw error;
+  } finally {
+    if (!services.signal.aborted) {
+      await board.update();
+      print(renderText(board));
+    }
+  }
   return board.rows.every((row) => isDelivered(row) || row.status === 'stopped at green CI') ? 0 : 2;
 }
 
@@ -68,13 +72,13 @@ async function warn({ services: { log }, github, options }: Shipping): Promise<v
   }
 }
 
-/** Resolves to the error that made going on pointless, if there was one. */
+/** Gives every row a result. Then it throws the error that made going on pointless, if there was one. */
 async function deliverAll(
   shipping: Shipping,
   crew: Crew | undefined,
   board: Board,
   passedOver: Set<SubIssue>,
-): Promise<Error | undefined> {
+): Promise<void> {
   const { services, meta } = shipping;
   let halt: Error | undefined;
   for (const row of board.rows) {
@@ -91,9 +95,8 @@ async function deliverAll(
       }
       services.log.info([`${shortName(row.issue.ref, meta)}: ${row.status}.`, ...row.notes].join(' '));
     }
-    if (isDelivered(row)) row.record.delivered = true;
   }
-  return halt;
+  if (halt) throw halt;
 }
 
 function skip(row: Row, reason: string): void {

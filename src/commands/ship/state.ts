@@ -10,10 +10,10 @@ const recordSchema = z.object({
   /** `owner/repo#N`, in lower case. */
   issue: z.string(),
   pull: z.int().positive().optional(),
-  /** Set once the issue is closed. If it is open again, `pull` is history and the work starts anew. */
-  delivered: z.boolean(),
   /** Over all runs; null when a model had no price. */
   usd: z.number().nonnegative().nullable(),
+  /** A run was spending on it and never said how much, so `usd` is a lower bound. */
+  unmetered: z.literal(true).optional(),
 });
 
 const stateSchema = z.union([

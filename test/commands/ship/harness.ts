@@ -68,12 +68,13 @@ function setUp(world, github) {
         },
         spent: () => spent,
       };
+      const hasCriteria = async (ref) => find(ref).body !== 'A draft.';
       const hire = async () => {
         run.hired = true;
         return crew;
       };
       try {
-        run.code = await runShip(services, refOf(meta), { ...OPTIONS, ...options } as never, hire);
+        run.code = await runShip(services, refOf(meta), { ...OPTIONS, ...options } as never, { hire, hasCriteria });
       } catch (error) {
         run.error = error.message;
       }

@@ -92,6 +92,19 @@ describe('what is merged', () => {
     expect([code, yard.merges(), stdout]).toEqual([2, [], expect.stringContaining(reason)]);
   });
 
+  test('a check that starts late is waited for', async ({ yard, github }) => {
+    yard.add('a');
+    let rounds = 0;
+    const fix = (pull) => {
+      if (++rounds > 1) return { state: 'failed', reason: 'The late check failed.' };
+      const read = { method: 'GET', path: /pulls\/3$/ };
+      const body = { ...github.requests(read)[0].response, draft: false, mergeable: true, mergeable_state: 'unstable' };
+      github.inject(read, { status: 200, body });
+      return yard.green(pull);
+    };
+    expect([(await yard.ship({ fix })).stdout, yard.merges()]).toEqual([expect.stringContaining('late check'), []]);
+  });
+
   test("a refusal is given in GitHub's words", async ({ yard }) => {
     yard.add('a');
     yard.repo.mergeMethods = ['merge'];
@@ -157,7 +170,9 @@ describe('the comment', () => {
 
   test('a reopened sub-issue starts anew', async ({ yard }) => {
     const issue = yard.add('a');
-    await yard.ship();
+    await yard.ship({ noMerge: true });
+    yard.pulls.get(issue).merge();
+    issue.close();
     issue.reopen();
     const { stdout } = await yard.ship({ implement: () => yard.open(issue, { 'more.js': '' }) });
     expect(stdout).toContain('a: merged, #4, $2.50');
@@ -168,7 +183,7 @@ describe('the comment', () => {
     github,
   }) => {
     yard.add('a');
-    const state = { version: 1, issues: [{ issue: 'acme/shop#2', pull: 77, delivered: false, usd: 9 }] };
+    const state = { version: 1, issues: [{ issue: 'acme/shop#2', pull: 77, usd: 9 }] };
     const copy = `## Ship summary for Meta Issue #1\n\n<!-- planwerk-agent:ship ${JSON.stringify(state)} -->`;
     yard.meta.comment(copy, { author: 'stranger' });
     github.inject({ method: 'POST', path: '/comments' }, { status: 502, after: true });

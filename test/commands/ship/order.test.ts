@@ -159,6 +159,22 @@ ship would take 3 of 6 sub-issues, in the order of their numbers above.
     expect([code, hired, writes]).toEqual([0, false, []]);
   });
 
+  test('--dry-run knows a draft, and makes do with a token that only reads', async ({ yard, github }) => {
+    yard.add('a', { body: 'A draft.' });
+    const env = { GH_TOKEN: github.addUser('reader', 'read').token };
+    const { stdout, warnings } = await yard.ship({ dryRun: true, env });
+    expect(stdout).toContain('[skipped: It has no acceptance criteria.');
+    expect(warnings).toEqual([expect.stringContaining('is not checked')]);
+    expect((await yard.ship({ dryRun: true, allowUnelaborated: true })).stdout).toContain('would take 1 of 1');
+  });
+
+  test('a sub-issue that was dropped counts as delivered, and says so', async ({ yard }) => {
+    yard.add('a').close('not_planned');
+    const { code, stdout, hired } = await yard.ship();
+    expect([code, hired, yard.meta.state]).toEqual([0, false, 'closed']);
+    expect(stdout).toContain('closed without being done');
+  });
+
   test('a hundred sub-issues are all read, and fit one comment', async ({ yard }) => {
     const issues = Array.from({ length: 100 }, () => yard.add('<'.repeat(256)));
     for (const issue of issues.slice(0, 99)) issue.close();
