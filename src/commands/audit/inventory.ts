@@ -6,7 +6,6 @@ import { splitLines } from '../../core/patch.ts';
 import { formatBytes } from '../../core/text.ts';
 import { MAX_FILE_BYTES } from '../../git/diff.ts';
 import type { Tree } from '../../git/tree.ts';
-import { MARKDOWN_EXTENSION } from '../../knowledge/page.ts';
 import { type Exclusion, findExclusions } from '../../pipeline/review/exclusions.ts';
 import type { MissingFile } from '../../pipeline/review/readable.ts';
 
@@ -69,11 +68,9 @@ function isBinary(bytes: Uint8Array): boolean {
   return bytes.subarray(0, SNIFFED_BYTES).includes(0);
 }
 
-/** Rules match added lines only, so a pattern's lines are context: it quotes what its own rule forbids. */
 function wholeFile(path: string, bytes: Uint8Array): ChangedFile {
   const whole = new TextDecoder().decode(bytes);
-  const kind = MARKDOWN_EXTENSION.test(path) && /^# review[ -]pattern ?:/im.test(whole) ? 'context' : 'added';
-  const lines = splitLines(whole).map((text, index): DiffLine => ({ kind, text, headLine: index + 1 }));
+  const lines = splitLines(whole).map((text, index): DiffLine => ({ kind: 'added', text, headLine: index + 1 }));
   return { path, status: 'added', content: 'text', hunks: [{ lines }] };
 }
 

@@ -72,10 +72,11 @@ export function partitionsOf(
 
 export function summaryOf({ parts, scope }: Plan, answers: PassOutcome[]): string {
   if (scope.files.length === 0) return 'There are no changes to review.';
-  if (parts.length === 0) return 'No file has text to review.';
+  if (parts.length === 0) return `No file has text to ${scope.base ? 'review' : 'audit'}.`;
   const summaries = answers.flatMap(({ pass, answer }) =>
     pass === PRIMARY && answer && 'summary' in answer ? [answer.summary.trim()] : [],
   );
   if (parts.length <= MAX_PART_SUMMARIES) return [...new Set(summaries)].join('\n\n');
-  return `${plural(scope.files.length, 'file')} were split into ${parts.length} parts, of which ${summaries.length} were read.`;
+  const files = new Set(parts.flatMap((part) => part.files.map(({ path }) => path))).size;
+  return `${plural(files, 'file')} ${files === 1 ? 'was' : 'were'} split into ${parts.length} parts, of which ${summaries.length} were read.`;
 }

@@ -11,7 +11,8 @@ export type MissingFile = Analysis['gates']['files']['missing'][number];
 const DELETED_FILE_LINES = 200;
 const OLD_LINE_CHARACTERS = 2000;
 const NOT_TEXT = 'code that git takes for binary, because of a NUL byte, UTF-16 or a -diff attribute on this machine';
-const EXCLUSION_HINT = 'if it is generated, mark it linguist-generated in .gitattributes and pass --diff-exclusions';
+const EXCLUSION_HINT =
+  'if it is generated, mark it linguist-generated in .gitattributes, which --diff-exclusions leaves out';
 
 /** Sorts files into those a session is given and those that are listed with a reason. */
 export function sortReadable(

@@ -1,0 +1,210 @@
+import { availableParallelism } from 'node:os';
+import type { Pattern } from '../patterns/pattern.ts';
+import { appliesToPath } from '../patterns/select.ts';
+import { type Grammar, grammarOf } from './languages.ts';
+import { type Parser, ParserStopped, ParserUnavailable, withParser } from './parser.ts';
+import type { Span } from './parser-process.ts';
+import type { Rule } from './run.ts';
+import { checkableLines, isMinified, isPatternPage, type SourceFile, tellingLines } from './source-file.ts';
+import type { SyntaxCheck } from './syntax-rule.ts';
+
+export interface RuleHit {
+  pattern: Pattern;
+  path: string;
+  /** The `key` of its file. */
+  key?: string;
+  /** The matched code. */
+  line: number;
+  lineEnd: number;
+  /** Whole lines from `line` on: all of a short match, and the opening of a long one. */
+  text: string;
+}
+
+export interface SkippedFile {
+  path: string;
+  /** Regex rules still check a file that is `huge` or `unparsed`. */
+  reason: 'binary' | 'minified' | 'huge' | 'unparsed';
+}
+
+export interface Matches {
+  /** In the order of rules, files and lines. A rule hits a line once. */
+  hits: RuleHit[];
+  skipped: SkippedFile[];
+  /** How many lines that count were too long to check. */
+  longLines: number;
+  /** These gave up, and told the `warn` of `compileRules`. Their hits so far are kept. */
+  stopped: Rule[];
+}
+
+interface MatchOptions {
+  signal?: AbortSignal;
+  /** For each rule over all files, and for parsing one file. */
+  budgetSeconds?: number;
+}
+
+export const MAX_PARSED_MEGABYTES = 2;
+const MAX_PARSERS = 4;
+const SNIFFED_CHARACTERS = 8000;
+
+/** Whether any of the rules would look at this file, so that others need not be read. */
+export function concerns(rules: Rule[], path: string): boolean {
+  return rulesFor(rules, path).length > 0;
+}
+
+/** Files are taken as they are needed and not kept, so a generator bounds the memory. */
+export async function matchRules(
+  rules: Rule[],
+  files: Iterable<SourceFile> | AsyncIterable<SourceFile>,
+  { signal, budgetSeconds = 10 }: MatchOptions = {},
+): Promise<Matches> {
+  const matcher = new Matcher(rules, budgetSeconds);
+  const queue = numbered(files);
+  const work = async (parser: Parser): Promise<void> => {
+    for await (const [file, order] of queue) {
+      signal?.throwIfAborted();
+      await matcher.check(file, order, parser);
+    }
+  };
+  await Promise.all(
+    Array.from({ length: Math.min(MAX_PARSERS, availableParallelism()) }, () => withParser(signal, work)),
+  );
+  return matcher.result();
+}
+
+async function* numbered<T>(items: Iterable<T> | AsyncIterable<T>): AsyncGenerator<[T, number]> {
+  let order = 0;
+  for await (const item of items) yield [item, order++];
+}
+
+function rulesFor(rules: Rule[], path: string): Rule[] {
+  const grammar = grammarOf(path);
+  return rules.filter(
+    (rule) => (rule.regexes.length > 0 || checksFor(rule, grammar).length > 0) && appliesToPath(rule.pattern, path),
+  );
+}
+
+function checksFor({ syntax }: Rule, grammar: Grammar | undefined): SyntaxCheck[] {
+  return grammar ? syntax.filter(({ grammars }) => grammars.includes(grammar)) : [];
+}
+
+type Report = (rule: Rule, span: Span) => void;
+
+class Matcher {
+  readonly #hits: { rank: number; order: number; hit: RuleHit }[] = [];
+  readonly #skipped: (SkippedFile & { order: number })[] = [];
+  readonly #spent = new Map<Rule, number>();
+  readonly #stopped = new Set<Rule>();
+  readonly #ranks: Map<Rule, number>;
+  #longLines = 0;
+
+  constructor(
+    private readonly rules: Rule[],
+    private readonly budgetSeconds: number,
+  ) {
+    this.#ranks = new Map(rules.map((rule, rank) => [rule, rank]));
+  }
+
+  async check(file: SourceFile, order: number, parser: Parser): Promise<void> {
+    const { path, key, text, added } = file;
+    const rules = rulesFor(this.rules, path);
+    if (rules.length === 0 || added?.size === 0 || isPatternPage(file)) return;
+    const skip = (reason: SkippedFile['reason']): void => void this.#skipped.push({ path, reason, order });
+    if (text.slice(0, SNIFFED_CHARACTERS).includes('\0')) return skip('binary');
+    const { lines, overlong } = checkableLines(file);
+    if (isMinified(file, lines.length)) return skip('minified');
+    this.#longLines += overlong.size;
+
+    const seen = new Set<string>();
+    const report: Report = (rule, span) => {
+      const [line, lineEnd] = span;
+      const rank = this.#ranks.get(rule) ?? 0;
+      const telling = tellingLines(span);
+      const isNew = telling.some((number) => !overlong.has(number) && (added?.has(number) ?? true));
+      if (!isNew || seen.has(`${rank}:${line}`)) return;
+      seen.add(`${rank}:${line}`);
+      // A slice would keep the whole file in memory.
+      const quote = structuredClone(telling.map((number) => lines[number - 1]).join('\n'));
+      this.#hits.push({ rank, order, hit: { pattern: rule.pattern, path, key, line, lineEnd, text: quote } });
+    };
+    const obstacle = await this.#matchSyntax(rules, file, parser, report);
+    if (obstacle) skip(obstacle);
+    for (const rule of rules) this.#matchLines(rule, file, lines, report);
+  }
+
+  result(): Matches {
+    return {
+      hits: this.#hits
+        .sort((a, b) => a.rank - b.rank || a.order - b.order || a.hit.line - b.hit.line)
+        .map(({ hit }) => hit),
+      skipped: this.#skipped.sort((a, b) => a.order - b.order).map(({ path, reason }) => ({ path, reason })),
+      longLines: this.#longLines,
+      stopped: this.rules.filter((rule) => this.#stopped.has(rule)),
+    };
+  }
+
+  #matchLines(rule: Rule, { path, added }: SourceFile, lines: string[], report: Report): void {
+    if (rule.regexes.length === 0 || this.#stopped.has(rule)) return;
+    const start = performance.now();
+    const deadline = start + this.#timeLeft(rule);
+    for (const [index, text] of lines.entries()) {
+      const line = index + 1;
+      if (added && !added.has(line)) continue;
+      if (performance.now() > deadline) {
+        this.#stop(rule, this.#tooSlow(`${path}:${line}`, 'Give its regex some literal text and narrower repeats.'));
+        return;
+      }
+      if (rule.regexes.some((matches) => matches(text))) report(rule, [line, line]);
+    }
+    this.#charge(rule, start);
+  }
+
+  /** Returns why the file was not parsed, if it should have been. */
+  async #matchSyntax(
+    rules: Rule[],
+    { path, text }: SourceFile,
+    parser: Parser,
+    report: Report,
+  ): Promise<SkippedFile['reason'] | undefined> {
+    const grammar = grammarOf(path);
+    const jobs = rules.flatMap((rule) =>
+      checksFor(rule, grammar).flatMap((check) => (check.mayMatch(text) ? [{ rule, check }] : [])),
+    );
+    if (!grammar || jobs.length === 0) return undefined;
+    if (text.length > MAX_PARSED_MEGABYTES * 2 ** 20) return 'huge';
+    let parsed = false;
+    for (const { rule, check } of jobs) {
+      if (this.#stopped.has(rule)) continue;
+      try {
+        if (!parsed) await parser.parse(grammar, text, this.budgetSeconds * 1000);
+        parsed = true;
+        const start = performance.now();
+        for (const span of await parser.find(check.config, this.#timeLeft(rule))) report(rule, span);
+        this.#charge(rule, start);
+      } catch (error) {
+        if (error instanceof ParserUnavailable) this.#stop(rule, error.message);
+        else if (!(error instanceof ParserStopped)) throw error;
+        else if (!parsed) return 'unparsed';
+        else this.#stop(rule, this.#tooSlow(path, 'Give it a narrower pattern, and fewer nested "stopBy: end".'));
+        parsed = false;
+      }
+    }
+    return undefined;
+  }
+
+  #timeLeft(rule: Rule): number {
+    return this.budgetSeconds * 1000 - (this.#spent.get(rule) ?? 0);
+  }
+
+  #charge(rule: Rule, start: number): void {
+    this.#spent.set(rule, (this.#spent.get(rule) ?? 0) + performance.now() - start);
+  }
+
+  #tooSlow(place: string, fix: string): string {
+    return `it did not finish within ${this.budgetSeconds} s and was stopped at ${place}. ${fix}`;
+  }
+
+  #stop(rule: Rule, problem: string): void {
+    if (!this.#stopped.has(rule)) rule.skip(problem);
+    this.#stopped.add(rule);
+  }
+}

@@ -1,0 +1,38 @@
+import type { NapiConfig, SgNode } from '@ast-grep/napi';
+import type { Grammar } from './languages.ts';
+
+/** The first and last line of a match, from 1. */
+export type Span = [line: number, lineEnd: number];
+/** A `find` searches the text of the last `parse`. */
+export type Request = { parse: string; grammar: Grammar } | { find: NapiConfig };
+export type Reply = { spans: Span[] } | { error: string };
+
+/** The whole program of the parser's process. It is run from its source text, so it may use nothing around it. */
+export function serve(load: NodeJS.Require): void {
+  const napi: typeof import('@ast-grep/napi') = load('@ast-grep/napi');
+  const added = ['python', 'go', 'rust', 'java'];
+  let registered = false;
+  let root: SgNode | undefined;
+  const answer = (request: Request): Span[] => {
+    if ('find' in request) {
+      return (root?.findAll(request.find) ?? []).map((node): Span => {
+        const { start, end } = node.range();
+        return [start.line + 1, Math.max(start.line + 1, end.column === 0 ? end.line : end.line + 1)];
+      });
+    }
+    if (!registered && added.includes(request.grammar)) {
+      napi.registerDynamicLanguage(Object.fromEntries(added.map((name) => [name, load(`@ast-grep/lang-${name}`)])));
+      registered = true;
+    }
+    root = napi.parse(request.grammar, request.parse).root();
+    return [];
+  };
+  process.on('message', (request: Request) => {
+    try {
+      process.send?.({ spans: answer(request) });
+    } catch (error) {
+      process.send?.({ error: error instanceof Error ? error.message : String(error) });
+    }
+  });
+  process.send?.({ spans: [] });
+}
