@@ -168,7 +168,7 @@ test('--brain gives the review a search, and keys its result by the mirror', asy
   await world.run(SYNC);
   await review();
   const [hits, block, missing] = claude.requests.at(-1).toolResults;
-  expect(hits.text).toMatch(/^<project-history>\n1\. issue #2 \(open\): Raw SQL\n {3}id issues\/2.md:1 /);
+  expect(hits.text).toMatch(/\n<project-history>\n1\. issue #2 \(open\): Raw SQL\n {3}id issues\/2.md:1 /);
   expect(block.text).toContain('| The builder prevents injection.');
   expect(missing).toMatchObject({ isError: true, text: expect.stringContaining('0 to 1') });
 

@@ -8,10 +8,10 @@ import { oneLine, truncate } from '../../core/text.ts';
 import { indexLine } from '../../knowledge/memory/index-lines.ts';
 import { nameKey, type Pattern } from '../../knowledge/patterns/pattern.ts';
 import { patternText } from '../../knowledge/patterns/prompt.ts';
+import { asData } from '../../pipeline/context/as-data.ts';
 import { findPage } from '../../pipeline/context/memory.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { pathInside } from '../../system/paths.ts';
-import { asData } from './data.ts';
 import { isWikiOn, WIKI_IS_OFF } from './opt-in.ts';
 import type { Snapshot } from './snapshot.ts';
 

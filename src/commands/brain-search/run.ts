@@ -6,6 +6,7 @@ import { mirrorDirectory } from '../../knowledge/mirror/layout.ts';
 import { openMirror } from '../../knowledge/mirror/state.ts';
 import { withMirrorIndex } from '../../knowledge/search/mirror-index.ts';
 import { renderBlock, renderHit } from '../../knowledge/search/render.ts';
+import { indexContextOf } from '../../pipeline/context/brain.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { renderJson } from '../../report/json.ts';
 import { requestOf, type SearchFlags } from './request.ts';
@@ -16,15 +17,15 @@ export async function searchMirror(
   [written = '', ...words]: string[],
   flags: SearchFlags,
 ): Promise<void> {
-  const { log, progress, signal } = services;
   const { redact } = services.secrets;
   const request = requestOf(words, flags);
   const mirror = await openMirror(mirrorDirectory(services.directories.cache, repoOf(written, services)));
   if (!mirror) {
     throw new UserError('That repository has no finished mirror. Run `planwerk-agent brain sync <owner/repo>` first.');
   }
-  const { directory, repo, syncedAt } = mirror;
-  const found = await withMirrorIndex({ directory, redact, log, progress, signal }, (index) =>
+  const { repo, syncedAt } = mirror;
+  const context = { ...indexContextOf(services, mirror), progress: services.progress };
+  const found = await withMirrorIndex(context, (index) =>
     'id' in request ? { block: index.show(request.id) } : { hits: index.search(request.query, request.filters) },
   );
   if (flags.json) {

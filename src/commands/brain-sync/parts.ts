@@ -4,7 +4,7 @@ import { UserError } from '../../core/errors.ts';
 import { repoFromName, repoName } from '../../core/references.ts';
 import { RemoteError } from '../../git/remote.ts';
 import { WIKI_FOLDER } from '../../knowledge/mirror/layout.ts';
-import type { MirrorState } from '../../knowledge/mirror/state.ts';
+import { hostedWiki, type MirrorState } from '../../knowledge/mirror/state.ts';
 import { syncCommits } from '../../knowledge/mirror/sync-commits.ts';
 import { type SyncTarget, syncItems } from '../../knowledge/mirror/sync-items.ts';
 import { copyWiki } from '../../knowledge/mirror/wiki-copy.ts';
@@ -54,7 +54,7 @@ async function wikiPart(sync: Sync): Promise<string> {
   const { label, commit } = wiki;
   const line = `wiki: ${label}${commit ? ` at ${commit.slice(0, 7)}` : ''}`;
   if (commit && commit === state.wiki?.commit && existsSync(join(directory, WIKI_FOLDER))) return `${line}, unchanged`;
-  const hosted = /^(\w[\w-]*\/[\w.-]+)\.wiki$/.exec(label)?.[1];
+  const hosted = hostedWiki(label);
   const origin = hosted && `${services.host.serverUrl}/${label}.git`;
   await copyWiki(services.git, directory, { files: await wiki.files(), origin });
   state.wiki = { repo: hosted ?? label, commit };

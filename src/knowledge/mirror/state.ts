@@ -21,8 +21,9 @@ export interface Mirror {
   directory: string;
   repo: string;
   syncedAt: string;
-  /** Changes whenever what a search can find does. */
-  revision: { items: MirrorState['items']; wiki: string | undefined };
+  /** Changes whenever the item files do. */
+  items: MirrorState['items'];
+  wiki: MirrorState['wiki'];
 }
 
 /** Undefined when it is missing or damaged. */
@@ -40,8 +41,12 @@ export async function openMirror(directory: string): Promise<Mirror | undefined>
   const state = await readState(directory);
   // Go writes a time that was never set as the year 1.
   if (!state?.synced_at || !(Date.parse(state.synced_at) > 0)) return undefined;
-  const revision = { items: state.items, wiki: state.wiki?.commit };
-  return { directory, repo: state.repo, syncedAt: state.synced_at, revision };
+  return { directory, repo: state.repo, syncedAt: state.synced_at, items: state.items, wiki: state.wiki };
+}
+
+/** `owner/repo` for a wiki on GitHub, from its label or its entry in the state. Undefined for a directory. */
+export function hostedWiki(name = ''): string | undefined {
+  return /^(\w[\w-]*\/[\w.-]+?)(?:\.wiki)?$/.exec(name)?.[1];
 }
 
 function parseState(text: string): MirrorState | undefined {

@@ -29,10 +29,13 @@ async function pagesIn(directory: string, folder: string): Promise<string[]> {
 }
 
 /** Secrets go before anything is indexed, or a prefix search could spell them out. */
-export async function readDocument(directory: string, file: string, redact: Clean): Promise<SearchDocument> {
+export async function readDocument(
+  { directory, wikiUrl, redact }: { directory: string; wikiUrl?: string; redact: Clean },
+  file: string,
+): Promise<SearchDocument> {
   const clean: Clean = (text) => redact(stripControl(text.toWellFormed()));
   if (!file.startsWith(`${WIKI_FOLDER}/`)) return itemDocument(file, await readItem(directory, file), clean);
-  return pageDocument(file, clean(new TextDecoder().decode(await readFile(join(directory, file)))), clean);
+  return pageDocument(file, clean(new TextDecoder().decode(await readFile(join(directory, file)))), clean, wikiUrl);
 }
 
 function itemDocument(file: string, item: Item, clean: Clean): SearchDocument {
@@ -63,12 +66,15 @@ function factsOf(block: ItemBlock): Partial<TextBlock> & { text: string } {
   }
 }
 
-function pageDocument(file: string, text: string, clean: Clean): SearchDocument {
-  const title = clean(basename(file).replace(PAGE_EXTENSION, '')).replaceAll('-', ' ');
-  const facts = { author: '', association: '', url: '', created_at: '' };
+function pageDocument(file: string, text: string, clean: Clean, wikiUrl: string | undefined): SearchDocument {
+  const name = clean(basename(file).replace(PAGE_EXTENSION, ''));
+  const title = name.replaceAll('-', ' ');
+  // GitHub serves a page by its name alone, whatever folder it is in.
+  const url = wikiUrl ? `${wikiUrl}/${encodeURIComponent(name.replaceAll(' ', '-'))}` : '';
+  const facts = { author: '', association: '', url, created_at: '' };
   const sections = sectionsOf(text).map((section) => ({ kind: 'section', ...facts, text: section }));
   const blocks = [{ kind: 'title', ...facts, text: title }, ...sections];
-  return { file, type: 'wiki', number: 0, title, state: '', labels: [], url: '', updated_at: '', blocks };
+  return { file, type: 'wiki', number: 0, title, state: '', labels: [], url, updated_at: '', blocks };
 }
 
 function sectionsOf(text: string): string[] {

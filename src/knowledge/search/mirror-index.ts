@@ -7,6 +7,8 @@ import type { SearchIndex } from './search-index.ts';
 export interface IndexContext extends SearchContext {
   /** The mirror's. */
   directory: string;
+  /** Where its wiki's pages are on the web. */
+  wikiUrl?: string;
   redact(text: string): string;
 }
 
@@ -14,7 +16,7 @@ export function withMirrorIndex<T>(context: IndexContext, use: (index: SearchInd
   return withIndex(mirrorCorpus(context), context, use);
 }
 
-function mirrorCorpus({ directory, redact, log }: IndexContext): Corpus {
+function mirrorCorpus({ directory, wikiUrl, redact, log }: IndexContext): Corpus {
   const documents = (): Promise<typeof import('./mirror-documents.ts')> => import('./mirror-documents.ts');
   const stampIn = (name: string): string => stampOf(join(directory, name));
   return {
@@ -26,7 +28,7 @@ function mirrorCorpus({ directory, redact, log }: IndexContext): Corpus {
     files: async () =>
       new Map((await (await documents()).searchableFiles(directory)).map((file) => [file, stampIn(file)])),
     read: async (file) =>
-      (await documents()).readDocument(directory, file, redact).catch((error: unknown): undefined => {
+      (await documents()).readDocument({ directory, wikiUrl, redact }, file).catch((error: unknown): undefined => {
         if (hasCode(error, 'ENOENT')) return;
         log.warn(
           `${file} is not searched (${messageOf(error)}). \`planwerk-agent brain sync --full\` fetches it again.`,

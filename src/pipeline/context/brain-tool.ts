@@ -1,48 +1,67 @@
 import * as z from 'zod';
-import { page, startInput } from '../../claude/tools/page.ts';
+import { startInput } from '../../claude/tools/page.ts';
 import { defineTool, type Tool, ToolError } from '../../claude/tools/tool.ts';
 import { UserError } from '../../core/errors.ts';
-import { delimit } from '../../core/template.ts';
-import { DEFAULT_LIMIT, STATES, TYPES } from '../../knowledge/search/hit.ts';
-import { type IndexContext, withMirrorIndex } from '../../knowledge/search/mirror-index.ts';
+import { paragraphs } from '../../core/template.ts';
+import { WIKI_FOLDER } from '../../knowledge/mirror/layout.ts';
+import type { Mirror } from '../../knowledge/mirror/state.ts';
+import { DEFAULT_LIMIT, MAX_LIMIT, STATES, TYPES } from '../../knowledge/search/hit.ts';
+import { withMirrorIndex } from '../../knowledge/search/mirror-index.ts';
 import { parseQuery } from '../../knowledge/search/query.ts';
 import { renderBlock, renderHit } from '../../knowledge/search/render.ts';
 import type { SearchIndex } from '../../knowledge/search/search-index.ts';
+import type { Services } from '../services.ts';
+import { asData } from './as-data.ts';
+import { indexContextOf } from './brain.ts';
 import description from './brain-search.md';
 
-const MAX_HITS = 25;
+const NO_HITS = 'No hits. Try other words, a prefix*, or fewer filters.';
 
 const input = z.object({
   query: z.string().optional(),
   id: z.string().optional().describe('A block to open, such as issues/12.md:3'),
   type: z.enum(TYPES).optional(),
   state: z.enum(STATES).optional(),
-  labels: z.array(z.string()).optional().describe('All must match'),
-  limit: z.int().min(1).max(MAX_HITS).optional(),
+  labels: z.array(z.string()).max(20).optional().describe('All must match'),
+  limit: z.int().min(1).max(MAX_LIMIT).optional(),
   start: startInput,
 });
 
-/** Its answers leave out scores and the time of the sync, so that a cached session survives a sync it does not feel. */
-export function brainSearchTool(context: IndexContext): Tool {
+export interface Searched {
+  mirror: Mirror;
+  /** Why the wiki's pages are left out, if they are. */
+  withoutWiki: string | undefined;
+  /** Stands above each answer. */
+  heading?: string;
+}
+
+/**
+ * For sessions and for MCP clients. `open` is asked at each call. Answers leave out scores, so that a cached session
+ * survives a sync it does not feel.
+ */
+export function brainSearchTool(services: Services, open: () => Promise<Searched>): Tool {
   return defineTool({
     name: 'brain_search',
     description: description.trim(),
     input,
     async run(request) {
-      const text = await withMirrorIndex(context, (index) => answer(index, request)).catch((error: unknown) => {
+      const { mirror, withoutWiki, heading } = await open();
+      const text = await withMirrorIndex(indexContextOf(services, mirror), (index) =>
+        answer(index, request, withoutWiki),
+      ).catch((error: unknown) => {
         throw error instanceof UserError ? new ToolError(error.message) : error;
       });
-      if (text === '') return 'No hits. Try other words, a prefix*, or fewer filters.';
-      const lines = context.redact(text).split('\n');
-      return delimit('project-history', page(lines, { start: request.start, limit: 1000, maxLineCharacters: 30_000 }));
+      return paragraphs(heading, text ? asData(services, 'project-history', text, request.start) : NO_HITS);
     },
   });
 }
 
-function answer(index: SearchIndex, request: z.infer<typeof input>): string {
+/** Refuses with a `UserError`, since any other error has the index rebuilt. */
+function answer(index: SearchIndex, request: z.infer<typeof input>, withoutWiki: string | undefined): string {
   const { query, id, type, state, labels = [], limit = DEFAULT_LIMIT } = request;
+  if (withoutWiki && (type === 'wiki' || id?.trim().startsWith(`${WIKI_FOLDER}/`))) throw new UserError(withoutWiki);
   if (id && !query) return renderBlock(index.show(id));
   if (id || !query) throw new UserError('Give either a query or an id.');
-  const hits = index.search(parseQuery(query), { types: type ? [type] : [], state, labels, limit });
-  return hits.map(renderHit).join('\n\n');
+  const types = type ? [type] : TYPES.filter((each) => !withoutWiki || each !== 'wiki');
+  return index.search(parseQuery(query), { types, state, labels, limit }).map(renderHit).join('\n\n');
 }

@@ -1,13 +1,18 @@
 import type { Tool } from '../../claude/tools/tool.ts';
 import { type RepoRef, repoName } from '../../core/references.ts';
 import { mirrorDirectory } from '../../knowledge/mirror/layout.ts';
-import { openMirror } from '../../knowledge/mirror/state.ts';
+import { hostedWiki, type Mirror, openMirror } from '../../knowledge/mirror/state.ts';
+import type { IndexContext } from '../../knowledge/search/mirror-index.ts';
 import type { Services } from '../services.ts';
+import type { Wiki, WikiOptions } from './wiki.ts';
 
 export interface BrainOptions {
   brain: boolean;
   noBrain: boolean;
 }
+
+export const OTHER_WIKI =
+  'The search leaves out wiki pages, because the mirror does not hold this wiki at this ref. Run `planwerk-agent brain sync` with the same --wiki-repo and --wiki-ref.';
 
 /** The mirror that a session may search. */
 export interface Brain {
@@ -19,11 +24,12 @@ export interface Brain {
 /** Reads the mirror's state and nothing more: the index is first opened when a session searches. */
 export async function resolveBrain(
   services: Services,
-  options: BrainOptions,
+  options: BrainOptions & WikiOptions,
   repo: RepoRef | undefined,
+  wiki: Wiki | undefined,
 ): Promise<Brain | undefined> {
   if (!options.brain || options.noBrain) return undefined;
-  const { log, signal, secrets, directories } = services;
+  const { log, directories } = services;
   const mirror = repo && (await openMirror(mirrorDirectory(directories.cache, repo)));
   if (!mirror) {
     log.warn(
@@ -33,9 +39,24 @@ export async function resolveBrain(
     );
     return undefined;
   }
-  const context = { directory: mirror.directory, redact: secrets.redact, log, signal };
+  const withWiki = mirrorsWiki(mirror, wiki, options);
+  if (wiki && !withWiki) log.info(OTHER_WIKI);
+  const searched = { mirror, withoutWiki: withWiki ? undefined : "The wiki's pages are not searched in this run." };
   return {
-    revision: mirror.revision,
-    searchTool: async () => (await import('./brain-tool.ts')).brainSearchTool(context),
+    revision: { items: mirror.items, withWiki, wiki: withWiki ? mirror.wiki?.commit : undefined },
+    searchTool: async () => (await import('./brain-tool.ts')).brainSearchTool(services, async () => searched),
   };
+}
+
+/** A mirror holds a wiki whatever the user chose, so a search must not get round the opt-in, the source or the pin. */
+export function mirrorsWiki({ wiki: copy }: Mirror, wiki: Wiki | undefined, { wikiRef }: WikiOptions): boolean {
+  if (!wiki || !copy) return false;
+  if (wiki.commit && wiki.commit === copy.commit) return true;
+  const folded = (name: string | undefined): string | undefined => hostedWiki(name)?.toLowerCase() ?? name;
+  return !wikiRef && folded(wiki.label) === folded(copy.repo);
+}
+
+export function indexContextOf({ host, secrets, log, signal }: Services, { directory, wiki }: Mirror): IndexContext {
+  const hosted = hostedWiki(wiki?.repo);
+  return { directory, wikiUrl: hosted && `${host.serverUrl}/${hosted}/wiki`, redact: secrets.redact, log, signal };
 }

@@ -46,9 +46,8 @@ export async function resolveKnowledge(
   options: KnowledgeOptions,
   target: RepoRef | undefined,
 ): Promise<KnowledgeSources> {
-  const [{ wiki, absent, notice }, brain, sources] = await Promise.all([
+  const [{ wiki, absent, notice }, sources] = await Promise.all([
     resolveWiki(services, workspace, options, target),
-    resolveBrain(services, options, target),
     Promise.all(
       options.patterns.map((source) => resolvePatternSource(services, workspace, source, options.remotePatternsTtl)),
     ),
@@ -56,7 +55,7 @@ export async function resolveKnowledge(
   return {
     wiki,
     absentWiki: absent,
-    brain,
+    brain: await resolveBrain(services, options, target, wiki),
     sources,
     repoPatterns: !options.noRepoPatterns,
     builtInPatterns: !options.noLocalPatterns,

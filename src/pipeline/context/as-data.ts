@@ -1,7 +1,7 @@
 import { page } from '../../claude/tools/page.ts';
 import { delimit } from '../../core/template.ts';
 import { stripControl } from '../../core/text.ts';
-import type { Services } from '../../pipeline/services.ts';
+import type { Services } from '../services.ts';
 
 const MAX_LINES = 1000;
 const MAX_LINE_CHARACTERS = 30_000;
