@@ -6,7 +6,7 @@ export interface Comment {
   id: number;
   url: string;
   body: string;
-  /** Undefined for a deleted account. */
+  /** As REST spells it, so a bot ends in `[bot]`. Undefined for a deleted account. */
   author: string | undefined;
   /** Whether the token's account wrote it. Nothing in a body can tell. */
   ours: boolean;
@@ -22,7 +22,7 @@ export interface CommentNode {
   fullDatabaseId: string;
   url: string;
   body: string;
-  author: { login: string } | null;
+  author: { __typename: string; login: string } | null;
   viewerDidAuthor: boolean;
 }
 
@@ -31,7 +31,7 @@ export interface Page<T> {
   pageInfo: { hasNextPage: boolean; endCursor: string | null };
 }
 
-export const COMMENT_FIELDS = 'fullDatabaseId url body author { login } viewerDidAuthor';
+export const COMMENT_FIELDS = 'fullDatabaseId url body author { __typename login } viewerDidAuthor';
 export const PAGE_INFO = 'pageInfo { hasNextPage endCursor }';
 
 const COMMENTS = `query($owner: String!, $repo: String!, $number: Int!, $after: String) {
@@ -68,5 +68,7 @@ export async function allNodes<T>(first: Page<T>, next: (after: string | null) =
 export function commentOf({ fullDatabaseId, url, body, author, viewerDidAuthor }: CommentNode): Comment {
   // GitHub's editor saves CRLF.
   const text = body.replaceAll('\r\n', '\n');
-  return { id: Number(fullDatabaseId), url, body: text, author: author?.login, ours: viewerDidAuthor };
+  // GraphQL drops the suffix, and a person may hold the bare name.
+  const login = author?.__typename === 'Bot' ? `${author.login}[bot]` : author?.login;
+  return { id: Number(fullDatabaseId), url, body: text, author: login, ours: viewerDidAuthor };
 }

@@ -60,8 +60,7 @@ export class Posted {
       const tracked = ours && readInlineComment(body, placeOfThread(thread));
       if (!tracked) continue;
       const by = thread.resolved ? thread.resolvedBy : undefined;
-      // GraphQL spells a bot with its suffix here, and without it as an author.
-      const byMaintainer = by !== undefined && by !== `${author}[bot]` && (await this.#isMaintainer(by));
+      const byMaintainer = by !== undefined && !by.endsWith('[bot]') && (await this.#isMaintainer(by));
       own.push({
         ...thread,
         tracked,
