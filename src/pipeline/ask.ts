@@ -4,6 +4,7 @@ import { repositoryTools } from '../claude/tools/repository.ts';
 import type { Tool } from '../claude/tools/tool.ts';
 import { delimit, paragraphs } from '../core/template.ts';
 import type { Tree } from '../git/tree.ts';
+import { evidenceBlock } from '../knowledge/evidence/describe.ts';
 import { memoryForPrompt } from '../knowledge/memory/index-lines.ts';
 import { type Focus, patternsForPrompt } from '../knowledge/patterns/prompt.ts';
 import { Guidance } from './context/guidance.ts';
@@ -58,7 +59,7 @@ export async function prepareAsk({ runtime, tree, models, sources, cache, focus 
 }
 
 async function knowledgeBlock(
-  { memory, patterns }: Knowledge,
+  { memory, patterns, evidence }: Knowledge,
   guidance: Guidance,
   focus: Focus,
   warn: (message: string) => void,
@@ -69,5 +70,6 @@ async function knowledgeBlock(
     ...instructions.map(({ text, path }) => delimit('guidance', text, { file: path })),
     delimit('memory_index', memoryForPrompt(memory, focus.text, warn), { open_with: 'read_memory' }),
     delimit('patterns', patternsForPrompt(patterns, focus, { scopeByPath: false }).text, { open_with: 'read_pattern' }),
+    evidenceBlock(await evidence?.()),
   );
 }

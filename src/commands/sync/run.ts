@@ -1,5 +1,6 @@
 import { Cache } from '../../cache/cache.ts';
 import { UserError } from '../../core/errors.ts';
+import type { FileSource } from '../../core/files.ts';
 import { redactDeep } from '../../core/redact.ts';
 import type { SyncEntry, SyncReport } from '../../core/sync-schema.ts';
 import { plural } from '../../core/text.ts';
@@ -16,9 +17,9 @@ import { changeWiki, commitMessage } from '../../pipeline/write-back/change.ts';
 import { type PageEdit, pageHashes } from '../../pipeline/write-back/edit.ts';
 import { type Consent, requireConsent } from '../../pipeline/write-back/gate.ts';
 import { renderJson } from '../../report/json.ts';
+import { gatherFacts, staleByRules } from './evidence.ts';
 import { readWikiPages, type WikiPage } from './pages.ts';
 import { renderSync } from './render.ts';
-import { flagPages } from './session.ts';
 import { verifyFlags } from './verify.ts';
 
 export interface SyncOptions extends ModelOptions, CacheOptions, Pick<WikiOptions, 'wikiRef' | 'wikiRepo'> {
@@ -27,7 +28,10 @@ export interface SyncOptions extends ModelOptions, CacheOptions, Pick<WikiOption
   format: 'markdown' | 'json';
 }
 
-export async function runSync(services: Services, written: string, options: SyncOptions): Promise<void> {
+type Checked = Pick<SyncReport, 'engine' | 'entries' | 'evidence'>;
+
+/** 1 when a page that was to be pruned was skipped. */
+export async function runSync(services: Services, written: string, options: SyncOptions): Promise<number> {
   const consent = { yes: options.yes, interactive: true };
   if (options.prune) requireConsent(services, consent);
   const subject = await repositorySubject(services, written, { local: false, force: false });
@@ -38,8 +42,12 @@ export async function runSync(services: Services, written: string, options: Sync
 
   const notices = notice ? [notice] : [];
   const note = (message: string): void => void notices.push(message);
-  const pages = wiki ? await readWikiPages(await wiki.files(), note) : [];
-  const entries = pages.length > 0 ? await checkPages(services, subject, pages, options, note) : [];
+  const files = await wiki?.files();
+  const pages = files ? await readWikiPages(files, note) : [];
+  const checked: Checked =
+    files && pages.length > 0
+      ? await checkPages(services, subject, { files, pages }, options, note)
+      : { entries: [], evidence: [] };
   const report = redactDeep<SyncReport>(
     {
       repo: subject.label,
@@ -47,27 +55,36 @@ export async function runSync(services: Services, written: string, options: Sync
       wiki_repo: target.label,
       wiki_commit: wiki?.commit,
       pages: pages.length,
-      entries,
+      ...checked,
       notices,
     },
     services.secrets.redact,
   );
   services.print(options.format === 'json' ? renderJson(report) : renderSync(report));
 
-  const prunable = entries.filter(({ confidence }) => confidence !== 'uncertain');
-  if (!wiki || prunable.length === 0) return;
-  if (options.prune) await prune(services, wiki, prunable, subject, consent);
-  else services.log.info(`Nothing was changed. --prune deletes ${plural(prunable.length, 'page')}.`);
+  const prunable = checked.entries.filter(({ confidence }) => confidence !== 'uncertain');
+  if (!wiki || prunable.length === 0) return 0;
+  if (options.prune) return prune(services, wiki, prunable, subject, consent);
+  const flags = checked.engine === 'rules' ? '--engine rules --prune' : '--prune';
+  services.log.info(`Nothing was changed. ${flags} deletes ${plural(prunable.length, 'page')}.`);
+  return 0;
 }
 
 async function checkPages(
   services: Services,
   subject: RepositorySubject,
-  pages: WikiPage[],
+  { files, pages }: { files: FileSource; pages: WikiPage[] },
   options: SyncOptions,
   note: Warn,
-): Promise<SyncEntry[]> {
-  const models = await resolveModels(services, options, 'never');
+): Promise<Checked> {
+  const models = await resolveModels(services, options, options.prune || services.env.CI ? 'on-request' : 'fall-back');
+  const { engine, tiers } = models.setup;
+  const code = await subject.open();
+  services.progress.stage(`Checking ${plural(pages.length, 'page')}`);
+  const facts = await gatherFacts(pages, files, code, note);
+  const evidence = [...facts.values()].flatMap(({ found }) => found);
+  if (engine === 'rules') return { engine, entries: staleByRules(pages, facts), evidence };
+
   const policy = { read: !options.noCache, write: true, maxAgeMs: options.cacheMaxAge };
   const owner = { command: 'sync', subject: subject.label };
   // The pages are in each session's key, so a run with --prune acts on the report that was just read.
@@ -76,10 +93,9 @@ async function checkPages(
     new Cache(services.directories.cache, policy, owner, services.log),
     subject.key,
   );
-  const code = await subject.open();
-  const codePaths = await CitedPaths.of(code);
-  services.progress.stage(`Checking ${plural(pages.length, 'page')}`);
-  return verifyFlags(await flagPages(pages, code, sessions, models.setup.tiers.main), pages, codePaths, note);
+  const { flagPages } = await import('./session.ts');
+  const flags = await flagPages(pages, facts, code, sessions, tiers.main);
+  return { engine, entries: verifyFlags(flags, pages, await CitedPaths.of(code), note, facts), evidence };
 }
 
 async function prune(
@@ -88,7 +104,7 @@ async function prune(
   entries: SyncEntry[],
   { label, head }: RepositorySubject,
   consent: Consent,
-): Promise<void> {
+): Promise<number> {
   const paths = entries.flatMap(({ path, superseded_by }) => (superseded_by ? [path, superseded_by] : [path]));
   const bases = await pageHashes(await wiki.files(), paths);
   const edits = entries.map(
@@ -101,5 +117,6 @@ async function prune(
   );
   const describe = (applied: PageEdit[]): string =>
     commitMessage(`Prune ${plural(applied.length, 'entry')}`, `${label}@${head.slice(0, 7)}`, applied);
-  await changeWiki(services, { wiki, edits, describe }, consent);
+  const { skipped } = await changeWiki(services, { wiki, edits, describe }, consent);
+  return skipped.length > 0 ? 1 : 0;
 }

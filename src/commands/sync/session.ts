@@ -8,6 +8,7 @@ import { delimit } from '../../core/template.ts';
 import type { Tree } from '../../git/tree.ts';
 import { type Ranker, rankerOf, termsOf } from '../../knowledge/relevance.ts';
 import type { Sessions } from '../../pipeline/sessions.ts';
+import type { PageFacts } from './evidence.ts';
 import { batchesOf, type WikiPage } from './pages.ts';
 import instructions from './prompts/instructions.md';
 import task from './prompts/task.md';
@@ -28,7 +29,13 @@ const answerSchema = z.object({ entries: z.array(flagSchema) });
 export type Flag = z.infer<typeof flagSchema>;
 
 /** One session for a small wiki. A large one is split, and each session can still find and open every page. */
-export async function flagPages(pages: WikiPage[], code: Tree, sessions: Sessions, tier: Tier): Promise<Flag[]> {
+export async function flagPages(
+  pages: WikiPage[],
+  facts: Map<string, PageFacts>,
+  code: Tree,
+  sessions: Sessions,
+  tier: Tier,
+): Promise<Flag[]> {
   const batches = batchesOf(pages);
   const rank = rankerOf(pages, ({ headline, text }) => termsOf(headline, text));
   const tools = [...repositoryTools({ head: code }), readPageTool(pages), searchPagesTool(rank)];
@@ -41,6 +48,7 @@ export async function flagPages(pages: WikiPage[], code: Tree, sessions: Session
         instructions: { name: 'sync', template: instructions },
         data: [
           batch.map(({ path, text }) => delimit('wiki_page', text, { path })).join('\n\n'),
+          delimit('evidence_check', factLines(batch, facts).join('\n')),
           delimit('other_pages', indexLines(relatedTo(batch, rank)).join('\n')),
         ].filter(Boolean),
         task: { name: 'sync', template: task },
@@ -50,6 +58,10 @@ export async function flagPages(pages: WikiPage[], code: Tree, sessions: Session
     ),
   );
   return answers.flatMap(({ answer }) => answer.entries);
+}
+
+function factLines(batch: WikiPage[], facts: Map<string, PageFacts>): string[] {
+  return batch.flatMap(({ path }) => facts.get(path)?.found.map(({ detail }) => `- ${path}: ${detail}`) ?? []);
 }
 
 function relatedTo(batch: WikiPage[], rank: Ranker<WikiPage>): WikiPage[] {

@@ -1,12 +1,20 @@
 import { byteOrder } from '../../core/files.ts';
 import type { SyncEntry } from '../../core/sync-schema.ts';
+import { mentionedPaths } from '../../knowledge/evidence/mentions.ts';
 import type { Warn } from '../../knowledge/page.ts';
 import type { CitedPaths } from '../../pipeline/cited-paths.ts';
+import type { PageFacts } from './evidence.ts';
 import type { WikiPage } from './pages.ts';
 import type { Flag } from './session.ts';
 
 /** The model's flags that hold up: each names a real page, and every redundant page has one that stays. */
-export function verifyFlags(flags: Flag[], pages: WikiPage[], codePaths: CitedPaths, warn: Warn): SyncEntry[] {
+export function verifyFlags(
+  flags: Flag[],
+  pages: WikiPage[],
+  codePaths: CitedPaths,
+  warn: Warn,
+  facts?: Map<string, PageFacts>,
+): SyncEntry[] {
   const kinds = new Map(pages.map(({ path, kind }) => [path, kind]));
   const entries = new Map<string, SyncEntry>();
   const successors = new Map<string, string>();
@@ -19,7 +27,7 @@ export function verifyFlags(flags: Flag[], pages: WikiPage[], codePaths: CitedPa
     if (!kind || entries.has(path)) continue;
     const entry = { path, kind, classification, reason, confidence };
     const survivor = survivorOf(superseded_by, successors);
-    if (isStale(flag)) entries.set(path, checkedAgainstCode(entry, flag.missing_files, codePaths));
+    if (isStale(flag)) entries.set(path, checkedAgainstCode(entry, flag.missing_files, codePaths, facts?.get(path)));
     else if (!kinds.has(survivor)) ignore(path, `the wiki has no page "${superseded_by}" to replace it`);
     else if (survivor === path || entries.has(survivor)) ignore(path, 'no page that replaces it would be left');
     else {
@@ -50,8 +58,16 @@ function survivorOf(path: string, successors: Map<string, string>): string {
   return end;
 }
 
-function checkedAgainstCode(entry: SyncEntry, missing: string[], codePaths: CitedPaths): SyncEntry {
+function checkedAgainstCode(entry: SyncEntry, missing: string[], codePaths: CitedPaths, facts?: PageFacts): SyncEntry {
+  const doubt = doubtAbout(missing, codePaths, facts);
+  return doubt ? { ...entry, confidence: 'uncertain', reason: `${entry.reason} (However, ${doubt}.)` } : entry;
+}
+
+function doubtAbout(missing: string[], codePaths: CitedPaths, facts: PageFacts | undefined): string | undefined {
   const present = missing.find((path) => codePaths.exists(path));
-  if (present === undefined) return entry;
-  return { ...entry, confidence: 'uncertain', reason: `${entry.reason} (However, ${present} does exist.)` };
+  if (present !== undefined) return `${present} does exist`;
+  const named = new Set(missing.flatMap((path) => [path, ...mentionedPaths(`\`${path.replaceAll('`', '')}\``)]));
+  const moved = facts?.found.find(({ path, moved_to }) => moved_to && named.has(path));
+  if (moved) return `${moved.path} has only moved, to ${moved.moved_to}`;
+  return facts?.mayBeAhead ? 'the code that it cites may be on a branch that is not merged' : undefined;
 }

@@ -2,6 +2,7 @@ import type { Log } from '../../core/log.ts';
 import { delimit, paragraphs } from '../../core/template.ts';
 import { oneLine, truncate } from '../../core/text.ts';
 import type { Tree } from '../../git/tree.ts';
+import { evidenceBlock } from '../../knowledge/evidence/describe.ts';
 import { memoryForPrompt } from '../../knowledge/memory/index-lines.ts';
 import type { Page } from '../../knowledge/page.ts';
 import { patternsForPrompt } from '../../knowledge/patterns/prompt.ts';
@@ -49,6 +50,7 @@ export async function knowledgeBlock(rules: Tree, knowledge: Knowledge, focus: F
     delimit('skills', skills.map(skillLine).join('\n'), { open_with: 'read_skill' }),
     delimit('memory_index', memory, { open_with: 'read_memory' }),
     delimit('patterns', patterns.text, { open_with: 'read_pattern' }),
+    evidenceBlock(await knowledge.evidence?.()),
   );
 }
 

@@ -1,7 +1,11 @@
 import type { Tool } from '../../claude/tools/tool.ts';
 import type { FileSource } from '../../core/files.ts';
 import type { Log } from '../../core/log.ts';
+import { once } from '../../core/once.ts';
+import { Tree } from '../../git/tree.ts';
 import { catalogSource } from '../../knowledge/catalog.ts';
+import type { EvidenceCheck } from '../../knowledge/evidence/describe.ts';
+import { checkKnowledge, PatternTexts } from '../../knowledge/evidence/pages.ts';
 import { loadMemory, type MemoryPage } from '../../knowledge/memory/load.ts';
 import { loadPatterns, type PatternFolder } from '../../knowledge/patterns/load.ts';
 import type { Pattern } from '../../knowledge/patterns/pattern.ts';
@@ -20,6 +24,8 @@ export interface Knowledge {
   tags: string[];
   /** `brain_search`, with --brain. */
   searchTools: Tool[];
+  /** Checks the pages' citations against the tree of the rules, once, when a session first needs it. */
+  evidence?: () => Promise<EvidenceCheck>;
 }
 
 export interface RepositoryFiles {
@@ -49,11 +55,18 @@ export async function loadKnowledge(
   if ((await repository.rules.list('.planwerk')).some(({ path, kind }) => path === '.planwerk' && kind !== 'file')) {
     warn('.planwerk is a symlink or a submodule, so its patterns and checklists are not read. Make it a plain folder.');
   }
-  const allPatterns = await loadPatterns(folders, warn);
+  const texts = new PatternTexts();
+  const allPatterns = await loadPatterns(
+    folders.map((folder) => texts.watch(folder)),
+    warn,
+  );
   const memory = wikiFiles ? await loadMemory(wikiFiles, warn) : [];
   const patterns = applicablePatterns(allPatterns, { tags, maxPatterns: sources.maxPatterns }, warn);
   log.debug(
     `${patterns.length} of ${allPatterns.length} patterns apply (tags: ${tags.join(', ') || 'none'}); ${memory.length} memory pages`,
   );
-  return { patterns, allPatterns, memory, tags, searchTools: sources.brain ? [await sources.brain.searchTool()] : [] };
+  const { rules } = repository;
+  const evidence = rules instanceof Tree ? once(() => checkKnowledge(rules, { memory, patterns }, texts)) : undefined;
+  const searchTools = sources.brain ? [await sources.brain.searchTool()] : [];
+  return { patterns, allPatterns, memory, tags, searchTools, evidence };
 }

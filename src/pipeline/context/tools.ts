@@ -1,20 +1,29 @@
 import * as z from 'zod';
 import { page, startInput } from '../../claude/tools/page.ts';
 import { defineTool, type Tool, ToolError } from '../../claude/tools/tool.ts';
+import { evidenceNote } from '../../knowledge/evidence/describe.ts';
 import { indexLine } from '../../knowledge/memory/index-lines.ts';
 import type { MemoryPage } from '../../knowledge/memory/load.ts';
 import type { Pattern } from '../../knowledge/patterns/pattern.ts';
 import { patternText } from '../../knowledge/patterns/prompt.ts';
+import type { Knowledge } from './load.ts';
 
 /** Prose is often one paragraph to a line. */
 const PROSE = { limit: 1000, maxLineCharacters: 30_000 };
 
 /** `read_pattern` and `read_memory`, each only when there is something to read. */
-export function knowledgeTools({ patterns, memory }: { patterns: Pattern[]; memory: MemoryPage[] }): Tool[] {
-  return [...(patterns.length > 0 ? [readPattern(patterns)] : []), ...(memory.length > 0 ? [readMemory(memory)] : [])];
+export function knowledgeTools({
+  patterns,
+  memory,
+  evidence,
+}: Pick<Knowledge, 'patterns' | 'memory' | 'evidence'>): Tool[] {
+  return [
+    ...(patterns.length > 0 ? [readPattern(patterns, evidence)] : []),
+    ...(memory.length > 0 ? [readMemory(memory, evidence)] : []),
+  ];
 }
 
-function readPattern(patterns: Pattern[]): Tool {
+function readPattern(patterns: Pattern[], evidence: Knowledge['evidence']): Tool {
   const byName = new Map(patterns.map((pattern) => [pattern.name.toLowerCase(), pattern]));
   return defineTool({
     name: 'read_pattern',
@@ -28,12 +37,13 @@ function readPattern(patterns: Pattern[]): Tool {
         );
       const pattern = byName.get(name.trim().toLowerCase());
       if (!pattern) throw new ToolError('No pattern has that name. Leave the name out to list them.');
-      return page(patternText(pattern).split('\n'), { start, ...PROSE });
+      const note = evidenceNote((await evidence?.())?.patterns.get(pattern.name));
+      return page([...note, ...patternText(pattern).split('\n')], { start, ...PROSE });
     },
   });
 }
 
-function readMemory(pages: MemoryPage[]): Tool {
+function readMemory(pages: MemoryPage[], evidence: Knowledge['evidence']): Tool {
   const byName = new Map(pages.map((memory) => [memory.name, memory]));
   return defineTool({
     name: 'read_memory',
@@ -44,7 +54,8 @@ function readMemory(pages: MemoryPage[]): Tool {
       const bare = name.replace(/^memory\//, '');
       const memory = byName.get(bare) ?? byName.get(`${bare}.md`);
       if (!memory) throw new ToolError('No page has that name. Leave the name out to list them.');
-      return page(memory.body.split('\n'), { start, ...PROSE });
+      const note = evidenceNote((await evidence?.())?.memory.get(memory.name));
+      return page([...note, ...memory.body.split('\n')], { start, ...PROSE });
     },
   });
 }

@@ -1,6 +1,7 @@
 import { linesOf } from '../../core/change.ts';
 import type { Log } from '../../core/log.ts';
 import { delimit, paragraphs } from '../../core/template.ts';
+import { evidenceBlock } from '../../knowledge/evidence/describe.ts';
 import { memoryForPrompt } from '../../knowledge/memory/index-lines.ts';
 import type { Page } from '../../knowledge/page.ts';
 import { patternsForPrompt } from '../../knowledge/patterns/prompt.ts';
@@ -27,11 +28,12 @@ export async function prepareBriefings(
 ): Promise<Brief> {
   const guidance = new Guidance(scope.rules, log);
   const allPaths = scope.files.map(({ path }) => path);
-  const [checklist, glossary, todos, instructions] = await Promise.all([
+  const [checklist, glossary, todos, instructions, evidence] = await Promise.all([
     guidance.checklist(builtInChecklist),
     guidance.glossary(),
     guidance.todos(),
     guidance.instructionsFor(allPaths),
+    knowledge.evidence?.(),
   ]);
   const common = paragraphs(
     delimit('checklist', checklist),
@@ -55,6 +57,7 @@ export async function prepareBriefings(
       ...instructions.filter(({ path }) => applicable.has(path)).map((page) => pageBlock('guidance', page)),
       delimit('memory_index', memoryForPrompt(knowledge.memory, text, warnOnce), { open_with: 'read_memory' }),
       delimit('patterns', patterns, { open_with: 'read_pattern' }),
+      evidenceBlock(evidence),
     );
     return { data: [known, scope.present(part, parts.length > 1)], patterns: { inline, indexed } };
   };
