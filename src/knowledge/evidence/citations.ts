@@ -85,7 +85,7 @@ function parseEntry(entry: string): Citation | string {
   const written = text.replace(COMMIT, '').trim();
   if (/ @ /.test(written)) return 'what follows "@" is not a commit id of at least 7 hex digits';
   if (/\s/.test(written.replace(/`[^`]*(`|$)/g, ''))) {
-    return 'it is not path[#symbol][ @ commit]; separate entries by commas, and put a path with spaces in backticks';
+    return 'it is not like `path#symbol @ commit`; separate entries by commas, and put a path with spaces in backticks';
   }
   const place = written.replaceAll('`', '').trim().replace(LINES, '');
   const symbol = SYMBOL.exec(place)?.[1]?.replace(/\(\)$/, '').trim();

@@ -3,6 +3,7 @@ import * as actors from './actors.ts';
 import * as history from './history.ts';
 import * as issues from './issues.ts';
 import { Query, Repository } from './query.ts';
+import { reactionTypes } from './reactions.ts';
 import * as reviews from './reviews.ts';
 import * as shipping from './shipping.ts';
 
@@ -16,6 +17,7 @@ export const types: Record<string, Fields<never>> = {
 };
 
 for (const [name, fields] of [history, shipping].flatMap(Object.entries)) types[name] = { ...types[name], ...fields };
+for (const [name, fields] of Object.entries(reactionTypes)) types[name] = { ...types[name], ...fields };
 
 const TYPE_BY_ID_PREFIX: Record<string, string> = {
   I: 'Issue',
