@@ -2,7 +2,16 @@ import type { Runtime } from '../pipeline/services.ts';
 import { defineCommand } from './command.ts';
 import { duration, oneOf, optional, text, toggle, type Values } from './setting.ts';
 
-const SCOPES = ['review', 'propose', 'audit', 'glossary', 'elaborate', 'gap-analysis', 'review-prepared'] as const;
+const SCOPES = [
+  'review',
+  'propose',
+  'audit',
+  'glossary',
+  'elaborate',
+  'gap-analysis',
+  'review-prepared',
+  'eval',
+] as const;
 
 const implementation = (): Promise<typeof import('../commands/cache/run.ts')> => import('../commands/cache/run.ts');
 

@@ -4,6 +4,7 @@ import { brain } from './brain.ts';
 import { cache } from './cache.ts';
 import type { CommandSpec } from './command.ts';
 import { elaborate } from './elaborate.ts';
+import { evaluate } from './eval.ts';
 import { extract } from './extract.ts';
 import { featureWiki } from './feature-wiki.ts';
 import { fix } from './fix.ts';
@@ -35,6 +36,7 @@ export const COMMANDS: CommandSpec[] = [
   featureWiki,
   sync,
   extract,
+  evaluate,
   cache,
   schema,
   ...MOVED_TO_SKILLS,

@@ -13,6 +13,15 @@ import {
 import { optional, text, toggle } from './setting.ts';
 import { SETTINGS } from './settings.ts';
 
+/** The flags that change what a review looks at. */
+export const PASS_FLAGS = {
+  scopePatterns: SETTINGS.scopePatterns,
+  thorough: toggle('--thorough', 'add a pass that tries to break the change'),
+  specialists: toggle('--specialists', 'add a pass for each field that the changed paths concern'),
+  coverageMap: toggle('--coverage-map', 'map the changed functions to their tests'),
+  partitionFiles: SETTINGS.partitionFiles,
+};
+
 const FLAGS = {
   base: {
     flag: '--base <ref>',
@@ -25,11 +34,7 @@ const FLAGS = {
   ...BRAIN_FLAGS,
   ...NO_CAPTURE_FLAG,
   ...PATTERN_FLAGS,
-  scopePatterns: SETTINGS.scopePatterns,
-  thorough: toggle('--thorough', 'add a pass that tries to break the change'),
-  specialists: toggle('--specialists', 'add a pass for each field that the changed paths concern'),
-  coverageMap: toggle('--coverage-map', 'map the changed functions to their tests'),
-  partitionFiles: SETTINGS.partitionFiles,
+  ...PASS_FLAGS,
   ...FINDING_FLAGS,
   postReview: toggle('--post-review', 'keep one summary comment on the pull request up to date'),
   inline: toggle('--inline', 'also comment on the lines, once per finding; implies --post-review'),

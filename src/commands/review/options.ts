@@ -28,11 +28,6 @@ export interface ReviewOptions
   printPrompt: boolean;
 }
 
-export function passOptionsOf(options: ReviewOptions): PassOptions {
-  const { thorough, specialists, coverageMap, scopePatterns, diffExclusions, partitionFiles, finderTools } = options;
-  return { thorough, specialists, coverageMap, scopePatterns, diffExclusions, partitionFiles, finderTools };
-}
-
 /** The flag that makes the run post, if any. */
 export function postFlagOf({ postReview, inline }: PostOptions): string | undefined {
   if (inline) return '--inline';

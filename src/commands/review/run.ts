@@ -7,20 +7,14 @@ import { ResultSlot } from '../../pipeline/analyze.ts';
 import { resolveKnowledge } from '../../pipeline/context/resolve.ts';
 import { resolveModels } from '../../pipeline/models.ts';
 import { exitCodeOf, printCapture, printReport, reportOf, wasAllReused } from '../../pipeline/outcome.ts';
+import { passOptionsOf } from '../../pipeline/review/scope.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { confirmDirtyTree, requireCheckout } from '../../pipeline/subject/local.ts';
 import { localWorkSubject } from '../../pipeline/subject/local-work.ts';
 import { pullRequestRef, pullRequestSubject } from '../../pipeline/subject/pull-request.ts';
 import type { ChangeSubject } from '../../pipeline/subject/subject.ts';
 import type { FreshReview, ReviewRequest } from './fresh.ts';
-import {
-  passOptionsOf,
-  postFlagOf,
-  type ReviewOptions,
-  refuseConflicts,
-  rulesUseOf,
-  type SubjectOptions,
-} from './options.ts';
+import { postFlagOf, type ReviewOptions, refuseConflicts, rulesUseOf, type SubjectOptions } from './options.ts';
 
 /** What to review. It is known before the config file is read, because it decides which copy of that file counts. */
 export async function reviewSubject(

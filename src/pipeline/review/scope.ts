@@ -31,3 +31,9 @@ export interface PassOptions {
   /** Empty is all tools. */
   finderTools: string[];
 }
+
+/** Exactly these fields, for a cache key. */
+export function passOptionsOf(options: PassOptions): PassOptions {
+  const { thorough, specialists, coverageMap, scopePatterns, diffExclusions, partitionFiles, finderTools } = options;
+  return { thorough, specialists, coverageMap, scopePatterns, diffExclusions, partitionFiles, finderTools };
+}

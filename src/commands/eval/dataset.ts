@@ -1,0 +1,103 @@
+import { readFile, stat } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { parse } from 'yaml';
+import * as z from 'zod';
+import { hasCode, messageOf, UserError } from '../../core/errors.ts';
+import builtIn from './cases.yaml' with { type: 'text' };
+
+export const BUILT_IN = 'built-in';
+const MAX_BYTES = 64 * 1024 * 1024;
+
+const line = z.int().positive();
+const path = z.string().refine((text) => !/(^|\/)(\.{0,2}|\.git)(\/|$)/i.test(text), 'must be a plain relative path');
+/** In `head`, null deletes a file and one that is not named stays as it is. */
+const files = z.record(path, z.string().nullable());
+
+const expectedSchema = z.strictObject({
+  path: z.string(),
+  lines: z.union([line.transform((only): [number, number] => [only, only]), z.tuple([line, line])]),
+  side: z.enum(['head', 'base']).default('head'),
+  text: z.string().min(1),
+});
+export type Expected = z.infer<typeof expectedSchema>;
+
+const caseSchema = z
+  .strictObject({
+    id: z.string().min(1),
+    title: z.string().default(''),
+    repo: z.string().optional(),
+    base: z.union([z.string(), files]),
+    head: z.union([z.string(), files]),
+    findings: z.array(expectedSchema),
+    /** Shows that a label is true. It is never run, and no reviewer sees it. */
+    check: z.string().optional(),
+  })
+  .refine(({ repo, base, head }) => [base, head].every((side) => (typeof side === 'string') === (repo !== undefined)), {
+    error: 'base and head must be commits or refs (in quotes) with a repo, and files without one',
+  });
+export type Case = z.infer<typeof caseSchema>;
+
+const datasetSchema = z.strictObject({
+  version: z.literal(1),
+  labels: z.string().optional(),
+  cases: z.array(caseSchema).min(1),
+});
+export type Dataset = Omit<z.infer<typeof datasetSchema>, 'version'>;
+
+const aacrSchema = z
+  .array(
+    z.object({
+      githubPrUrl: z.string().regex(/\/[^/]+\/[^/]+\/pull\/\d+/),
+      source_commit: z.string(),
+      target_commit: z.string(),
+      comments: z.array(
+        z.object({
+          path: z.string(),
+          note: z.string(),
+          side: z.string().nullish(),
+          from_line: z.int().nullish(),
+          to_line: z.int().nullish(),
+        }),
+      ),
+    }),
+  )
+  .min(1);
+
+export async function loadDataset(written: string, cwd: string): Promise<Dataset> {
+  const value = written === BUILT_IN ? parse(builtIn) : await readData(resolve(cwd, written), written);
+  const parsed = Array.isArray(value)
+    ? aacrSchema.transform(fromAacr).safeParse(value)
+    : datasetSchema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  throw new UserError(
+    `${written} is not a dataset: ${z.core.toDotPath(issue?.path ?? []) || 'the top level'}: ${issue?.message}.`,
+  );
+}
+
+async function readData(file: string, name: string): Promise<unknown> {
+  try {
+    if ((await stat(file)).size > MAX_BYTES) throw new Error('it is larger than 64 MB');
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file));
+    return /\.json$/i.test(file) ? JSON.parse(text) : parse(text);
+  } catch (error) {
+    if (hasCode(error, 'ENOENT'))
+      throw new UserError(`There is no file ${name}. Name a JSON or YAML dataset, or ${BUILT_IN}.`);
+    throw new UserError(`${name} cannot be read: ${messageOf(error).split('\n')[0]}`);
+  }
+}
+
+/** AACR-Bench's `positive_samples.json`. A comment without lines is about its whole file. */
+function fromAacr(samples: z.infer<typeof aacrSchema>): Dataset {
+  const cases = samples.map(({ githubPrUrl, source_commit: base, target_commit: head, comments }): Case => {
+    const [, repo, number] = /\/([^/]+\/[^/]+)\/pull\/(\d+)/.exec(githubPrUrl) ?? [];
+    const findings = comments.map(({ path, note, side, from_line, to_line }): Expected => {
+      const given = [from_line, to_line].filter((each): each is number => Boolean(each));
+      const lines: Expected['lines'] =
+        given.length > 0 ? [Math.min(...given), Math.max(...given)] : [1, Number.MAX_SAFE_INTEGER];
+      return { path, lines, side: side?.toLowerCase() === 'left' ? 'base' : 'head', text: note };
+    });
+    return { id: `${repo}#${number}`, title: '', repo, base, head, findings };
+  });
+  return { labels: 'AACR-Bench', cases };
+}

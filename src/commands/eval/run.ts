@@ -1,0 +1,74 @@
+import { dirname, resolve } from 'node:path';
+import { UserError } from '../../core/errors.ts';
+import { sum } from '../../core/group.ts';
+import { redactDeep } from '../../core/redact.ts';
+import { type Models, resolveModels } from '../../pipeline/models.ts';
+import type { Services } from '../../pipeline/services.ts';
+import { renderJson } from '../../report/json.ts';
+import { loadDataset } from './dataset.ts';
+import { type Run, renderEvaluation, summarise } from './report.ts';
+import type { Configuration } from './review.ts';
+import { reviewAll, scoreAll } from './score.ts';
+
+export interface EvalOptions extends Configuration {
+  judgeModel: string | undefined;
+  noJudge: boolean;
+  /** 0 is all. */
+  limit: number;
+  json: boolean;
+}
+
+/** Resolves to 1 when a case could not be scored. `other` is what the second configuration changes. */
+export async function runEval(
+  services: Services,
+  written: string,
+  options: EvalOptions,
+  other?: { name: string; options: Partial<Configuration> },
+): Promise<number> {
+  const dataset = await loadDataset(written, services.cwd);
+  const cases = dataset.cases.slice(0, options.limit || undefined);
+  const configurations = [
+    { name: 'as given', options },
+    ...(other ? [{ name: other.name, options: { ...options, ...other.options } }] : []),
+  ];
+  const started: Models[] = [];
+  // Each stage has a meter of its own, and what the earlier ones left of --max-cost.
+  const start = async (wanted: Configuration, rules: 'on-request' | 'never'): Promise<Models> => {
+    const left = Math.max(options.maxCost - sum(started, ({ meter }) => meter.spent ?? 0), Number.EPSILON);
+    const models = await resolveModels(services, { ...wanted, maxCost: options.maxCost > 0 ? left : 0 }, rules);
+    started.push(models);
+    return models;
+  };
+  const startJudge = async (): Promise<Models | undefined> => {
+    if (options.noJudge) return undefined;
+    const engine = options.engine === 'rules' ? 'auto' : options.engine;
+    return start({ ...options, engine, claudeModel: options.judgeModel ?? options.claudeModel }, 'never').catch(
+      (error: unknown) => {
+        throw error instanceof UserError
+          ? new UserError(`${error.message} --no-judge matches findings by place alone.`)
+          : error;
+      },
+    );
+  };
+  // A missing judge must show before any review is paid for.
+  const judgeModel = (await startJudge())?.setup.tiers.main.model;
+
+  const runs: Run[] = [];
+  for (const configuration of configurations) {
+    const reviewer = {
+      services,
+      options: configuration.options,
+      models: await start(configuration.options, 'on-request'),
+    };
+    const reviews = await reviewAll(reviewer, cases, dirname(resolve(services.cwd, written)));
+    const judge = await startJudge();
+    const results = await scoreAll(reviewer, reviews, judge);
+    runs.push({ name: configuration.name, models: reviewer.models, judge, results });
+  }
+  const evaluation = redactDeep(
+    summarise({ dataset: written, labels: dataset.labels, judge: judgeModel }, runs),
+    services.secrets.redact,
+  );
+  services.print(options.json ? renderJson(evaluation) : renderEvaluation(evaluation));
+  return evaluation.not_scored.length > 0 ? 1 : 0;
+}
