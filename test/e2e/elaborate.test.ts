@@ -220,12 +220,13 @@ test('a hit fetches nothing, whatever the format, the write flags or the version
 function otherRelease(world, version) {
   const root = join(import.meta.dirname, '../..');
   const copy = world.dir('release');
-  for (const folder of ['bin', 'dist']) cpSync(join(root, folder), join(copy, folder), { recursive: true });
+  const filter = (path) => !path.includes('bytecode-');
+  for (const folder of ['bin', 'dist']) cpSync(join(root, folder), join(copy, folder), { recursive: true, filter });
   symlinkSync(join(root, 'node_modules'), join(copy, 'node_modules'));
   const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
   writeFileSync(join(copy, 'package.json'), JSON.stringify({ ...manifest, version }));
   // The build writes the version into the bundle.
-  const main = join(copy, 'dist/main.js');
+  const main = join(copy, 'dist/main.cjs');
   writeFileSync(main, readFileSync(main, 'utf8').replace(`"${manifest.version}"`, `"${version}"`));
   return join(copy, 'bin/planwerk-agent.cjs');
 }
