@@ -117,12 +117,43 @@ export const analysisSchema = z.object({
     .describe('With --coverage-map: which tests exercise each changed function, from reading them'),
 });
 
+export const backtestSchema = z.object({
+  commits: count.describe('How many were replayed; merges are not'),
+  flagged_commits: count,
+  flagged_lines: count,
+  changed_later: count.describe('Flagged lines that a later commit edited or deleted'),
+  skipped_commits: count.describe('Too large to read'),
+  shallow: z.boolean().describe('A shallow clone had fewer commits than were asked for'),
+  stopped: z.enum(['time', 'hits']).optional().describe('Why the newest commits were not replayed'),
+  hits: z
+    .array(
+      z.object({
+        commit: z.string(),
+        date: z.string(),
+        subject: z.string(),
+        path: z.string(),
+        line,
+        text: z.string(),
+        changed_in: z.string().optional(),
+      }),
+    )
+    .describe('Newest first; with a proposal, only the first few'),
+});
+
 export const proposalSchema = z.object({
   path: z.string(),
   kind: z.enum(['new', 'update']),
   title: z.string(),
   body: z.string().describe('The whole page, provenance marker included'),
   rationale: z.string(),
+  rule: z
+    .object({
+      kept: z.boolean().describe("It is in the body: it passed its examples and matches the finding's code"),
+      reason: z.string().optional().describe('Why it was not kept, or has no backtest'),
+      backtest: backtestSchema.optional(),
+    })
+    .optional()
+    .describe('What became of the mechanical rule that was proposed with the page'),
 });
 
 export const captureSchema = z.object({ patterns: z.array(proposalSchema), memory: z.array(proposalSchema) });

@@ -2,6 +2,7 @@
 import type * as z from 'zod';
 import type {
   analysisSchema,
+  backtestSchema,
   captureSchema,
   dryRunSchema,
   findingSchema,
@@ -13,6 +14,7 @@ import type {
 export type Finding = z.infer<typeof findingSchema>;
 export type Usage = z.infer<typeof usageSchema>;
 export type Analysis = z.infer<typeof analysisSchema>;
+export type Backtest = z.infer<typeof backtestSchema>;
 export type Proposal = z.infer<typeof proposalSchema>;
 export type Capture = z.infer<typeof captureSchema>;
 export type Report = z.infer<typeof reportSchema>;

@@ -2,6 +2,7 @@
 import type { Capture, Proposal, Report } from '../core/report.ts';
 import { stripControl } from '../core/text.ts';
 import type { Style } from '../terminal/streams.ts';
+import { hitLine, ruleNote } from './capture.ts';
 import { findingSections } from './finding-facts.ts';
 import { bylineOf, type FileGroup, noticesOf, runFacts, titleOf, unreadSections, wikiOf } from './run-facts.ts';
 import { accentOf, drawFinding } from './terminal-finding.ts';
@@ -101,12 +102,18 @@ function drawVerdict(page: Page, report: Report): string[] {
   ];
 }
 
-function drawProposal(page: Page, { title, path, kind, rationale, body }: Proposal): string[][] {
+function drawProposal(page: Page, { title, path, kind, rationale, body, rule }: Proposal): string[][] {
   const { bold, dim } = page.colors;
   const lines = codeLines({ ...page, width: page.width - 4 }, stripControl(body).trimEnd().split('\n'));
   return [
     [...paragraph(page, title, bold), ...hang(page, '  ', (inner) => paragraph(inner, `${path} (${kind})`, dim))],
     hang(page, '  ', (inner) => proseLines(inner, rationale)),
+    ...(rule ? [hang(page, '  ', (inner) => drawRule(inner, rule))] : []),
     lines.map((line) => `  ${dim('│')} ${line}`.trimEnd()),
   ];
+}
+
+function drawRule(page: Page, rule: NonNullable<Proposal['rule']>): string[] {
+  const hits = rule.backtest?.hits.map((hit) => `${hit.commit.slice(0, 7)} ${hitLine(hit)}`) ?? [];
+  return [...paragraph(page, `Rule: ${ruleNote(rule)}`), ...hits.flatMap((hit) => paragraph(page, hit, page.colors.dim))];
 }

@@ -19,6 +19,7 @@ export async function proposePages(
     knowledge: plan.knowledge,
     source,
     wiki: knowledge.wiki,
+    tree: plan.scope.head,
   });
   return capture && { capture, source, wiki, command: 'audit' };
 }

@@ -1,6 +1,7 @@
 import { defuseCommands, oneLine } from '../../core/text.ts';
 import type { WikiAddress } from '../../pipeline/context/wiki.ts';
 import type { KeptProposal } from '../../pipeline/write-back/kept-schema.ts';
+import { renderRuleNote } from '../../report/capture.ts';
 import { code, codeBlock, inline, labelled, paragraphs } from '../../report/markdown-text.ts';
 
 export function wikiLabel(address: WikiAddress): string {
@@ -19,12 +20,14 @@ export function renderList(proposals: KeptProposal[]): string {
   return defuseCommands(lines.map((line) => `${line.trimEnd()}\n`).join(''));
 }
 
-export function renderKept({ id, title, path, kind, wiki, command, source, rationale, body }: KeptProposal): string {
+export function renderKept(proposal: KeptProposal): string {
+  const { id, title, path, kind, wiki, command, source, rationale, body, rule } = proposal;
   return `${paragraphs(
     `# ${id}: ${inline(title)}`,
     `**Page**: ${code(path)} (${kind}) in ${code(wikiLabel(wiki))}`,
     `**From**: ${command} of ${code(source)}${command === 'review' ? ', so it can only be added by hand' : ''}`,
     labelled('Rationale', rationale),
+    renderRuleNote(rule),
     codeBlock(body, 'markdown'),
   )}\n`;
 }

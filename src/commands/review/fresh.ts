@@ -62,6 +62,7 @@ export async function prepareReview(request: ReviewRequest): Promise<FreshReview
         knowledge,
         source,
         wiki: sources.wiki,
+        tree: scope.head,
       });
       if (capture) await keepProposals(services, { capture, source, wiki: sources.wiki, command: 'review' });
       return capture;

@@ -26,10 +26,29 @@ export const proposedMemory = z.object({
 });
 export type ProposedMemory = z.infer<typeof proposedMemory>;
 
+const proposedRule = z.object({
+  finding: z.string().describe('The id of the finding whose code it matches'),
+  regex: z.string().optional().describe('RE2, tried on one line at a time; or give language and ast_grep'),
+  language: z.string().optional().describe('typescript, javascript, python, go, rust or java'),
+  ast_grep: z.string().optional().describe('YAML with the key rule, and optionally constraints'),
+  invalid: z.array(z.string()).describe('Code that it must match'),
+  valid: z.array(z.string()).describe('Look-alikes that it must not match'),
+});
+export type ProposedRule = z.infer<typeof proposedRule>;
+
+const evidence = z
+  .array(z.object({ path: z.string(), symbol: z.string().optional().describe('A name that is declared in that file') }))
+  .optional()
+  .describe('The code that the page depends on');
+
+const citedPattern = proposedPattern.extend({ evidence, rule: proposedRule.optional() });
+const citedMemory = proposedMemory.extend({ evidence });
+
 export interface Drafts {
-  patterns: ProposedPattern[];
-  memory?: ProposedMemory[];
+  patterns: z.infer<typeof citedPattern>[];
+  memory?: z.infer<typeof citedMemory>[];
 }
 
-export const patternsAnswer = z.object({ patterns: z.array(proposedPattern) });
-export const patternsAndMemoryAnswer = patternsAnswer.extend({ memory: z.array(proposedMemory) });
+export const patternsAndMemoryAnswer = z.object({ patterns: z.array(proposedPattern), memory: z.array(proposedMemory) });
+export const citedPatternsAnswer = z.object({ patterns: z.array(citedPattern) });
+export const citedPagesAnswer = citedPatternsAnswer.extend({ memory: z.array(citedMemory) });

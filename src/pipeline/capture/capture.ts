@@ -2,11 +2,14 @@ import type { Tier } from '../../claude/models.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Capture, Finding } from '../../core/report.ts';
 import { delimit } from '../../core/template.ts';
+import { stands } from '../../findings/verdict.ts';
+import type { Tree } from '../../git/tree.ts';
 import type { Knowledge } from '../context/load.ts';
 import type { Wiki } from '../context/wiki.ts';
 import type { Runtime } from '../services.ts';
 import type { Sessions } from '../sessions.ts';
-import { type Drafts, patternsAndMemoryAnswer, patternsAnswer } from './answer.ts';
+import { citedPagesAnswer, citedPatternsAnswer, type Drafts } from './answer.ts';
+import { Code } from './code.ts';
 import { loadKnown } from './known.ts';
 import { abridge, lessonsOf } from './material.ts';
 import instructions from './prompts/instructions.md';
@@ -28,6 +31,8 @@ export interface CaptureContext {
   wiki?: Wiki;
   /** What was decided and why, such as a plan and its report. With it, memory pages are proposed too. */
   decisions?: string;
+  /** The code that was read. Without it, pages cite nothing and rules get no backtest. */
+  tree?: Tree;
 }
 
 /** Proposes wiki pages from a run's findings. It writes nothing, and its failure is only a warning. */
@@ -52,9 +57,11 @@ export async function captureFromFindings(findings: Finding[], context: CaptureC
       ].filter(Boolean),
       task: decisions ? { name: 'capture-memory', template: memoryTask } : { name: 'capture', template: task },
       tools: shelf.tools(),
-      schema: decisions ? patternsAndMemoryAnswer : patternsAnswer,
+      schema: decisions ? citedPagesAnswer : citedPatternsAnswer,
     });
-    return await proposalsOf(answer, known, { source, secrets: runtime.secrets, log: runtime.log });
+    const { secrets, log } = runtime;
+    const code = context.tree && new Code(context.tree);
+    return await proposalsOf(answer, known, { source, secrets, log, code, findings: findings.filter(stands) });
   } catch (error) {
     runtime.signal.throwIfAborted();
     runtime.log.warn(`No wiki pages were proposed: ${messageOf(error)}.`);

@@ -84,6 +84,16 @@ export function withField(page: string, label: string, value: string): string {
   return next && isHeaderLine(next) ? replace(at, at) : withParagraph(pieces, at, at, line);
 }
 
+/** Adds a header line below those that follow the title. */
+export function withLastField(page: string, line: string): string {
+  const pieces = piecesOf(page);
+  const start = until(pieces, pieces.findIndex(isTitle) + 1, (piece) => !isMetadata(piece));
+  let end = start;
+  while (pieces[end] && isHeaderLine(pieces[end] as Piece)) end = endOfField(pieces, end);
+  if (end === start) return withParagraph(pieces, start, start, line);
+  return [join(pieces.slice(0, end)), line, join(pieces.slice(end))].join('\n');
+}
+
 /** A hint may be wrapped, and any value may follow on the next lines. */
 function endOfField(header: Piece[], start: number): number {
   const { key, value } = fieldOf(header[start]?.text ?? '') ?? {};
@@ -142,7 +152,9 @@ function withText(pieces: Piece[], start: number, end: number, text: string): st
   return withParagraph(pieces, start, end, paragraphs(revised, ...[...left].map(({ source }) => source)));
 }
 
-/** A model's prose for a page. A rule block would be run by every later review, so it becomes an example. */
+/** A model's prose for a page. A rule block or an evidence line in it has passed no check, so it becomes plain text. */
 export function pageProse(text: string): string {
-  return prose(text).replace(/^(`{3,})planwerk-rule$/gim, '$1yaml');
+  return prose(text)
+    .replace(/^(`{3,})planwerk-rule$/gim, '$1yaml')
+    .replace(/^(\*\*|__)Evidence(\1:|:\1)/gim, 'See');
 }

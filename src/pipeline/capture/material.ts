@@ -16,8 +16,9 @@ export function lessonsOf(findings: Finding[]): string[] {
   const lessons: string[] = [];
   let bytes = 0;
   for (const [title, alike] of groupBy(telling, (finding) => finding.title)) {
-    const { severity, file, code_snippet = '', problem, pattern } = alike[0] as Finding;
+    const { id, severity, file, code_snippet = '', problem, pattern } = alike[0] as Finding;
     const lesson = JSON.stringify({
+      id,
       title: truncate(title, 200),
       severity,
       file,

@@ -59,7 +59,7 @@ export function revisedMemoryPage(page: string, oldSummary: string, draft: Propo
   return revised === page ? page : withMarker(revised, markerOf(source));
 }
 
-function markerOf(source: string): string {
+export function markerOf(source: string): string {
   return `<!-- planwerk-agent: captured from ${oneLine(source).replaceAll('>', '%3E')} -->`;
 }
 

@@ -1,22 +1,24 @@
 import type { Log } from '../../core/log.ts';
 import { findSecret } from '../../core/redact.ts';
 import type { Capture, Proposal } from '../../core/report.ts';
-import type { Secrets } from '../../core/secrets.ts';
 import { oneLine } from '../../core/text.ts';
+import { parseEvidence, renderEvidence } from '../../knowledge/evidence/citations.ts';
 import { checkPage } from '../write-back/check.ts';
-import type { Drafts, ProposedMemory, ProposedPattern } from './answer.ts';
+import type { Drafts } from './answer.ts';
 import { duplicateOf, sameBaseName } from './duplicates.ts';
+import { withLastField, withMarker } from './edit.ts';
 import { type Known, type KnownPage, patternAt, revisionOf, withLineEndsOf } from './known.ts';
-import { memoryPage, patternPage, revisedMemoryPage, revisedPatternPage, slugOf } from './page.ts';
+import { markerOf, memoryPage, patternPage, revisedMemoryPage, revisedPatternPage, slugOf } from './page.ts';
+import { type Proof, withRule } from './rule.ts';
 
-export interface ProposalContext {
+export interface ProposalContext extends Proof {
   /** For the provenance marker, such as `owner/repo#123`. */
   source: string;
-  secrets: Secrets;
   log: Log;
 }
 
-type Draft = ProposedPattern | ProposedMemory;
+type PatternDraft = Drafts['patterns'][number];
+type Draft = PatternDraft | NonNullable<Drafts['memory']>[number];
 
 /** Lays drafts out as pages. One that is refused or adds nothing is named in the log, and costs the others nothing. */
 export async function proposalsOf(drafts: Drafts, existing: Known, context: ProposalContext): Promise<Capture> {
@@ -55,7 +57,8 @@ async function newPageOf(draft: Draft, known: Known, context: ProposalContext): 
   if (twin) log.warn(`${path} has the base name of ${twin}, and GitHub shows only one such page. Rename one of them.`);
   known.pages.push(page);
   known.wikiPaths.push(path);
-  return proposal;
+  const cited = await withEvidence(body, draft, context);
+  return { ...proposal, ...(await withProposedRule(cited, draft, context)) };
 }
 
 async function updateOf(draft: Draft, known: Known, context: ProposalContext): Promise<Proposal | undefined> {
@@ -65,20 +68,38 @@ async function updateOf(draft: Draft, known: Known, context: ProposalContext): P
   if (!page || body === undefined) {
     return refuse(nameOf(draft, context).path, 'it would update a page that the session did not open', context);
   }
-  if (body === page.text) {
-    context.log.info(`${page.id} is not proposed: the update changes nothing.`);
+  const { body: ruled, ...outcome } = await withProposedRule(body, draft, context);
+  if (ruled === page.text) {
+    const reason = outcome.rule ? ` Its rule is left out, because ${outcome.rule.reason}` : '';
+    context.log.info(`${page.id} is not proposed: the update changes nothing.${reason}`);
     return undefined;
   }
+  const text = withMarker(await withEvidence(ruled, draft, context), markerOf(context.source));
   const title = context.secrets.redact(page.title);
   const proposal: Proposal = {
     path: page.id,
     kind: 'update',
     title,
-    body: await withLineEndsOf(page.id, body, known),
+    body: await withLineEndsOf(page.id, text, known),
     rationale: draft.rationale,
+    ...outcome,
   };
   const problem = await problemOf(draft, proposal, context);
   return problem ? refuse(page.id, problem, context) : proposal;
+}
+
+async function withProposedRule(body: string, draft: Draft, proof: Proof): Promise<Pick<Proposal, 'body' | 'rule'>> {
+  return isPattern(draft) && draft.rule ? withRule(body, draft.rule, proof) : { body };
+}
+
+/** Evidence that a page has stays as it is, so a later commit alone never changes a page. */
+async function withEvidence(page: string, draft: Draft, { code, findings = [] }: Proof): Promise<string> {
+  const { citations, malformed } = parseEvidence(page);
+  if (!code || citations.length + malformed.length > 0) return page;
+  const claimed = await code.confirm(draft.evidence ?? []);
+  const own = isPattern(draft) ? findings.filter(({ id }) => id === draft.rule?.finding || findings.length === 1) : [];
+  const line = renderEvidence(claimed.length > 0 ? claimed : await code.confirm(own.map(({ file }) => ({ path: file }))));
+  return line ? withLastField(page, line) : page;
 }
 
 /** Undefined when the draft is of the other kind. */
@@ -110,6 +131,6 @@ function refuse(path: string, reason: string, { log }: ProposalContext): undefin
   log.warn(`The proposed page ${path} is refused: ${reason.replace(/\.$/, '')}.`);
 }
 
-function isPattern(draft: Draft): draft is ProposedPattern {
+function isPattern(draft: Draft): draft is PatternDraft {
   return 'name' in draft;
 }

@@ -1,0 +1,14 @@
+import { defuseCommands, stripControl } from '../../core/text.ts';
+import type { Runtime } from '../../pipeline/services.ts';
+import { renderJson } from '../../report/json.ts';
+
+export function printLines({ print, secrets }: Runtime, lines: string[]): void {
+  print(defuseCommands(secrets.redact(stripControl(`${lines.join('\n')}\n`))));
+}
+
+export function printJson({ print, secrets }: Runtime, value: object): void {
+  const redacted = JSON.stringify({ version: 1, ...value }, (_key, item: unknown) =>
+    typeof item === 'string' ? secrets.redact(item) : item,
+  );
+  print(renderJson(JSON.parse(redacted)));
+}

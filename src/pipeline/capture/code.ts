@@ -1,0 +1,51 @@
+import { posix } from 'node:path';
+import { once } from '../../core/once.ts';
+import { MAX_FILE_BYTES } from '../../git/diff.ts';
+import type { Tree } from '../../git/tree.ts';
+import type { Citation } from '../../knowledge/evidence/citations.ts';
+
+const MAX_CITATIONS = 5;
+const COMMIT_DIGITS = 12;
+
+/** The code that a run read, which its proposals are checked against. */
+export class Code {
+  /** Undefined for uncommitted work. */
+  readonly #commit = once(() => this.#commitOf(this.tree.id));
+
+  constructor(readonly tree: Tree) {}
+
+  /** The last commit of its history. */
+  async history(): Promise<string | undefined> {
+    return (await this.#commit()) ?? this.#commitOf('HEAD');
+  }
+
+  async read(path: string): Promise<string | undefined> {
+    const entry = await this.tree.find(path);
+    if (entry?.kind !== 'file' || entry.size > MAX_FILE_BYTES) return undefined;
+    return new TextDecoder().decode((await this.tree.read([entry]))[0]);
+  }
+
+  /** The citations that hold, with the commit. A file that lacks the symbol is cited without it. */
+  async confirm(claimed: Omit<Citation, 'commit'>[]): Promise<Citation[]> {
+    const commit = (await this.#commit())?.slice(0, COMMIT_DIGITS);
+    const citations: Citation[] = [];
+    for (const claim of claimed.slice(0, MAX_CITATIONS)) {
+      const path = posix.normalize(claim.path.trim());
+      const text = await this.read(path);
+      if (text === undefined) continue;
+      const symbol = claim.symbol?.trim().replace(/\(\)$/, '') ?? '';
+      const words = new Set(namesIn(text));
+      const holds = /^[\p{L}\p{N}_$.:-]+$/u.test(symbol) && namesIn(symbol).every((name) => words.has(name));
+      citations.push({ path, symbol: holds ? symbol : undefined, commit });
+    }
+    return citations;
+  }
+
+  #commitOf(ref: string): Promise<string | undefined> {
+    return this.tree.git.optional(['rev-parse', '--verify', '--quiet', `${ref}^{commit}`]);
+  }
+}
+
+function namesIn(text: string): string[] {
+  return text.match(/[\p{L}\p{N}_$]+/gu) ?? [];
+}
