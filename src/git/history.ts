@@ -39,8 +39,9 @@ export interface History {
   cutShort: boolean;
 }
 
-export const MAX_COMMIT_BYTES = 16 * 1024 * 1024;
+const MAX_COMMIT_BYTES = 16 * 1024 * 1024;
 const BATCH_COMMITS = 250;
+const BATCH_BLOBS = 1000;
 const CONFIG = { 'core.bigFileThreshold': String(MAX_FILE_BYTES), 'core.quotePath': 'true' };
 const DIFF = 'diff-tree --stdin --always --root -r -p -U0 -M -l5000 --full-index --ignore-submodules'.split(' ');
 const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', t: '\t', n: '\n', v: '\v', f: '\f', r: '\r' };
@@ -74,6 +75,23 @@ export async function* changesOf(repository: Git, commits: PastCommit[]): AsyncG
     done += patches.length;
     next = readFrom(done);
     yield patches.map(({ commit, text }) => ({ commit, files: text === undefined ? undefined : filesOf(text) }));
+  }
+}
+
+/** The texts of blobs that `changesOf` named, in order, a bounded batch at a time. */
+export async function* blobsOf(git: Git, ids: string[]): AsyncGenerator<string> {
+  for (let done = 0; done < ids.length; ) {
+    const input = `${ids.slice(done, done + BATCH_BLOBS).join('\n')}\n`;
+    const { stdout, stderr } = await git.run(['cat-file', '--batch'], { input, maxBytes: 2 * MAX_COMMIT_BYTES });
+    const before = done;
+    for (let at = 0; ; done++) {
+      const start = stdout.indexOf('\n', at) + 1;
+      const end = start + Number(stdout.toString('latin1', at, start).split(' ')[2]);
+      if (!(end < stdout.length)) break;
+      yield stdout.toString('utf8', start, end);
+      at = end + 1;
+    }
+    if (done === before) throw new GitError('cat-file', stderr);
   }
 }
 
@@ -138,6 +156,7 @@ function editOf(hunk: string): Edit {
     else if (line[0] === '-') removed.push(text);
   }
   const [, base, head] = /^-(\d+)\S* \+(\d+)/.exec(hunk) ?? [];
-  const startOf = (written: string | undefined, lines: string[]): number => Number(written) + Number(lines.length === 0);
+  const startOf = (written: string | undefined, lines: string[]): number =>
+    Number(written) + Number(lines.length === 0);
   return { baseStart: startOf(base, removed), removed, headStart: startOf(head, added), added };
 }

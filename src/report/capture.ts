@@ -47,6 +47,7 @@ export function backtestSummary(backtest: Backtest): string {
       : `It would have flagged ${flagged_commits} of ${plural(commits, 'commit')} (${share}%).`,
     flagged_lines > 0 && `Changed later: ${changed_later} of ${plural(flagged_lines, 'flagged line')}.`,
     skipped_commits > 0 && `Skipped as too large: ${plural(skipped_commits, 'commit')}.`,
+    backtest.skipped_files > 0 && `Skipped as minified or too large: ${plural(backtest.skipped_files, 'file')}.`,
     stopped && `The newest commits were not replayed, because ${cause}.`,
     shallow && 'This clone is shallow, so older commits are missing; git fetch --unshallow gets them.',
   ]

@@ -115,5 +115,8 @@ function drawProposal(page: Page, { title, path, kind, rationale, body, rule }: 
 
 function drawRule(page: Page, rule: NonNullable<Proposal['rule']>): string[] {
   const hits = rule.backtest?.hits.map((hit) => `${hit.commit.slice(0, 7)} ${hitLine(hit)}`) ?? [];
-  return [...paragraph(page, `Rule: ${ruleNote(rule)}`), ...hits.flatMap((hit) => paragraph(page, hit, page.colors.dim))];
+  return [
+    ...paragraph(page, `Rule: ${ruleNote(rule)}`),
+    ...hits.flatMap((hit) => paragraph(page, hit, page.colors.dim)),
+  ];
 }

@@ -31,28 +31,38 @@ export async function backtestPattern(
   }
   const [{ git, head }, rules] = await Promise.all([
     historyOf(services, repo),
-    compileRules([pattern], (message) => services.log.warn(message)),
+    compileRules([pattern], (message) => services.log.warn(message), { signal: services.signal }),
   ]);
   if (rules.length === 0) throw new UserError(`No rule of "${pattern.name}" works. Correct it, and try again.`);
 
   services.progress.stage('Replaying commits');
   const excludes = (path: string): boolean => options.diffExclusions && exclusionByName(path) !== undefined;
-  const result = await backtest(rules, git, head, { commits: options.commits, excludes });
+  const result = await backtest(rules, git, head, { commits: options.commits, excludes, signal: services.signal });
   if (options.json) printJson(services, { pattern: pattern.name, origin: pattern.origin, head, ...result });
   else {
     const hits = result.hits.flatMap((hit, index) => [
-      ...(hit.commit === result.hits[index - 1]?.commit ? [] : [`${hit.commit.slice(0, 7)} ${hit.date} ${hit.subject}`]),
+      ...(hit.commit === result.hits[index - 1]?.commit
+        ? []
+        : [`${hit.commit.slice(0, 7)} ${hit.date} ${hit.subject}`]),
       `  ${hitLine(hit)}`,
       `      ${truncate(oneLine(services.secrets.redact(hit.text)), 160)}`,
     ]);
-    printLines(services, [`Backtest of "${pattern.name}"`, '', ...hits, ...(hits.length ? [''] : []), backtestSummary(result)]);
+    printLines(services, [
+      `Backtest of "${pattern.name}"`,
+      '',
+      ...hits,
+      ...(hits.length ? [''] : []),
+      backtestSummary(result),
+    ]);
   }
   return result.stopped ? 1 : 0;
 }
 
 async function patternInFile({ cwd, log }: Services, written: string): Promise<Pattern> {
   const { files, path } = await new Workspace(cwd).locate(written, 'The pattern');
-  const [pattern] = await loadPatterns([{ tier: 'source', label: '', files, dir: path }], (message) => log.warn(message));
+  const [pattern] = await loadPatterns([{ tier: 'source', label: '', files, dir: path }], (message) =>
+    log.warn(message),
+  );
   if (pattern) return { ...pattern, origin: written };
   throw new UserError(`${written} is not read as a pattern. \`patterns lint ${written}\` says why.`);
 }

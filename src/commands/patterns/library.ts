@@ -57,13 +57,17 @@ export async function openLibrary(
   const warnings = new Set<string>();
   const log = { ...services.log, warn: (message: string): void => void warnings.add(message), debug: (): void => {} };
   const loaded = [];
-  for (const tier of tiers) loaded.push(await loadKnowledge({ ...none, ...tier }, { rules: files, changedPaths: [] }, log));
+  for (const tier of tiers)
+    loaded.push(await loadKnowledge({ ...none, ...tier }, { rules: files, changedPaths: [] }, log));
   for (const warning of warnings) services.log.warn(warning);
   const byName = groupBy(
     loaded.flatMap(({ allPatterns }) => allPatterns),
     ({ name }) => nameKey(name),
   );
-  const entries = [...byName.values()].map((same) => ({ pattern: same.at(-1) as Pattern, overrides: same.slice(0, -1) }));
+  const entries = [...byName.values()].map((same) => ({
+    pattern: same.at(-1) as Pattern,
+    overrides: same.slice(0, -1),
+  }));
   return { entries, tags: loaded[0]?.tags ?? [], files };
 }
 

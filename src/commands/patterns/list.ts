@@ -32,29 +32,29 @@ export async function listPatterns(
 ): Promise<void> {
   const library = await openLibrary(services, repo, options);
   const standingOf = await standings(library, options.maxPatterns);
-  const rows: Row[] = [];
-  for (const { pattern, overrides } of library.entries) {
-    const { name, tier, origin, severity, hint } = pattern;
-    rows.push({
+  const broken = await brokenRules(library, services);
+  const rows = library.entries.map(({ pattern, overrides }): Row => {
+    const { name, tier, origin, severity, hint, rules } = pattern;
+    const withRule = broken.has(pattern) ? 'broken' : 'working';
+    return {
       ...{ name, tier, origin, severity, hint },
       applies_when: pattern.appliesWhen,
       applies_to_paths: pattern.appliesToPaths,
       ...standingOf(pattern),
       overrides: overrides.map(({ tier, origin }) => ({ tier, origin })),
-      rule: await ruleState(pattern, services),
-    });
-  }
+      rule: rules?.length ? withRule : 'none',
+    };
+  });
   if (options.json) printJson(services, { tags: library.tags, patterns: rows });
   else printLines(services, listLines(rows, library.tags));
 }
 
-async function ruleState(pattern: Pattern, { log }: Services): Promise<Row['rule']> {
-  let state: Row['rule'] = pattern.rules?.length ? 'working' : 'none';
-  await compileRules([pattern], (message) => {
-    log.warn(message);
-    state = 'broken';
-  });
-  return state;
+/** Built-in rules ship tested. */
+async function brokenRules({ entries }: Library, { log, signal }: Services): Promise<Set<Pattern>> {
+  const own = entries.map(({ pattern }) => pattern).filter(({ tier }) => tier !== 'built-in');
+  const rules = await compileRules(own, (message) => log.warn(message), { signal });
+  const working = new Map(rules.map(({ pattern, regexes, syntax }) => [pattern, regexes.length + syntax.length]));
+  return new Set(own.filter((pattern) => (working.get(pattern) ?? 0) < (pattern.rules?.length ?? 0)));
 }
 
 async function standings(library: Library, maxPatterns: number): Promise<(pattern: Pattern) => Standing> {

@@ -19,7 +19,10 @@ export async function newPattern(services: Services, written: string, dir: strin
   }
   const folder = dir === undefined ? await defaultFolder(services) : resolve(services.cwd, dir);
   const shown = (path: string): string => relative(services.cwd, join(folder, path));
-  const existing = await loadPatterns([{ tier: 'source', label: '', files: directorySource(folder), dir: '' }], () => {});
+  const existing = await loadPatterns(
+    [{ tier: 'source', label: '', files: directorySource(folder), dir: '' }],
+    () => {},
+  );
   const namesake = existing.find((pattern) => nameKey(pattern.name) === nameKey(name));
   if (namesake) throw new UserError(`${shown(namesake.path)} has that name already. Edit it, or choose another name.`);
 

@@ -3,16 +3,15 @@ import type { Git } from '../../git/git.ts';
 import { changesOf, listHistory } from '../../git/history.ts';
 import type { Rule } from '../rules/run.ts';
 import { FlaggedLines, type Hit } from './flagged-lines.ts';
-import { matchChanges } from './match.ts';
+import { type Matching, matchChanges } from './match.ts';
 
 /** Past this, a rule is noise, and its hits would fill the memory. */
 const MAX_HITS = 50_000;
 
-export interface BacktestOptions {
+export interface BacktestOptions extends Matching {
   commits: number;
   /** Stop after about this long. */
   seconds?: number;
-  excludes?: (path: string) => boolean;
 }
 
 /** Replays one pattern's rules over the lines that the latest commits added, oldest first. */
@@ -20,15 +19,20 @@ export async function backtest(rules: Rule[], git: Git, head: string, options: B
   const deadline = performance.now() + (options.seconds ?? Infinity) * 1000;
   const { commits, cutShort } = await listHistory(git, head, options.commits);
   const flagged = new FlaggedLines();
-  let [read, tooLarge] = [0, 0];
+  let [read, tooLarge, unchecked] = [0, 0, 0];
   let stopped: Backtest['stopped'];
   for await (const changes of changesOf(git, commits)) {
-    const { matches, timedOut } = await matchChanges(rules, git, changes, options.excludes);
+    const { matches, skippedFiles, timedOut } = await matchChanges(rules, git, changes, options);
+    unchecked += skippedFiles;
     if (timedOut) stopped = 'time';
     for (const { commit, files } of timedOut ? [] : changes) {
       if (flagged.hits.length >= MAX_HITS) stopped = 'hits';
       else if (files) {
-        flagged.record(commit, files, files.flatMap((file) => matches.get(file) ?? []));
+        flagged.record(
+          commit,
+          files,
+          files.flatMap((file) => matches.get(file) ?? []),
+        );
         read++;
       } else tooLarge++;
     }
@@ -44,6 +48,7 @@ export async function backtest(rules: Rule[], git: Git, head: string, options: B
     flagged_lines: hits.length,
     changed_later: hits.filter(({ changedIn }) => changedIn).length,
     skipped_commits: tooLarge,
+    skipped_files: unchecked,
     shallow: cutShort,
     stopped,
     hits: hits

@@ -49,6 +49,9 @@ export interface Drafts {
   memory?: z.infer<typeof citedMemory>[];
 }
 
-export const patternsAndMemoryAnswer = z.object({ patterns: z.array(proposedPattern), memory: z.array(proposedMemory) });
+export const patternsAndMemoryAnswer = z.object({
+  patterns: z.array(proposedPattern),
+  memory: z.array(proposedMemory),
+});
 export const citedPatternsAnswer = z.object({ patterns: z.array(citedPattern) });
 export const citedPagesAnswer = citedPatternsAnswer.extend({ memory: z.array(citedMemory) });

@@ -59,9 +59,9 @@ export async function captureFromFindings(findings: Finding[], context: CaptureC
       tools: shelf.tools(),
       schema: decisions ? citedPagesAnswer : citedPatternsAnswer,
     });
-    const { secrets, log } = runtime;
+    const { secrets, log, signal } = runtime;
     const code = context.tree && new Code(context.tree);
-    return await proposalsOf(answer, known, { source, secrets, log, code, findings: findings.filter(stands) });
+    return await proposalsOf(answer, known, { source, secrets, log, signal, code, findings: findings.filter(stands) });
   } catch (error) {
     runtime.signal.throwIfAborted();
     runtime.log.warn(`No wiki pages were proposed: ${messageOf(error)}.`);

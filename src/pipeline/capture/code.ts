@@ -2,10 +2,12 @@ import { posix } from 'node:path';
 import { once } from '../../core/once.ts';
 import { MAX_FILE_BYTES } from '../../git/diff.ts';
 import type { Tree } from '../../git/tree.ts';
+import { checkCitations } from '../../knowledge/evidence/check.ts';
 import type { Citation } from '../../knowledge/evidence/citations.ts';
 
 const MAX_CITATIONS = 5;
 const COMMIT_DIGITS = 12;
+const SYMBOL = /^([\p{L}\p{N}_$.:-]{1,200})(?:\(\))?$/u;
 
 /** The code that a run read, which its proposals are checked against. */
 export class Code {
@@ -31,21 +33,14 @@ export class Code {
     const citations: Citation[] = [];
     for (const claim of claimed.slice(0, MAX_CITATIONS)) {
       const path = posix.normalize(claim.path.trim());
-      const text = await this.read(path);
-      if (text === undefined) continue;
-      const symbol = claim.symbol?.trim().replace(/\(\)$/, '') ?? '';
-      const words = new Set(namesIn(text));
-      const holds = /^[\p{L}\p{N}_$.:-]+$/u.test(symbol) && namesIn(symbol).every((name) => words.has(name));
-      citations.push({ path, symbol: holds ? symbol : undefined, commit });
+      const symbol = SYMBOL.exec(claim.symbol?.trim() ?? '')?.[1];
+      if ((await this.tree.find(path))?.kind === 'file') citations.push({ path, symbol, commit });
     }
-    return citations;
+    const drifted = new Set((await checkCitations(this.tree, citations)).map(({ citation }) => citation));
+    return citations.map((citation) => (drifted.has(citation) ? { ...citation, symbol: undefined } : citation));
   }
 
   #commitOf(ref: string): Promise<string | undefined> {
     return this.tree.git.optional(['rev-parse', '--verify', '--quiet', `${ref}^{commit}`]);
   }
-}
-
-function namesIn(text: string): string[] {
-  return text.match(/[\p{L}\p{N}_$]+/gu) ?? [];
 }

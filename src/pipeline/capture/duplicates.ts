@@ -41,6 +41,8 @@ const slugsOf = memoized(({ id, title, pattern }: KnownPage): string[] =>
 const wordsOf = memoized(({ title, summary, text, pattern }: KnownPage): Set<string> => {
   const sections =
     pattern && ['What to check', 'Why it matters'].flatMap((name) => patternSection(pattern, name) ?? []);
-  const body = pattern ? sections?.join('\n') || pattern.body : text.replace(/^(<!--.*|\*\*Evidence\*\*:.*|\*\*Summary\*\*:)/gm, '');
+  const body = pattern
+    ? sections?.join('\n') || pattern.body
+    : text.replace(/^(<!--.*|\*\*Evidence\*\*:.*|\*\*Summary\*\*:)/gm, '');
   return new Set(termsOf(`${title}\n${summary}`, body).words);
 });

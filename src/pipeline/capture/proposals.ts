@@ -98,7 +98,9 @@ async function withEvidence(page: string, draft: Draft, { code, findings = [] }:
   if (!code || citations.length + malformed.length > 0) return page;
   const claimed = await code.confirm(draft.evidence ?? []);
   const own = isPattern(draft) ? findings.filter(({ id }) => id === draft.rule?.finding || findings.length === 1) : [];
-  const line = renderEvidence(claimed.length > 0 ? claimed : await code.confirm(own.map(({ file }) => ({ path: file }))));
+  const line = renderEvidence(
+    claimed.length > 0 ? claimed : await code.confirm(own.map(({ file }) => ({ path: file }))),
+  );
   return line ? withLastField(page, line) : page;
 }
 

@@ -6,8 +6,8 @@ import type { Finding, Proposal } from '../../core/report.ts';
 import type { Secrets } from '../../core/secrets.ts';
 import { oneLine, stripControl, truncate } from '../../core/text.ts';
 import { backtest } from '../../knowledge/backtest/backtest.ts';
-import { matchesWithin } from '../../knowledge/backtest/match.ts';
 import { parsePattern } from '../../knowledge/patterns/parse.ts';
+import { matchRules } from '../../knowledge/rules/match.ts';
 import { compileRules, type Rule } from '../../knowledge/rules/run.ts';
 import { fence, paragraphs } from '../../report/markdown-text.ts';
 import type { ProposedRule } from './answer.ts';
@@ -21,17 +21,22 @@ export interface Proof {
   findings?: Finding[];
   code?: Code;
   secrets: Secrets;
+  signal?: AbortSignal;
 }
 
 /** The page with the rule if it holds, and what a reader should know of it either way. */
-export async function withRule(page: string, draft: ProposedRule, proof: Proof): Promise<Pick<Proposal, 'body' | 'rule'>> {
+export async function withRule(
+  page: string,
+  draft: ProposedRule,
+  proof: Proof,
+): Promise<Pick<Proposal, 'body' | 'rule'>> {
   const shown = (text: string): string => truncate(oneLine(proof.secrets.redact(text)), 400);
   let body: string;
   let rules: Rule[];
   try {
     const text = ruleText(draft, proof.secrets);
     body = `${paragraphs(page.trimEnd(), fence(text, 'planwerk-rule'))}\n`;
-    rules = await compiled(body, text);
+    rules = await compiled(body, text, proof);
     await requireOwnCode(rules, draft, proof);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
@@ -40,8 +45,10 @@ export async function withRule(page: string, draft: ProposedRule, proof: Proof):
   try {
     const head = await proof.code?.history();
     if (!proof.code || !head) return { body, rule: { kept: true } };
-    const result = await backtest(rules, proof.code.tree.git, head, BACKTEST);
-    const hits = result.hits.slice(0, SHOWN_HITS).map((hit) => ({ ...hit, subject: shown(hit.subject), text: shown(hit.text) }));
+    const result = await backtest(rules, proof.code.tree.git, head, { ...BACKTEST, signal: proof.signal });
+    const hits = result.hits
+      .slice(0, SHOWN_HITS)
+      .map((hit) => ({ ...hit, subject: shown(hit.subject), text: shown(hit.text) }));
     return { body, rule: { kept: true, backtest: { ...result, hits } } };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
@@ -72,18 +79,22 @@ function syntaxIn(yaml: string): object {
 }
 
 /** Read back from the page, as a review will read it. */
-async function compiled(page: string, text: string): Promise<Rule[]> {
+async function compiled(page: string, text: string, { signal }: Proof): Promise<Rule[]> {
   const pattern = await parsePattern(page, { tier: 'wiki', path: 'page', origin: 'page' }, () => {});
   const blocks = pattern?.rules?.filter((block) => block.text === text) ?? [];
   if (!pattern || blocks.length === 0) throw new UserError('the page would not be read with it.');
   if (blocks.length > 1) throw new UserError('the page has it already.');
   const problems: string[] = [];
-  const rules = await compileRules([{ ...pattern, rules: blocks }], (message) => problems.push(message));
+  const rules = await compileRules([{ ...pattern, rules: blocks }], (message) => problems.push(message), { signal });
   if (problems[0]) throw new UserError(problems[0].replace(/^.*?still applies\): /, ''));
   return rules;
 }
 
-async function requireOwnCode(rules: Rule[], draft: ProposedRule, { findings = [], code }: Proof): Promise<void> {
+async function requireOwnCode(
+  rules: Rule[],
+  draft: ProposedRule,
+  { findings = [], code, signal }: Proof,
+): Promise<void> {
   const own = findings.filter(({ id, code_snippet }) => id === draft.finding.trim() && code_snippet);
   if (own.length === 0) throw new UserError('it names no finding whose code it could be tried on.');
   for (const { file, line = 1, line_end, code_snippet = '' } of own) {
@@ -91,9 +102,14 @@ async function requireOwnCode(rules: Rule[], draft: ProposedRule, { findings = [
     const last = line_end ?? line + quoted.length - 1;
     const text = (await code?.read(file)) ?? '';
     // The file gives a syntax rule its context. Once the finding is fixed, only its quote is left.
-    const stands = oneLine(splitLines(text).slice(line - 1, last).join('\n')).includes(oneLine(code_snippet));
+    const stands = oneLine(
+      splitLines(text)
+        .slice(line - 1, last)
+        .join('\n'),
+    ).includes(oneLine(code_snippet));
     const place = stands ? { text, first: line, last } : { text: code_snippet, first: 1, last: quoted.length };
-    if (await matchesWithin(rules, { path: file, ...place })) return;
+    const { hits } = await matchRules(rules, [{ path: file, text: place.text }], { signal });
+    if (hits.some((hit) => hit.line <= place.last && hit.lineEnd >= place.first)) return;
   }
   throw new UserError(`it does not match the finding's own code in ${own[0]?.file}, within the pattern's paths.`);
 }

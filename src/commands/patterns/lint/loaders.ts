@@ -32,7 +32,7 @@ const MAY_BE_PAGE = /\.(md|markdown|mdown|mkdn?|mdx|txt)\s*$|(^|\/)[^./]+$/i;
 const SUBJECTS = ['severity', 'Applies-To-Paths', 'Applies-When'];
 const silent = (): void => {};
 
-export async function runLoaders({ files, patterns: dir, wiki }: Layout): Promise<Loaded> {
+export async function runLoaders({ files, patterns: dir, wiki }: Layout, signal: AbortSignal): Promise<Loaded> {
   const entries = await files.list(wiki || dir === 'review_patterns' ? '' : dir);
   const readable = entries.filter(({ path, kind }) => kind === 'file' && (path === dir || MAY_BE_PAGE.test(path)));
   const texts = new Map((await readPages(files, readable, silent)).map(({ path, text }) => [path, text]));
@@ -46,7 +46,7 @@ export async function runLoaders({ files, patterns: dir, wiki }: Layout): Promis
   const warn = (message: string): void => void messages.push(message);
   const patterns = await loadPatterns([{ tier: 'source', label: '', files, dir }], warn);
   applicablePatterns(patterns, { tags: ['a tag that no pattern has'], maxPatterns: 0 }, warn);
-  await compileRules(patterns, warn);
+  await compileRules(patterns, warn, { signal });
   const memory = wiki ? await loadMemory(files, warn) : [];
 
   const known = new Set(entries.map(({ path }) => path));

@@ -18,7 +18,12 @@ const FIELDS: Record<string, (pattern: Pattern) => unknown> = {
 };
 const LABELS = Object.keys(FIELDS);
 const OTHER_NAMES = new Map(
-  Object.entries({ area: 'Review-Area', hint: 'Detection-Hint', paths: 'Applies-To-Paths', appliesto: 'Applies-To-Paths' }),
+  Object.entries({
+    area: 'Review-Area',
+    hint: 'Detection-Hint',
+    paths: 'Applies-To-Paths',
+    appliesto: 'Applies-To-Paths',
+  }),
 );
 /** Read elsewhere, or written by earlier releases for people to read. */
 const TOLERATED_KEYS = ['evidence', 'occurrences'];
@@ -43,11 +48,20 @@ export function patternProblems(pattern: Pattern, text: string): Problem[] {
     ...fields.flatMap((field) => fieldProblem(pattern, field, lastLines.get(field.key)) ?? []),
     ...titles
       .slice(1)
-      .map(({ start }) => error(path, start + 1, 'a second pattern is read as text of the first.', 'Give it a file of its own.')),
+      .map(({ start }) =>
+        error(path, start + 1, 'a second pattern is read as text of the first.', 'Give it a file of its own.'),
+      ),
     ...blocks.flatMap((block) => ruleProblem(path, block) ?? []),
     ...(pattern.hint
       ? []
-      : [warning(path, (titles[0]?.start ?? 0) + 1, 'it has no Detection-Hint, so a review may see only its name.', 'Add one sentence on when to open it.')]),
+      : [
+          warning(
+            path,
+            (titles[0]?.start ?? 0) + 1,
+            'it has no Detection-Hint, so a review may see only its name.',
+            'Add one sentence on when to open it.',
+          ),
+        ]),
     ...pageProblems(path, text, blocks),
   ];
 }
@@ -60,10 +74,14 @@ export function memoryProblems(path: string, { title, summary }: MemoryPage, tex
   if (!summary && attempt) problems.push(error(path, attempt.line, 'this summary is not read.', fix));
   else if (!summary) problems.push(warning(path, 1, `it has no summary, so the index shows only "${title}".`, fix));
   else if (summary.endsWith('...') && !attempt?.value.endsWith('...')) {
-    problems.push(warning(path, attempt?.line ?? 1, 'the index cuts this summary short.', 'Shorten it to one sentence.'));
+    problems.push(
+      warning(path, attempt?.line ?? 1, 'the index cuts this summary short.', 'Shorten it to one sentence.'),
+    );
   }
   for (const { start } of blocks.filter(isRule)) {
-    problems.push(error(path, start + 1, 'a rule on a memory page never runs.', 'Move it to a page in review_patterns/.'));
+    problems.push(
+      error(path, start + 1, 'a rule on a memory page never runs.', 'Move it to a page in review_patterns/.'),
+    );
   }
   return problems;
 }
@@ -104,7 +122,8 @@ function fieldProblem(pattern: Pattern, field: WrittenField, lastLine: number | 
   }
   if (!label) {
     const meant = OTHER_NAMES.get(key) ?? LABELS.find((known) => isNear(key, fieldKey(known)));
-    if (meant) return (marked ? error : warning)(path, line, 'this field is unknown, and is ignored.', `Write **${meant}**.`);
+    if (meant)
+      return (marked ? error : warning)(path, line, 'this field is unknown, and is ignored.', `Write **${meant}**.`);
     if (!marked || TOLERATED_KEYS.includes(key)) return undefined;
     return warning(path, line, 'this field is unknown, and no review sees it.', 'Move it below a "##" heading.');
   }
@@ -123,9 +142,24 @@ function valueProblem(pattern: Pattern, { key, value, line }: WrittenField): Pro
   if (key === 'applieswhen' && unknown.length > 0 && unknown.length < appliesWhen.length) {
     return warning(path, line, `"${unknown.join(', ')}" is never detected.`, `Use one of ${KNOWN_TAGS.join(', ')}.`);
   }
+  if (key !== 'appliestopaths') return undefined;
+  const mangled = appliesToPaths.find((glob) => /^_\.|\._$|^\*\*\w+\*\*$/.test(glob));
+  if (mangled) {
+    return warning(
+      path,
+      line,
+      `a Markdown formatter seems to have rewritten "${mangled}".`,
+      'Restore the globs, and put each in backticks.',
+    );
+  }
   const odd = appliesToPaths.find((glob) => /\\[\w*]|;|[^,] \S*\*|\*\S*[^, ] /.test(glob));
-  if (key !== 'appliestopaths' || odd === undefined) return undefined;
-  return warning(path, line, `"${odd}" is read as one glob, as written.`, 'Separate globs by commas, and folders by "/".');
+  if (odd === undefined) return undefined;
+  return warning(
+    path,
+    line,
+    `"${odd}" is read as one glob, as written.`,
+    'Separate globs by commas, and folders by "/".',
+  );
 }
 
 function ruleProblem(path: string, block: Block): Problem | undefined {

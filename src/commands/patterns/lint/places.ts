@@ -36,7 +36,12 @@ function placeProblem({ patterns, wiki }: Layout, path: string, text: string, is
     if (!isMarkdown && path !== patterns) return isPattern ? rename : undefined;
     // One that a namesake replaces is named in that one's error.
     if (isPattern) return undefined;
-    return error(path, 1, 'it is ignored: it has no pattern title.', 'Start it with "# Review Pattern: <name>", or move it out.');
+    return error(
+      path,
+      1,
+      'it is ignored: it has no pattern title.',
+      'Start it with "# Review Pattern: <name>", or move it out.',
+    );
   }
   const meant = below.length > 0 ? folderMeant(top) : undefined;
   if (meant && meant !== top && (wiki ? isMarkdown : isPattern)) {
@@ -46,7 +51,9 @@ function placeProblem({ patterns, wiki }: Layout, path: string, text: string, is
   if (!wiki) return undefined;
   if (top !== MEMORY) {
     const hasSummary = isMarkdown && /^\*\*Summary(\*\*:|:\*\*)/im.test(text);
-    return hasSummary ? warning(path, 1, 'it has a summary, but is not memory here.', `Move it to ${MEMORY}/.`) : undefined;
+    return hasSummary
+      ? warning(path, 1, 'it has a summary, but is not memory here.', `Move it to ${MEMORY}/.`)
+      : undefined;
   }
   if (below.length > 1) return error(path, 1, `folders in ${MEMORY}/ are never read.`, `Move it up to ${MEMORY}/.`);
   if (!isMarkdown) return rename;

@@ -23,5 +23,7 @@ export function isNear(written: string, known: string, edits = known.length > 8 
   while (written[same] === known[same]) same++;
   const swapped = written[same] === known[same + 1] && written[same + 1] === known[same];
   const steps = [[1, 0], [0, 1], [1, 1], ...(swapped ? [[2, 2]] : [])];
-  return steps.some(([ours = 0, theirs = 0]) => isNear(written.slice(same + ours), known.slice(same + theirs), edits - 1));
+  return steps.some(([ours = 0, theirs = 0]) =>
+    isNear(written.slice(same + ours), known.slice(same + theirs), edits - 1),
+  );
 }

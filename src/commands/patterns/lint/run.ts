@@ -21,7 +21,7 @@ interface Target extends Omit<Layout, 'files'> {
 export async function lintPatterns(services: Services, written: string | undefined, json: boolean): Promise<number> {
   const { root, only, ...shape } = await targetOf(services, written);
   const layout = { ...shape, files: directorySource(root) };
-  const loaded = await runLoaders(layout);
+  const loaded = await runLoaders(layout, services.signal);
   const textOf = (path: string): string => loaded.texts.get(path) ?? '';
   const patterns = [...loaded.parsed.values()].filter(({ path }) => loaded.inUse.has(path) && path.startsWith(only));
   const memory = loaded.memory
@@ -41,7 +41,8 @@ export async function lintPatterns(services: Services, written: string | undefin
   const warnings = problems.length - errors;
   if (json) printJson(services, { patterns: patterns.length, memory_pages: memory.length, errors, warnings, problems });
   else {
-    const pages = plural(patterns.length, 'pattern') + (layout.wiki ? ` and ${plural(memory.length, 'memory page')}` : '');
+    const pages =
+      plural(patterns.length, 'pattern') + (layout.wiki ? ` and ${plural(memory.length, 'memory page')}` : '');
     printLines(services, [
       ...problems.map(({ file, line, level, problem, fix }) => oneLine(`${file}:${line}: ${level}: ${problem} ${fix}`)),
       `${pages} read: ${plural(errors, 'error')}, ${plural(warnings, 'warning')}.`,
