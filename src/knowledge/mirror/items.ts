@@ -1,5 +1,7 @@
-import { readdir, readFile } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import type { Item, ItemKind } from '../../github/history/model.ts';
 import { parseItem } from './item-file.ts';
 import { ITEM_FOLDERS, ifMissing } from './layout.ts';
@@ -15,6 +17,9 @@ export async function itemFiles(directory: string, kind: ItemKind): Promise<stri
   return names.filter((name) => /^\d+\.md$/.test(name)).map((name) => `${folder}/${name}`);
 }
 
+/** Called for thousands of small files, where waiting for the thread pool took longer than the work. */
 export async function readItem(directory: string, file: string): Promise<Item> {
-  return parseItem(await readFile(join(directory, file), 'utf8'));
+  // Lets signals and the progress bar through.
+  await setImmediate();
+  return parseItem(readFileSync(join(directory, file), 'utf8'));
 }

@@ -43,9 +43,15 @@ export function indexText(texts: string[], vocabulary?: Set<string>): string {
     const tokens: string[] = [];
     const parts: string[] = [];
     for (const word of wordsOf(text)) {
-      tokens.push(word.tokens.join(' '));
-      if (word.parts.length > 0) parts.push(word.parts.join(' '));
-      if (vocabulary && !word.unspaced) for (const token of [...word.tokens, ...word.parts]) vocabulary.add(token);
+      const known = word.unspaced ? undefined : vocabulary;
+      for (const token of word.tokens) {
+        tokens.push(token);
+        known?.add(token);
+      }
+      for (const part of word.parts) {
+        parts.push(part);
+        known?.add(part);
+      }
     }
     return [tokens.join(' '), parts.join(' ')].filter(Boolean);
   });
@@ -66,5 +72,6 @@ function unspacedWord(run: string): Word {
 }
 
 function fold(word: string): string {
-  return word.toLowerCase().replace(SPECIAL_LETTER, (letter) => PLAIN_LETTERS[letter] ?? letter);
+  const lower = word.toLowerCase();
+  return NOT_ASCII.test(lower) ? lower.replace(SPECIAL_LETTER, (letter) => PLAIN_LETTERS[letter] ?? letter) : lower;
 }
