@@ -8,6 +8,7 @@ const QUOTE = /["“”„＂]/;
 export interface Query {
   /** Tokens in sequence, joined by spaces. A word is a phrase of one. */
   phrases: string[];
+  /** Phrases whose last word may go on. */
   prefixes: string[];
 }
 
@@ -22,18 +23,22 @@ export function parseQuery(text: string): Query {
   for (const [index, piece] of pieces.entries()) {
     // A quote that is never closed starts no phrase.
     if (index % 2 === 1 && index < pieces.length - 1) {
-      phrases.push(phraseOf(wordsOf(piece)));
+      const words = wordsOf(piece);
+      (isPrefix(piece.trimEnd(), words) ? prefixes : phrases).push(phraseOf(words));
       continue;
     }
     for (const term of piece.split(/\s+/)) {
       const words = wordsOf(term);
-      const last = words.at(-1);
-      if (last && !last.unspaced && term.endsWith('*')) prefixes.push(phraseOf(words.splice(-1)));
+      if (isPrefix(term, words)) prefixes.push(phraseOf(words.splice(-1)));
       // Words joined by punctuation, as in a path or a version, count more where they stand together.
       phrases.push(phraseOf(words), ...words.flatMap(alternativesOf));
     }
   }
   return { phrases: [...new Set(phrases)].filter(Boolean), prefixes: [...new Set(prefixes)] };
+}
+
+function isPrefix(text: string, words: Word[]): boolean {
+  return text.endsWith('*') && words.at(-1)?.unspaced === false;
 }
 
 function phraseOf(words: Word[]): string {
@@ -56,7 +61,8 @@ export function matchExpression(
   complete: (prefix: string, limit: number) => string[],
 ): string {
   const completed = prefixes.flatMap((prefix) => {
-    const words = complete(prefix, MAX_COMPLETIONS).map((word) => `"${word}"`);
+    const head = prefix.slice(0, prefix.lastIndexOf(' ') + 1);
+    const words = complete(prefix.slice(head.length), MAX_COMPLETIONS).map((word) => `"${head}${word}"`);
     return words.length === MAX_COMPLETIONS ? [...words, `"${prefix}"*`] : words;
   });
   return [...new Set([...phrases.map((phrase) => `"${phrase}"`), ...completed])].join(' OR ');

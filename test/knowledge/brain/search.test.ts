@@ -132,3 +132,11 @@ test.for(
   expect(await Promise.all([numbers('needle'), numbers('needle')])).toEqual([[1], [1]]);
   expect(statSync(join(directory, 'index.sqlite')).mode & 0o777).toBe(0o600);
 });
+
+test('a phrase can end in a prefix', async ({ mirrorOf }) => {
+  const { numbers } = mirrorOf([
+    item(1, { body: 'The connection pooling leaks.' }),
+    item(2, { body: 'A pool, and a connection.' }),
+  ]);
+  expect(await numbers('"connection po*"')).toEqual([1]);
+});
