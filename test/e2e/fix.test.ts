@@ -191,14 +191,8 @@ test.for([
   },
 );
 
-test("a caller learns of the pull request's guarded changes, and of a test that only a repair lost", async ({
-  world,
-  github,
-  claude,
-  editing,
-}) => {
+test('a caller learns of a test that only a repair lost', async ({ world, github, claude, editing }) => {
   const { repo, pull } = openRedPull(github);
-  repo.commit('feature', { '.planwerk/checklist.md': 'Nothing\n' });
   claude.handle(repairing([write('sum.js', RIGHT), bash('rm sum.test.js')]));
   expect((await world.run(['fix', pull.ref, ...FAST])).code).toBe(0);
   const { services } = await editing(repo);
@@ -210,7 +204,7 @@ test("a caller learns of the pull request's guarded changes, and of a test that 
   expect(result).toMatchObject({
     state: 'green',
     sha: pull.headSha,
-    guarded: [{ kind: 'planwerk' }, { path: 'sum.test.js' }],
+    guarded: [{ path: 'sum.test.js' }],
   });
 });
 

@@ -3,7 +3,6 @@ import { redactDeep } from '../../core/redact.ts';
 import { itemName } from '../../core/references.ts';
 import { paragraphs } from '../../core/template.ts';
 import { plural } from '../../core/text.ts';
-import { GITHUB_CONTEXT_LINES, readChange } from '../../git/diff.ts';
 import type { Git } from '../../git/git.ts';
 import { createComment } from '../../github/comments.ts';
 import { readConversation } from '../../github/conversation.ts';
@@ -11,7 +10,7 @@ import { writeOnce } from '../../github/issue-write.ts';
 import type { PullRequest } from '../../github/pulls.ts';
 import { readThreads } from '../../github/threads.ts';
 import { editingInstructions } from '../../pipeline/change/briefing.ts';
-import { type GuardedChange, guardedChanges } from '../../pipeline/change/guarded.ts';
+import { type GuardedChange, guardedBetween } from '../../pipeline/change/guarded.ts';
 import { type PullHistory, printablePrompt, readPullHistory } from '../../pipeline/change/pull-history.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { EditablePull } from '../../pipeline/subject/editable-pull.ts';
@@ -154,7 +153,7 @@ async function guardedIn(git: Git, results: Result[]): Promise<GuardedChange[]> 
   for (const commit of new Set(results.flatMap((result) => result.commit ?? []))) {
     // A reply may name a commit that a force push has removed.
     const parent = await git.optional(['rev-parse', '--verify', '--quiet', `${commit}^`]);
-    if (parent) found.push(...guardedChanges(await readChange(git, parent, commit, GITHUB_CONTEXT_LINES)));
+    if (parent) found.push(...(await guardedBetween(git, parent, commit)));
   }
   return found;
 }

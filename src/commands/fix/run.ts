@@ -1,10 +1,9 @@
 import { once } from '../../core/once.ts';
 import { type ItemRef, repoName } from '../../core/references.ts';
 import { plural } from '../../core/text.ts';
-import { GITHUB_CONTEXT_LINES, readChange } from '../../git/diff.ts';
 import { ChecksReader } from '../../github/checks.ts';
 import type { PullRequest } from '../../github/pulls.ts';
-import { type GuardedChange, guardedChanges } from '../../pipeline/change/guarded.ts';
+import type { GuardedChange } from '../../pipeline/change/guarded.ts';
 import { resolveEditingKnowledge } from '../../pipeline/change/knowledge.ts';
 import { type Check, listChecks } from '../../pipeline/ci/checks.ts';
 import { gatherEvidence } from '../../pipeline/ci/evidence.ts';
@@ -18,26 +17,16 @@ import { type FixTools, type RepairStop, repair } from './repair.ts';
 
 export type FixResult = { state: 'green'; sha: string; guarded: GuardedChange[] } | WaitStop | RepairStop;
 
-/**
- * For a caller that goes on to merge `sha`. `guarded` covers the whole pull request, and each repair too: one may
- * delete a test that the pull request itself added.
- */
 export async function fixPullRequest(
   services: Services,
   tools: FixTools,
   ref: ItemRef,
   options: FixOptions,
 ): Promise<FixResult> {
-  const target = await EditablePull.read(services, ref, false);
-  const result = await repairUntilGreen(services, tools, target, options);
-  if (result.state !== 'green') return result;
-  return {
-    ...result,
-    guarded: distinct([...(await guardedOfPull(services, target.pull, result.sha)), ...result.guarded]),
-  };
+  return repairUntilGreen(services, tools, await EditablePull.read(services, ref, false), options);
 }
 
-/** Here `guarded` is what the repairs did, those of earlier runs included. */
+/** `guarded` is what the repairs did, those of earlier runs included. */
 export async function repairUntilGreen(
   services: Services,
   tools: FixTools,
@@ -87,14 +76,6 @@ async function stopBeforeRepair(
 async function isTip(services: Services, { headRepo, headBranch }: PullRequest, sha: string): Promise<boolean> {
   if (!headRepo) return true;
   return (await (await services.githubClone(repoName(headRepo))).branchTip(headBranch)) === sha;
-}
-
-async function guardedOfPull(services: Services, pull: PullRequest, head: string): Promise<GuardedChange[]> {
-  const clone = await services.githubClone(repoName(pull.repo));
-  const tip = (await clone.branchTip(pull.baseBranch)) ?? pull.recordedBaseSha;
-  await clone.fetch([head, tip]);
-  const base = (await clone.git.optional(['merge-base', tip, head])) ?? tip;
-  return guardedChanges(await readChange(clone.git, base, head, GITHUB_CONTEXT_LINES));
 }
 
 function distinct(changes: GuardedChange[]): GuardedChange[] {

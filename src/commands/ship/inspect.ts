@@ -1,10 +1,9 @@
 import { repoName } from '../../core/references.ts';
 import type { Clone } from '../../git/clone.ts';
-import { GITHUB_CONTEXT_LINES, readChange } from '../../git/diff.ts';
 import { findIdentity } from '../../git/work/identity.ts';
 import { records } from '../../git/work/worktree.ts';
 import type { MergeStatus } from '../../github/merging.ts';
-import { type GuardedChange, guardedChanges } from '../../pipeline/change/guarded.ts';
+import { type GuardedChange, guardedBetween } from '../../pipeline/change/guarded.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { Skip } from './context.ts';
 
@@ -27,7 +26,7 @@ export async function inspect(services: Services, pull: MergeStatus, sha: string
     const [address, name = ''] = commit.split('\n');
     if (address !== email) foreign.set(commit, name);
   }
-  return { guarded: guardedChanges(await readChange(clone.git, base, sha, GITHUB_CONTEXT_LINES)), foreign };
+  return { guarded: await guardedBetween(clone.git, base, sha), foreign };
 }
 
 /** Whether git serves the base branch with this commit in it. It can lag behind the API. */

@@ -1,5 +1,7 @@
 import { type ChangedFile, type DiffLine, linesOf } from '../../core/change.ts';
 import { plural } from '../../core/text.ts';
+import { GITHUB_CONTEXT_LINES, readChange } from '../../git/diff.ts';
+import type { Git } from '../../git/git.ts';
 
 /** A change that can turn CI green without making the code right, or that alters this tool's own rules. */
 export interface GuardedChange {
@@ -12,6 +14,9 @@ export interface GuardedChange {
 const TEST_FILE =
   /(^|\/)(tests?|__tests__|specs?|e2e)\/|[._-](test|spec|cy)s?\.\w+$|(^|\/)(test[_-][^/]*|tests?\.\w+|conftest\.py)$|(Tests?|Spec|IT)\.(java|kt|scala|cs|php|swift|groovy)$|\.(bats|feature)$/;
 const NOT_CODE = /\.(md|txt|json|ya?ml|snap|png|svg|csv|golden)$/;
+/** Tells a test from the images and archives that lie beside it. */
+const SOURCE =
+  /\.([cm]?[jt]sx?|py|go|rs|rb|java|kts?|scala|groovy|cs|php|swift|dart|exs|c|cc|cpp|sh|ps1|bats|feature)$/;
 const CI_FILE =
   /^\.(github\/(workflows|actions)|circleci|buildkite|ci|woodpecker|gitlab\/ci|tekton)\/|^(\.(gitlab-ci|travis|drone|cirrus|woodpecker|appveyor|codecov)|azure-pipelines|bitbucket-pipelines|appveyor|cloudbuild|codecov)\.ya?ml$|(^|\/)Jenkinsfile[^/]*$/;
 const TEST_SCRIPT = /^\s*"(pre|post)?test(:[\w:-]+)?"\s*:/;
@@ -20,6 +25,7 @@ const TEST_DECLARATION =
 const SKIP =
   /\b(?:it|test|describe|suite|context|t|this)(?:\.\w+)?\.(?:skip|skipIf|runIf|only|todo|fixme|fails|failing)\b|^[xf](?:it|test|describe|context)\b\s?[('"]|\b(?:skip|todo|only):\s?(?!\s|false)|\bpytest\.(?:mark\.)?(?:skip|xfail|importorskip)|@(?:unittest\.)?(?:skip|expectedFailure)|\b(?:skipTest|SkipTest|markTestSkipped|markTestIncomplete|GTEST_SKIP|XCTSkip)|\.Skip(?:f|Now)?\(|^\/\/go:build ignore|^#\[ignore\b|@(?:Disabled|Ignore)|\[Ignore\b|\bSkip ?= ?"|^(?:skip|pending)(?:$|[ (]['"])|\bDISABLED_/;
 const UNNAMED = /^(@\w*Test|#?\[(\w+::)?(test|Test\w*|Fact|Theory)\])$/;
+const UNREAD = 'is binary or too large to compare, so it';
 const MAX_LINE_CHARACTERS = 500;
 
 /** Goes by the names and idioms of common frameworks. A test that moves to another file of the change is not lost. */
@@ -29,6 +35,10 @@ export function guardedChanges(files: ChangedFile[]): GuardedChange[] {
     for (const line of matching(file, 'added', TEST_DECLARATION)) arrivals.set(line, (arrivals.get(line) ?? 0) + 1);
   }
   return files.flatMap((file) => [...configurationChanges(file), ...testChanges(file, arrivals)]);
+}
+
+export async function guardedBetween(git: Git, base: string, head: string): Promise<GuardedChange[]> {
+  return guardedChanges(await readChange(git, base, head, GITHUB_CONTEXT_LINES));
 }
 
 function configurationChanges(file: ChangedFile): GuardedChange[] {
@@ -42,6 +52,7 @@ function configurationChanges(file: ChangedFile): GuardedChange[] {
   const scripts = (kind: DiffLine['kind']): string[] =>
     matching(file, kind, TEST_SCRIPT).map((line) => line.replace(/,$/, ''));
   if (!/(^|\/)package\.json$/.test(path)) return [];
+  if (isUnread(file)) return [{ kind: 'ci-configuration', path, what: `${UNREAD} may run other tests` }];
   const kept = new Set(scripts('added'));
   return scripts('removed').every((line) => kept.has(line))
     ? []
@@ -59,6 +70,8 @@ function testChanges(file: ChangedFile, arrivals: Map<string, number>): GuardedC
   if (file.status === 'deleted' && isTestFile(path) && (gone > 0 || removed.length === 0)) {
     return [{ kind: 'deleted-test', path, what: 'is a test file and is deleted' }];
   }
+  if (isUnread(file) && SOURCE.test(path))
+    return [{ kind: 'deleted-test', path, what: `${UNREAD} may lose or skip tests` }];
   // A renamed test is one declaration for another.
   const kept = new Set(removed.filter((line) => !UNNAMED.test(line)));
   const lost = gone - matching(file, 'added', TEST_DECLARATION).filter((line) => !kept.has(line)).length;
@@ -69,6 +82,10 @@ function testChanges(file: ChangedFile, arrivals: Map<string, number>): GuardedC
   if (lost > 0) found.push({ kind: 'deleted-test', path, what: `loses ${plural(lost, 'test')}` });
   if (skips > 0) found.push({ kind: 'skipped-test', path, what: `skips tests in ${plural(skips, 'new place')}` });
   return found;
+}
+
+function isUnread({ content }: ChangedFile): boolean {
+  return content === 'binary' || content === 'oversized';
 }
 
 function isTestFile(path: string): boolean {

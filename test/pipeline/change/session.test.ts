@@ -110,3 +110,20 @@ test('names guarded changes, and no moved or renamed test', async ({ github, edi
     'deleted-test test_less.py',
   ]);
 });
+
+test('guards a test that git does not compare, and not an image beside it', async ({ github, editing }) => {
+  const source = "test('a', () => {});\n";
+  const files = { 'test/binary.js': source, 'test/large.js': source, 'test/logo.jpg': '\0a', 'package.json': '{}' };
+  const repo = github.createRepo('acme/shop', { files });
+  repo.commit('feature', {
+    'test/binary.js': '// \0\n',
+    'test/large.js': '// padding\n'.repeat(500_000),
+    'test/logo.jpg': '\0b',
+    'package.json': `{}${' '.repeat(5_000_000)}`,
+  });
+  const { work } = await editing(repo, { branch: 'feature' });
+
+  const guarded = guardedChanges(await work.changes());
+
+  expect(guarded.map(({ path }) => path)).toEqual(['package.json', 'test/binary.js', 'test/large.js']);
+});
