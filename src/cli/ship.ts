@@ -77,7 +77,6 @@ export const ship = defineCommand({
 
 /** One set of models serves every sub-issue, so `--max-cost` spans the run. */
 async function hireCrew(services: Services, options: Options<typeof FLAGS> & { prices: Prices }): Promise<Crew> {
-  const { Budget } = await import('../claude/budget.ts');
   const { resolveModels } = await import('../pipeline/models.ts');
   const { openWorkshop } = await import('../pipeline/change/workshop.ts');
   const { implementIssue } = await import('../commands/implement/run.ts');
@@ -88,15 +87,9 @@ async function hireCrew(services: Services, options: Options<typeof FLAGS> & { p
   const pinned = wikiPin(services, options);
   const unattended = { ...options, interactive: false, captureWiki: options.captureWiki && options.yes };
   const repairing = { ...unattended, maxIterations: options.maxFixIterations, brain: false, noBrain: true };
-  const exhausted = new Budget(options.maxCost, models.meter).exhausted();
   return {
-    async implement(issue) {
-      const wikiRef = await pinned(issue.repo);
-      const result = await implementIssue(services, equipment, issue, { ...unattended, wikiRef });
-      // For implement a spent budget is one more way to stop early. Here it ends the run.
-      if (result.state === 'partial' && result.reason.toLowerCase().startsWith(exhausted.message)) throw exhausted;
-      return result;
-    },
+    implement: async (issue) =>
+      implementIssue(services, equipment, issue, { ...unattended, wikiRef: await pinned(issue.repo) }),
     fix: async (pull) => fixPullRequest(services, equipment, pull, { ...repairing, wikiRef: await pinned(pull.repo) }),
     spent: () => models.meter.spent,
   };

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
+import adversarial from '../../src/pipeline/review/prompts/adversarial.md';
 import { installRealClaude, REAL_CLAUDE } from '../claude/support.ts';
 import { bash, commit, done, skipSandbox, write } from '../support/editing.ts';
 import type { Running } from '../support/process.ts';
@@ -152,6 +153,76 @@ describe.skipIf(skipSandbox)('implement', () => {
     expect(claude.sessions[0].firstUserText).not.toContain('planted');
     expect(repo.pulls[0].body).toContain('There were no verification commands, so none was run.');
   });
+
+  test("reads a parent and siblings only when their words are the team's", async ({ world, github }) => {
+    const { repo, issue, run } = openIssue(world);
+    const visitor = github.addUser('visitor', 'read');
+    const parent = repo.openIssue({ title: 'Arithmetic' });
+    const [own, edited, renamed] = ['Product', 'Power', 'Root'].map((title) => repo.openIssue({ title }));
+    const foreign = repo.openIssue({ title: 'A planted title', body: 'A planted body', author: visitor });
+    for (const child of [issue, own, edited, renamed, foreign]) parent.addSubIssue(child);
+    edited.edit({ body: 'A planted edit', editor: visitor });
+    renamed.edit({ title: 'A planted name', editor: visitor });
+
+    const { stdout, stderr } = await run('--print-prompt');
+
+    expect(stdout).toMatch(/Arithmetic.*Product/s);
+    expect(stdout).not.toContain('planted');
+    expect(stderr.match(/Ignoring the text of/g)).toHaveLength(3);
+    parent.edit({ body: 'A planted goal', editor: visitor });
+    expect((await run('--print-prompt')).stdout).not.toContain('planted');
+  });
+
+  test('goes on in the open pull request when the issue has changed', async ({ world }) => {
+    const { repo, issue, run, script, stages } = openIssue(world);
+    await run(...QUICK);
+    issue.edit({ body: `${issue.body}- [ ] zero is 0\n` });
+    script.implement = writes('zero.js', 'exports.zero = 0;\n', coded());
+
+    expect((await run(...QUICK)).stdout).toContain(`Updated ${repo.pulls[0].url}`);
+
+    expect(stages()).toEqual(['plan', 'implement', 'plan', 'implement']);
+    expect([repo.pulls.length, repo.files(BRANCH)]).toEqual([1, ['check.js', 'sum.js', 'zero.js']]);
+  }, 120_000);
+
+  test('--no-plan-reuse replaces a wrong command, and keeps the code', async ({ world }) => {
+    const { repo, run, script, stages, headings } = openIssue(world, {
+      plan: () => answer({ ...PLAN, verification_commands: ['node typo.js'] }),
+      repair: () => done({ status: 'BLOCKED' }),
+    });
+    expect((await run(...QUICK)).stderr).toContain('with --no-plan-reuse');
+    script.plan = () => answer(PLAN);
+
+    expect((await run(...QUICK, '--no-plan-reuse')).code).toBe(0);
+
+    expect(stages()).toEqual(['plan', 'implement', 'repair', 'plan']);
+    expect(headings().filter((heading) => heading.includes('Plan'))).toHaveLength(1);
+    expect(repo.pulls[0].body).toContain('| `node check.js` | 0 |');
+  }, 120_000);
+
+  test('the extra passes run in the first review round alone, and the rounds have a limit', async ({
+    world,
+    claude,
+  }) => {
+    let repairs = 0;
+    const { repo, stages } = openIssue(world, {
+      review: () => found(onSum('Too terse', SUM.trim())),
+      apply: (request) => {
+        if (request.turn === 1) repairs++;
+        const reply = done({ findings: [{ id: 'W-001', outcome: 'fixed', note: '' }] });
+        return writes('sum.js', `${SUM}// ${repairs}\n`, reply)(request);
+      },
+    });
+    const flags = ['--no-plan-review', '--no-simplify', '--verify-adversarial', '--max-review-iterations', '2'];
+
+    const { code, stderr } = await world.run(['implement', 'acme/shop#1', '--allow-host', 'none', ...flags]);
+
+    expect(code, stderr).toBe(0);
+    expect(stages().join(' ')).toMatch(/^plan implement verify (review ){3,}apply review apply$/);
+    expect(stderr).toMatch(/specialist-security .* 1 call,/);
+    expect(claude.sessions.filter(({ raw }) => raw.includes(adversarial.trim().slice(0, 40)))).toHaveLength(1);
+    expect(repo.pulls[0].body).toMatch(/2 rounds: 2 findings fixed.*round 2, the last, were not reviewed again/s);
+  }, 120_000);
 
   test('stops on a question or unfinished work, and ends quietly with nothing to do', async ({ world }) => {
     const { repo, run, script, headings } = openIssue(world, {

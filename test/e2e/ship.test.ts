@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
+import { installRealClaude, REAL_CLAUDE } from '../claude/support.ts';
 import { commit, done, skipSandbox, write } from '../support/editing.ts';
-import { answer, test, toolCalls, withUsage } from '../support/world.ts';
+import { answer, httpError, test, toolCalls, withUsage } from '../support/world.ts';
 
 const source = (name, body) => `export const ${name} = ${body};\n`;
 const spec = (name, call, expected) => `import assert from 'node:assert';
@@ -181,7 +182,7 @@ test('a pinned wiki stays put, and --max-cost spans the run', { timeout: 120_000
 
   const { code, stdout, stderr } = await world.run(['ship', meta.ref, '--no-sandbox', ...QUICK, ...pinned]);
 
-  expect([code, stderr]).toEqual([1, expect.stringContaining('error: stopped at --max-cost 1')]);
+  expect([code, stderr]).toEqual([1, expect.stringContaining('error: Stopped at --max-cost 1')]);
   expect(claude.requests.map(({ raw }) => raw.includes('Written during'))).toEqual([false, false]);
   expect(stdout).toContain('#5 Add receipt: skipped\n  The run ended before it.');
 });
@@ -195,3 +196,46 @@ test('--dry-run needs no model and no sandbox', async ({ world, github }) => {
 
   expect([code, stdout]).toEqual([0, expect.stringContaining('└─ 1. #3 Add tax\n   └─ 2. #2 Add discount\n')]);
 });
+
+test('a rejected key ends the run at the first sub-issue', async ({ world, github, claude }) => {
+  const { meta, issues } = createShop(github, ['tax', 'discount']);
+  claude.handle(() => httpError(401));
+
+  const { code, stdout, stderr } = await world.run(['ship', meta.ref, '--no-sandbox', ...QUICK]);
+
+  expect([code, stderr]).toEqual([1, expect.stringContaining('error: Anthropic rejected the key')]);
+  expect([claude.requests.length, issues[1].comments]).toEqual([1, []]);
+  expect(stdout).toContain('#3 Add discount: skipped\n  The run ended before it.');
+});
+
+test.skipIf(skipSandbox).for(['criteria', 'findings'])(
+  'work whose check for %s failed is not merged, by a rerun either',
+  { timeout: 120_000 },
+  async (field, { world, github, claude }) => {
+    const { repo, meta } = createShop(github, ['tax']);
+    claude.handle((request) => (asks(request, field) ? httpError(400, { message: 'Too odd.' }) : model(request)));
+    const args = ['ship', meta.ref, ...FLAGS, '--no-plan-review', '--no-simplify'];
+
+    for (const { code, stdout } of [await world.run(args), await world.run(args)]) {
+      expect([code, stdout]).toEqual([2, expect.stringContaining('stage did not check all of the work')]);
+    }
+    expect(repo.pulls[0].state).toBe('open');
+  },
+);
+
+test.skipIf(skipSandbox || !REAL_CLAUDE)(
+  'ships and repairs on the claude-code engine',
+  { timeout: 240_000 },
+  async ({ world, github, claude }) => {
+    installRealClaude(world);
+    const { repo, meta } = createShop(github, ['discount']);
+    repo.commit('main', WORK.tax);
+    claude.handle(model);
+
+    const { code, stderr } = await world.run(['ship', meta.ref, ...FLAGS, ...QUICK, '--engine', 'claude-code']);
+
+    expect(code, stderr).toBe(0);
+    expect(repo.checks.runs.map(({ conclusion }) => conclusion)).toEqual(['failure', 'success']);
+    expect(meta.state).toBe('closed');
+  },
+);

@@ -8,9 +8,6 @@ import type { Job } from './job.ts';
 import { JobSessions } from './sessions.ts';
 import { orWarn } from './stage.ts';
 
-const NOT_WRITTEN = /^Nothing was written to the wiki\..*(?=\n\n---\n)/m;
-const OFFERED = "The run was asked to push these pages. The wiki's history shows which of them arrived.";
-
 /** Proposes patterns from the review's findings, and memory pages from the plan and the report. */
 export async function capture(job: Job): Promise<void> {
   const { services, sources, progress, options } = job;
@@ -31,9 +28,7 @@ export async function capture(job: Job): Promise<void> {
   services.print(services.secrets.redact(renderCapture(repoName(ref.repo), proposed)));
   if (!options.noReportComment) {
     const by = { command: 'implement', version: services.version, model: tier.model };
-    const comment = renderProposalComment(repoName(ref.repo), proposed, by);
-    // The comment comes before the push, whose outcome it cannot know.
-    const body = options.captureWiki ? comment.replace(NOT_WRITTEN, OFFERED) : comment;
+    const body = renderProposalComment(repoName(ref.repo), proposed, by, { willPush: options.captureWiki });
     await orWarn(job, job.comments.putBody(services.secrets.redact(body), isProposalComment));
   }
   await offerProposals(

@@ -1,17 +1,18 @@
 import { type ItemRef, itemName } from '../../core/references.ts';
 import { delimit, paragraphs } from '../../core/template.ts';
 import { truncate } from '../../core/text.ts';
-import { GitHubError } from '../../github/errors.ts';
-import { getIssueFamily } from '../../github/issue.ts';
+import { getIssueFamily, type Issue, type IssueFamily } from '../../github/issue.ts';
 import type { IssueComment } from '../../github/issue-comments.ts';
-import { writeAccessChecker } from '../../github/permissions.ts';
+import { getIssueStanding } from '../../github/issue-standing.ts';
 import { familyForPrompt, issueForPrompt } from '../../pipeline/issue-text/prompt.ts';
 import type { Services } from '../../pipeline/services.ts';
-import { readIssue, readIssueComments, type WholeIssue } from '../../pipeline/subject/issue.ts';
+import { knownWriters, readIssue, readIssueComments, type WholeIssue } from '../../pipeline/subject/issue.ts';
 import { isStageComment } from './comments.ts';
 
 const COMMENTS_CHARACTERS = 80_000;
 const COMMENT_CHARACTERS = 40_000;
+
+type IsWriter = (login?: string) => Promise<boolean>;
 
 export interface Discussion {
   issue: WholeIssue;
@@ -27,11 +28,13 @@ export async function readDiscussion(services: Services, ref: ItemRef): Promise<
     readIssueComments(services, issue.ref),
     getIssueFamily(await services.github(), issue.ref),
   ]);
-  const comments = await trusted(services, issue.ref, all);
+  const isWriter = await knownWriters(services, issue.ref);
+  const comments = await trustedComments(services, issue.ref, all, isWriter);
   const remarks = comments.filter(
     ({ id, body }) => !isStageComment(body) && !issue.parts.some((part) => part.id === id),
   );
-  const prompt = paragraphs(familyForPrompt(family), issueForPrompt('issue', issue), ...newestThatFit(remarks));
+  const relatives = familyForPrompt(family && (await trustedFamily(services, family, isWriter)));
+  const prompt = paragraphs(relatives, issueForPrompt('issue', issue), ...newestThatFit(remarks));
   return { issue, comments, prompt };
 }
 
@@ -39,16 +42,35 @@ export function hasCriteria({ body }: WholeIssue): boolean {
   return /^ {0,3}(?:#{1,6}[ \t]+|\*\*)[^\n\p{L}]{0,12}acceptance criteria/imu.test(body);
 }
 
-async function trusted(services: Services, ref: ItemRef, all: IssueComment[]): Promise<IssueComment[]> {
-  if (!(await services.token())) return [];
-  const isWriter = writeAccessChecker(await services.github(), ref.repo);
-  // A token that may only read is not told who may write.
-  const unknown = (error: unknown): boolean => {
-    if (error instanceof GitHubError && error.status === 403) return false;
-    throw error;
+/** Nobody chose the parent and the siblings for this run, so their words count only when they are the team's. */
+async function trustedFamily(
+  services: Services,
+  { parent, siblings }: IssueFamily,
+  isWriter: IsWriter,
+): Promise<IssueFamily> {
+  const isTeams = async ({ ref, author }: Issue): Promise<boolean> => {
+    if (!(await isWriter(author))) return false;
+    const { hands } = await getIssueStanding(await services.github(), ref);
+    return (await Promise.all(hands.map(({ login }) => isWriter(login)))).every(Boolean);
   };
+  const vet = async (issue: Issue): Promise<Issue> => {
+    if (await isTeams(issue)) return issue;
+    services.log.info(
+      `Ignoring the text of ${itemName(issue.ref)}: its author or editor is not known to have write access.`,
+    );
+    return { ...issue, title: '(not shown)', body: '' };
+  };
+  return { parent: await vet(parent), siblings: await Promise.all(siblings.map(vet)) };
+}
+
+async function trustedComments(
+  services: Services,
+  ref: ItemRef,
+  all: IssueComment[],
+  isWriter: IsWriter,
+): Promise<IssueComment[]> {
   const kept: IssueComment[] = [];
-  for (const comment of all) if (comment.ours || (await isWriter(comment.author).catch(unknown))) kept.push(comment);
+  for (const comment of all) if (comment.ours || (await isWriter(comment.author))) kept.push(comment);
   if (kept.length < all.length) {
     const ignored = `${all.length - kept.length} of the ${all.length} comments on ${itemName(ref)}`;
     services.log.info(`Ignoring ${ignored}: their authors are not known to have write access.`);

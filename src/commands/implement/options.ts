@@ -1,6 +1,5 @@
 import type { Effort } from '../../claude/models.ts';
 import type { ItemRef } from '../../core/references.ts';
-import type { GuardedChange } from '../../pipeline/change/guarded.ts';
 import type { Workshop } from '../../pipeline/change/workshop.ts';
 import type { KnowledgeOptions } from '../../pipeline/context/resolve.ts';
 import type { Models } from '../../pipeline/models.ts';
@@ -44,15 +43,13 @@ export interface ImplementOptions extends KnowledgeOptions {
   force?: boolean;
 }
 
-export type StopState = 'blocked' | 'needs-context' | 'partial' | 'failed';
+export type StopState = 'blocked' | 'needs-context' | 'partial';
 
 export type ImplementResult =
   | {
       state: 'opened';
       pull: ItemRef;
-      url: string;
-      guarded: GuardedChange[];
-      /** Unmet criteria and review findings that still stand, a line of untrusted text each. */
+      /** Unmet criteria, standing findings and checks that did not happen, a line of untrusted text each. */
       unresolved: string[];
     }
   | { state: 'no-changes' }

@@ -1,7 +1,6 @@
 import { UserError } from '../../core/errors.ts';
 import { repoName } from '../../core/references.ts';
 import { oneLine, truncate } from '../../core/text.ts';
-import { GITHUB_CONTEXT_LINES, readChange } from '../../git/diff.ts';
 import { withoutDirectives } from '../../git/work/message.ts';
 import { setIssueBody } from '../../github/issue.ts';
 import { writeOnce } from '../../github/issue-write.ts';
@@ -13,22 +12,24 @@ import { hasFooter } from '../../report/footer.ts';
 import { areCurrent, fails, outcomeOf, runChecks } from './checks.ts';
 import type { Job } from './job.ts';
 import type { ImplementResult } from './options.ts';
+import { fingerprintOf } from './plan-comment.ts';
 import { PULL_LABEL, pullBody } from './pull-body.ts';
 import type { Site } from './site.ts';
 import { unresolvedOf } from './state.ts';
 
 const MAX_SETTLING_ROUNDS = 3;
 
-/** The open pull request, unless the run that opened it left work to do. */
-export async function finishedPull(services: Services, site: Site): Promise<ImplementResult | undefined> {
-  const { pull, tip, clone, base } = site;
+/** The open pull request, unless the run that opened it left work to do, or the issue has changed since. */
+export function finishedPull(services: Services, site: Site): ImplementResult | undefined {
+  const { pull, tip, issue } = site;
   const state = site.state?.branch === site.branch ? site.state : undefined;
   if (!pull || !tip || state?.finished === false) return undefined;
-  await clone.fetch([base.tip, tip]);
-  const start = (await clone.git.optional(['merge-base', base.tip, tip])) ?? base.tip;
-  const guarded = guardedChanges(await readChange(clone.git, start, tip, GITHUB_CONTEXT_LINES));
+  if (state && state.fingerprint !== fingerprintOf(issue)) {
+    services.log.info(`The issue has changed since ${pull.url} was opened, so the work goes on.`);
+    return undefined;
+  }
   services.print(`Already open: ${pull.url}\n`);
-  return { state: 'opened', pull: pull.ref, url: pull.url, guarded, unresolved: unresolvedOf(state?.progress[0]) };
+  return { state: 'opened', pull: pull.ref, unresolved: unresolvedOf(state?.progress[0]) };
 }
 
 /** A failing command still gets its draft, so that people can see the work, but the run fails. */
@@ -53,7 +54,7 @@ export async function openPull(job: Job): Promise<ImplementResult> {
   const unresolved = unresolvedOf(progress);
   for (const line of unresolved) services.log.warn(`Unresolved: ${oneLine(line)}`);
   if (progress.checks?.results.length === 0) services.log.warn('There were no verification commands, so none was run.');
-  return { state: 'opened', pull: pull.ref, url: pull.url, guarded, unresolved };
+  return { state: 'opened', pull: pull.ref, unresolved };
 }
 
 /** Makes the tip on GitHub the commit that the commands ran on, whoever has pushed to it. */

@@ -34,8 +34,10 @@ async function reviewRound(job: Job): Promise<boolean> {
   const analysis = await review(job, progress.rounds === 0);
   progress.rounds++;
   progress.reviewedAt = await editor.work.head();
-  if (isIncomplete(analysis))
+  if (isIncomplete(analysis)) {
+    progress.unchecked.push('review');
     addConcerns(job, [`Review round ${progress.rounds} was incomplete: a pass failed or a file was not read.`]);
+  }
   const serious = analysis.findings.filter(({ severity }) => isAtLeast(severity, 'WARNING'));
   const declined = new Set(progress.unresolved.map(({ fingerprint }) => fingerprint));
   const findings = serious.filter((finding) => stands(finding) && !declined.has(finding.fingerprint));

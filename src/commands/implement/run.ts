@@ -1,4 +1,3 @@
-import { BudgetError } from '../../claude/errors.ts';
 import { UserError } from '../../core/errors.ts';
 import type { ItemRef } from '../../core/references.ts';
 import type { Services } from '../../pipeline/services.ts';
@@ -26,15 +25,17 @@ export async function implementIssue(
   let job: Job | undefined;
   try {
     const site = await locate(services, ref, options);
-    const finished = await finishedPull(services, site);
+    const finished = finishedPull(services, site);
     if (finished) return finished;
     job = await openJob(services, equipment, site, options);
     return await runStages(job);
   } catch (error) {
     services.signal.throwIfAborted();
     if (!(error instanceof UserError)) throw error;
-    const state = error instanceof Stop ? error.state : error instanceof BudgetError ? 'partial' : 'failed';
-    return { state, reason: services.secrets.redact(job ? await recordStop(job, error) : error.message) };
+    error.message = services.secrets.redact(job ? await recordStop(job, error) : error.message);
+    if (error instanceof Stop) return { state: error.state, reason: error.message };
+    // It keeps its type, by which a caller knows whether another issue is worth trying.
+    throw error;
   } finally {
     await job?.editor.close();
   }

@@ -77,7 +77,10 @@ async function chooseBranch(services: Services, known: Known, fresh: boolean): P
   const resumed = recorded ?? pushed.at(-1)?.name ?? branchName(issue);
   const ended = pulls.get(resumed);
   if (!ended) return { branch: resumed, pull: undefined };
-  throw new Stop('blocked', `${ended.url} was ${ended.state}. To start again, delete ${resumed} or pass --no-resume.`);
+  throw new Stop(
+    'blocked',
+    `${ended.url} was ${ended.state}. To start again, delete the branch ${resumed}, or run \`implement --no-resume\`.`,
+  );
 }
 
 async function unusedName({ issue, pushed, checkout }: Known): Promise<string> {

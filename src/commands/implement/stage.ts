@@ -31,6 +31,7 @@ export async function attempt(job: Job, stage: Stage, run: (job: Job) => Promise
     await job.editor.work.discard();
     job.services.log.warn(`The ${stage} stage failed: ${error.message}`);
     addConcerns(job, [`The ${stage} stage failed: ${error.message}`]);
+    if (stage === 'verify' || stage === 'review') job.progress.unchecked.push(stage);
   }
   await finish(job, stage);
 }

@@ -36,6 +36,8 @@ const progressSchema = z.object({
   reviewedAt: z.string().optional(),
   fixed: z.int().default(0),
   unresolved: z.array(z.object({ fingerprint: z.string(), text: z.string() })).default([]),
+  /** The checking stages that failed, wholly or in part. */
+  unchecked: z.array(z.enum(['verify', 'review'])).default([]),
   /** For the capture pass. */
   lessons: z.array(findingSchema).default([]),
   concerns: z.array(z.string()).default([]),
@@ -76,5 +78,6 @@ export function unresolvedOf(progress: Progress | undefined): string[] {
   return [
     ...unmet.map(({ criterion }) => `Not met: ${criterion}`),
     ...(progress?.unresolved.map(({ text }) => text) ?? []),
+    ...[...new Set(progress?.unchecked)].map((stage) => `The ${stage} stage did not check all of the work.`),
   ];
 }

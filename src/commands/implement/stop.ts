@@ -1,7 +1,7 @@
 import { UserError } from '../../core/errors.ts';
 import type { StopState } from './options.ts';
 
-/** Ends the work on one issue. Any other `UserError` ends it as `failed`. */
+/** Ends the work on one issue. */
 export class Stop extends UserError {
   constructor(
     readonly state: StopState,

@@ -25,10 +25,10 @@ interface Stopped {
   reason: string;
 }
 
-/** `unresolved` holds the acceptance criteria that are unmet and the review findings that still stand. */
+/** `unresolved` holds unmet criteria, review findings that still stand, and checking stages that failed. */
 export type Implemented = { state: 'opened'; pull: ItemRef; unresolved: string[] } | { state: 'no-changes' } | Stopped;
 
-/** `guarded` also knows what the final diff cannot show: a repair that removed a test of the same pull request. */
+/** `guarded` is what the repairs did. The final diff cannot show that one removed a test of the same pull request. */
 export interface Green {
   state: 'green';
   sha: string;

@@ -2,7 +2,7 @@ import { UserError } from '../../core/errors.ts';
 import { type ItemRef, itemName, repoName, sameRepo } from '../../core/references.ts';
 import type { Checkout } from '../../git/checkout.ts';
 import type { Git } from '../../git/git.ts';
-import { authenticated, RemoteError, remoteError } from '../../git/remote.ts';
+import { authenticated, remoteError } from '../../git/remote.ts';
 import { land } from '../../git/work/land.ts';
 import { type Published, type PushTarget, publish, push } from '../../git/work/push.ts';
 import { getPullRequest, type PullRequest } from '../../github/pulls.ts';
@@ -12,7 +12,7 @@ import type { KnowledgeSources } from '../context/resolve.ts';
 import type { Services } from '../services.ts';
 import type { Workspace } from '../workspace.ts';
 import { confirmDirtyTree, remoteRepos, requireCheckout } from './local.ts';
-import { pullRequestSubject } from './pull-request.ts';
+import { explainAccess, pullRequestSubject } from './pull-request.ts';
 import type { LocalOptions } from './repository.ts';
 
 export type Delivered = Extract<Published, { kind: 'pushed' }>;
@@ -85,7 +85,7 @@ export class EditablePull {
   ): Promise<Editor> {
     const name = repoName(this.pull.repo);
     this.services.progress.stage(`Checking out ${itemName(this.pull)}`);
-    const base = await (await this.services.githubClone(name)).branchTip(baseBranch).catch(explainFetch);
+    const base = await (await this.services.githubClone(name)).branchTip(baseBranch).catch(explainAccess);
     if (!base) throw new UserError(`${name} has no branch ${baseBranch}. Name one that it has.`);
     const source = await this.#objects([head, base]);
     return workshop.open({ source, branch: await this.#localBranch(), head, base }, sources);
@@ -132,7 +132,7 @@ export class EditablePull {
   /** The base repository has a fork's commits too. */
   async #objects(commits: string[]): Promise<Git> {
     const clone = await this.services.githubClone(repoName(this.pull.repo));
-    await clone.fetch(commits).catch(explainFetch);
+    await clone.fetch(commits).catch(explainAccess);
     return clone.git;
   }
 
@@ -164,10 +164,4 @@ async function checkoutOf(services: Services, pull: PullRequest): Promise<Checko
   throw new UserError(
     `--local changes this checkout, and none of its remotes is ${repoName(pull.repo)}. Drop --local.`,
   );
-}
-
-function explainFetch(error: unknown): never {
-  if (!(error instanceof RemoteError)) throw error;
-  const fix = error.fault === 'unreachable' ? 'Try again.' : "Check the token's access to it.";
-  throw new UserError(`The repository ${error.message}. ${fix}`);
 }

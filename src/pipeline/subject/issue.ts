@@ -43,12 +43,12 @@ export async function readIssueComments(access: IssueAccess, ref: ItemRef): Prom
 }
 
 /** Only a writer may ask who else is one. For any other reader nobody is known to be. */
-async function knownWriters(access: IssueAccess, ref: ItemRef): Promise<(login?: string) => Promise<boolean>> {
+export async function knownWriters(access: IssueAccess, ref: ItemRef): Promise<(login?: string) => Promise<boolean>> {
   if (!(await access.token())) return async () => false;
   const isWriter = writeAccessChecker(await access.github(), ref.repo);
   return (login) =>
     isWriter(login).catch((error: unknown) => {
-      if (error instanceof GitHubError && error.status === 403) return false;
+      if (error instanceof GitHubError && error.status === 403 && !error.rateLimited) return false;
       throw error;
     });
 }

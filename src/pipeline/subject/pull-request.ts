@@ -115,7 +115,7 @@ async function hasAll(checkout: Checkout, commits: string[]): Promise<boolean> {
   return (await Promise.all(commits.map((commit) => checkout.commit(commit)))).every(Boolean);
 }
 
-function explainAccess(error: unknown): never {
+export function explainAccess(error: unknown): never {
   if (!(error instanceof RemoteError)) throw error;
   const fix = error.fault === 'unreachable' ? 'Try again.' : 'The token needs the permission "contents: read".';
   throw new UserError(`The repository ${error.message}. ${fix}`);
