@@ -10,7 +10,7 @@ const { patterns, warnings } = await loadFrom(catalogSource(), 'built-in');
 
 it('loads every file with no warning', async () => {
   expect(warnings).toEqual([]);
-  expect(patterns.length).toBeGreaterThanOrEqual(15);
+  expect(patterns.length).toBeGreaterThanOrEqual(75);
   expect(patterns).toHaveLength((await catalogSource().list('')).length);
 });
 
@@ -20,18 +20,32 @@ it.each(patterns)('$path is complete, and its examples pass', async (pattern) =>
   for (const heading of ['What to check', 'Why it matters', 'Not a finding']) {
     expect(patternSection(pattern, heading)).toBeDefined();
   }
-  for (const { text } of pattern.rules) expect(Object.keys(parse(text))).toEqual(['regex', 'invalid', 'valid']);
+  for (const { text } of pattern.rules) {
+    expect(parse(text).invalid.length).toBeGreaterThan(1);
+    expect(parse(text).valid.length).toBeGreaterThan(0);
+  }
   const compiled = collector();
-  expect(await compileRules([pattern], compiled.warn)).toHaveLength(pattern.rules.length);
+  const rules = await compileRules([pattern], compiled.warn);
   expect(compiled.warnings).toEqual([]);
+  expect(rules.flatMap(({ regexes, syntax }) => [...regexes, ...syntax])).toHaveLength(pattern.rules.length);
 });
 
 it('lists only what bears on the changed files', () => {
   const listed = (path) => patternsForPrompt(patterns, { paths: [path], text: '' }, { scopeByPath: false }).text;
   expect(listed('src/a.ts')).toContain('Async callback');
   expect(listed('src/a.ts')).not.toMatch(/Goroutine|Workflow|Migration|Test that/);
-  expect(Buffer.byteLength(listed('src/a.ts'))).toBeLessThan(2048);
+  expect(Buffer.byteLength(listed('src/a.ts'))).toBeLessThan(8192);
+  for (const path of ['src/a.test.ts', 'src/__tests__/a.ts']) expect(listed(path)).toContain('Test that');
   expect(listed('.github/workflows/ci.yml')).toContain('Workflow');
   expect(listed('db/migrations/001.py')).toContain('Migration');
   expect(listed('README.md')).toBe('');
+});
+
+it('has, as a review compiles them, rules for each language that fit all of its grammars', async () => {
+  const paths = ['ts', 'tsx', 'js', 'py', 'go', 'rs', 'java'].flatMap((type) => [`a.${type}`, `test/a.${type}`]);
+  const grammarsOf = (rules) => rules.flatMap(({ syntax }) => syntax.flatMap(({ grammars }) => grammars));
+  const { warn } = collector();
+  const trusted = grammarsOf(await compileRules(patterns, warn, { paths }));
+  expect(trusted).toEqual(grammarsOf(await compileRules(patterns, warn)));
+  expect(new Set(trusted).size).toBe(7);
 });
