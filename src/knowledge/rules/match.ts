@@ -155,7 +155,7 @@ class Matcher {
       }
       if (rule.regexes.some((matches) => matches(text))) report(rule, [line, line]);
     }
-    this.#charge(rule, start);
+    this.#charge(rule, performance.now() - start);
   }
 
   /** Returns why the file was not parsed, if it should have been. */
@@ -177,9 +177,9 @@ class Matcher {
       try {
         if (!parsed) await parser.parse(grammar, text, this.budgetSeconds * 1000);
         parsed = true;
-        const start = performance.now();
-        for (const span of await parser.find(check.config, this.#timeLeft(rule))) report(rule, span);
-        this.#charge(rule, start);
+        const { spans, milliseconds } = await parser.find(check.config, this.#timeLeft(rule));
+        for (const span of spans) report(rule, span);
+        this.#charge(rule, milliseconds);
       } catch (error) {
         if (error instanceof ParserUnavailable) this.#stop(rule, error.message);
         else if (!(error instanceof ParserStopped)) throw error;
@@ -195,8 +195,8 @@ class Matcher {
     return this.budgetSeconds * 1000 - (this.#spent.get(rule) ?? 0);
   }
 
-  #charge(rule: Rule, start: number): void {
-    this.#spent.set(rule, (this.#spent.get(rule) ?? 0) + performance.now() - start);
+  #charge(rule: Rule, milliseconds: number): void {
+    this.#spent.set(rule, (this.#spent.get(rule) ?? 0) + milliseconds);
   }
 
   #tooSlow(place: string, fix: string): string {

@@ -5,7 +5,9 @@ import type { Grammar } from './languages.ts';
 export type Span = [line: number, lineEnd: number];
 /** A `find` searches the text of the last `parse`. */
 export type Request = { parse: string; grammar: Grammar } | { find: NapiConfig };
-export type Reply = { spans: Span[] } | { error: string };
+/** The time is the processor's, so that a busy machine does not use up a rule's budget. */
+export type Found = { spans: Span[]; milliseconds: number };
+export type Reply = Found | { error: string };
 
 /** The whole program of the parser's process. It is run from its source text, so it may use nothing around it. */
 export function serve(load: NodeJS.Require): void {
@@ -29,10 +31,12 @@ export function serve(load: NodeJS.Require): void {
   };
   process.on('message', (request: Request) => {
     try {
-      process.send?.({ spans: answer(request) });
+      const before = process.cpuUsage();
+      const spans = answer(request);
+      process.send?.({ spans, milliseconds: process.cpuUsage(before).user / 1000 });
     } catch (error) {
       process.send?.({ error: error instanceof Error ? error.message : String(error) });
     }
   });
-  process.send?.({ spans: [] });
+  process.send?.({ spans: [], milliseconds: 0 });
 }

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import type { NapiConfig } from '@ast-grep/napi';
 import { UserError } from '../../core/errors.ts';
 import type { Grammar } from './languages.ts';
-import { type Reply, type Request, type Span, serve } from './parser-process.ts';
+import { type Found, type Reply, type Request, serve } from './parser-process.ts';
 
 const START_MILLISECONDS = 60_000;
 
@@ -26,7 +26,7 @@ export class Parser {
   }
 
   /** The matches in the text that was parsed last. */
-  find(config: NapiConfig, milliseconds: number): Promise<Span[]> {
+  find(config: NapiConfig, milliseconds: number): Promise<Found> {
     return this.#ask({ find: config }, milliseconds);
   }
 
@@ -56,7 +56,7 @@ export class Parser {
     }
   }
 
-  async #ask(request: Request | undefined, milliseconds: number): Promise<Span[]> {
+  async #ask(request: Request | undefined, milliseconds: number): Promise<Found> {
     const reply = this.#child && (await exchange(this.#child, request, milliseconds));
     this.signal?.throwIfAborted();
     if (!reply) {
@@ -64,7 +64,7 @@ export class Parser {
       throw new ParserStopped();
     }
     if ('error' in reply) throw new RuleRefused(reply.error);
-    return reply.spans;
+    return reply;
   }
 }
 
