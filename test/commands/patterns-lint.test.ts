@@ -1,3 +1,4 @@
+import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { lintPatterns } from '../../src/commands/patterns/lint/run.ts';
@@ -63,6 +64,13 @@ test('namesakes are one error, and a repository is checked below .planwerk', asy
     '.planwerk/patterns/c.md',
     '.planwerk/review_patterns/b.md',
   ]);
+});
+
+test('a linked memory page is an error, and a path through a file does not exist', async ({ world }) => {
+  world.write({ 'memory/a.md': MEMORY });
+  symlinkSync('a.md', join(world.cwd, 'memory/b.md'));
+  expect((await lint(world.cwd, '.')).problems).toMatchObject([{ file: 'memory/b.md', level: 'error' }]);
+  await expect(lint(world.cwd, 'memory/a.md/x')).rejects.toThrow('does not exist');
 });
 
 test('the built-in catalog has no errors', { timeout: 120_000 }, async () => {

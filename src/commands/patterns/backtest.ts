@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { UserError } from '../../core/errors.ts';
 import { oneLine, truncate } from '../../core/text.ts';
@@ -22,7 +22,8 @@ export async function backtestPattern(
   options: SourceOptions & { commits: number; json: boolean; diffExclusions: boolean },
 ): Promise<number> {
   if (options.commits === 0) throw new UserError('--commits must be at least 1.');
-  const isFile = statSync(resolve(services.cwd, written), { throwIfNoEntry: false })?.isFile();
+  const path = resolve(services.cwd, written);
+  const isFile = existsSync(path) && statSync(path).isFile();
   const pattern = isFile
     ? await patternInFile(services, written)
     : findEntry(await openLibrary(services, repo, options), written).pattern;

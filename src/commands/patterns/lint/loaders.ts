@@ -51,6 +51,10 @@ export async function runLoaders({ files, patterns: dir, wiki }: Layout, signal:
 
   const known = new Set(entries.map(({ path }) => path));
   const problems = messages.map((message) => placed(message, known, texts));
+  for (const { path, kind } of wiki ? entries : []) {
+    if (kind !== 'symlink' || !path.startsWith('memory/')) continue;
+    problems.push(error(path, 1, 'it is a symlink, which is not followed.', 'Put the page itself there.'));
+  }
   return { texts, parsed, inUse: new Set(patterns.map(({ path }) => path)), memory, problems };
 }
 

@@ -53,11 +53,11 @@ export async function lintPatterns(services: Services, written: string | undefin
 
 async function targetOf(services: Services, written: string | undefined): Promise<Target> {
   const path = written === undefined ? await projectRoot(services) : resolve(services.cwd, written);
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats) throw new UserError(`${written} does not exist. Name a folder of patterns, a wiki checkout or a page.`);
+  if (!existsSync(path))
+    throw new UserError(`${written} does not exist. Name a folder of patterns, a wiki checkout or a page.`);
   const wiki = (root: string, only = ''): Target => ({ root, only, patterns: WIKI_PATTERNS, wiki: true });
   const [name, parent] = [basename(path), dirname(path)];
-  if (!stats.isDirectory()) {
+  if (!statSync(path).isDirectory()) {
     if (basename(parent) === 'memory') return wiki(dirname(parent), `memory/${name}`);
     return { root: parent, only: '', patterns: name, wiki: false };
   }
