@@ -6,6 +6,7 @@ import { UserError } from '../../core/errors.ts';
 import type { Log } from '../../core/log.ts';
 import type { Scratch } from '../../system/scratch.ts';
 import { type Confinement, confine, noSandbox } from './confinement.ts';
+import { removePipes } from './pipes.ts';
 import { type CommandResult, runProcess } from './process.ts';
 import { findRegistries, withoutCredentials } from './registries.ts';
 import { type Surroundings, surroundings } from './surroundings.ts';
@@ -111,6 +112,7 @@ export class Sandbox {
           this.#watchers.delete(blocked);
           this.#confinement?.tidy();
           for (const name of blocked) everBlocked.add(name);
+          await removePipes(root);
         }
       },
       blockedHosts: () => [...everBlocked].slice(0, MAX_BLOCKED_HOSTS).sort(),

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
@@ -11,8 +12,8 @@ const MODES = [
   { mode: 'control, with no sandbox', noSandbox: true },
 ];
 
-async function listen() {
-  const server = createServer((_request, response) => response.end('reached'));
+async function listen(answer = (_path): string | Buffer => 'reached') {
+  const server = createServer((request, response) => response.end(answer(request.url)));
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   onTestFinished(() => void server.close());
   return `127.0.0.1:${server.address().port}`;
@@ -77,6 +78,36 @@ describe.skipIf(skipSandbox)('a session', () => {
     expect(results.map(({ text }) => text.includes('reached'))).toEqual([true, false, false]);
     expect(results[1].text).toContain(`blocked ${other}`);
     expect(editor.shell.blockedHosts()).toEqual([other]);
+  });
+
+  test("installs a package from the user's registry", async ({ world, github, editing }) => {
+    const manifest = { name: 'answer', version: '1.0.0' };
+    const source = world.dir('answer');
+    world.write({ 'package/package.json': JSON.stringify(manifest), 'package/index.js': 'exports.is = 42;' }, source);
+    const tarball = execFileSync('tar', ['-cz', '-C', source, 'package']);
+    const registry = await listen((path) => {
+      const versions = { '1.0.0': { ...manifest, dist: { tarball: `http://${registry}/answer.tgz` } } };
+      return path.endsWith('.tgz')
+        ? tarball
+        : JSON.stringify({ name: 'answer', 'dist-tags': { latest: '1.0.0' }, versions });
+    });
+    world.write({ '.npmrc': `registry=http://${registry}/\n` }, world.home);
+    const { editor } = await editing(github.createRepo('acme/shop', { files: { 'package.json': '{}' } }), {
+      sandbox: { allowHosts: [registry] },
+    });
+
+    const { output } = await editor.run(`npm install answer && node -p "require('answer').is"`);
+
+    expect([output, editor.shell.blockedHosts()]).toEqual([expect.stringMatching(/\n42\n$/), []]);
+  }, 120_000);
+
+  test("leaves no named pipe for the host's git to wait on", async ({ github, editing }) => {
+    const { call, work } = await editing(github.createRepo('acme/shop', { files: FILES }), { sandbox: {} });
+
+    const [made] = await call(bash('mkdir d && mkfifo .gitignore d/.gitattributes && touch d/new'));
+
+    expect(made.text).toContain('exit code 0');
+    expect((await work.changes()).map(({ path }) => path)).toEqual(['d/new']);
   });
 
   test('runs a toolchain in the home and reads what --allow-read names', async ({ world, github, editing }) => {
