@@ -63,6 +63,10 @@ async function callEveryRoute(github) {
 
   await call('POST', `/issues/${parent.number}/dependencies/blocked_by`, { issue_id: child.id });
   await call('GET', `/issues/${parent.number}/dependencies/blocked_by`);
+  pull.repo.protect('more', { checks: ['test'] });
+  await call('GET', '/branches/more');
+  pull.repo.protect('more', { checks: ['test'], ruleset: true });
+  await call('GET', '/rules/branches/more');
   await callChecks(pull, call);
   await callMerges(pull, call, refused);
 }

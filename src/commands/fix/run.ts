@@ -3,6 +3,7 @@ import { type ItemRef, repoName } from '../../core/references.ts';
 import { plural } from '../../core/text.ts';
 import { ChecksReader } from '../../github/checks.ts';
 import type { PullRequest } from '../../github/pulls.ts';
+import { listRequiredChecks } from '../../github/required-checks.ts';
 import type { GuardedChange } from '../../pipeline/change/guarded.ts';
 import { resolveEditingKnowledge } from '../../pipeline/change/knowledge.ts';
 import { type Check, listChecks } from '../../pipeline/ci/checks.ts';
@@ -36,8 +37,10 @@ export async function repairUntilGreen(
   const { pull } = target;
   const journal = await Journal.read(services, pull, { posts: !options.noFixComment });
   await journal.settle(pull.headSha);
+  const github = await services.github();
   const watched = {
-    reader: new ChecksReader(await services.github(), pull),
+    reader: new ChecksReader(github, pull),
+    required: await listRequiredChecks(github, pull.repo, pull.baseBranch),
     isTip: (sha: string) => isTip(services, pull, sha),
   };
   const prepare = once(async () => {

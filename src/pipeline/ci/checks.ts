@@ -28,6 +28,7 @@ const STATES: Record<string, CheckState> = {
   in_progress: 'pending',
   requested: 'pending',
   pending: 'pending',
+  expected: 'pending',
 };
 const MAX_NAMED = 10;
 
@@ -59,6 +60,12 @@ export function checksOf({ runs, statuses, workflows }: CommitChecks): Check[] {
     return [check.state === 'failed' ? { ...check, state: 'broken' as const } : check];
   });
   return [...jobs, ...statuses.map(fromStatus), ...hidden];
+}
+
+/** Required checks that nothing has reported yet. GitHub calls them expected. */
+export function expectedChecks(required: string[], checks: Check[]): Check[] {
+  const reported = new Set(checks.map(({ name }) => name));
+  return required.map((name) => check(name, 'expected', null)).filter(({ name }) => !reported.has(name));
 }
 
 export function isActions(run: CheckRun): boolean {

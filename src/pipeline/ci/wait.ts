@@ -4,12 +4,12 @@ import { RemoteError } from '../../git/remote.ts';
 import type { ChecksReader, PullHead } from '../../github/checks.ts';
 import { GitHubError } from '../../github/errors.ts';
 import type { Runtime } from '../services.ts';
-import { type Check, checksOf, inState, listChecks } from './checks.ts';
+import { type Check, checksOf, expectedChecks, inState, listChecks } from './checks.ts';
 
 /** In milliseconds. */
 export interface WaitOptions {
   interval: number;
-  /** How long a head may have no checks. */
+  /** How long a head may have no checks, or lack a required one while nothing runs. */
   checksGrace: number;
   /** How long one wait may take. */
   checksTimeout: number;
@@ -19,6 +19,8 @@ export interface Watched {
   reader: Pick<ChecksReader, 'head' | 'checks'>;
   /** Whether git agrees. For a while after a push, the API still names the head before it. */
   isTip(sha: string): Promise<boolean>;
+  /** The names of the checks that the base branch demands. */
+  required: string[];
 }
 
 export interface WaitStop {
@@ -34,13 +36,14 @@ const MAX_SETTLE_MS = 30_000;
 
 /** Follows the pull request's head until its checks have ended, and have stayed the same for one more look. */
 export async function waitForChecks(
-  { signal, progress }: Pick<Runtime, 'signal' | 'progress'>,
-  { reader, isTip }: Watched,
+  { signal, progress, log }: Pick<Runtime, 'signal' | 'progress' | 'log'>,
+  { reader, isTip, required }: Watched,
   { interval, checksGrace, checksTimeout }: WaitOptions,
 ): Promise<CiResult> {
   const deadline = Date.now() + checksTimeout;
   let watching = { sha: '', since: 0 };
   let previous: string | undefined;
+  let announced = '';
   const patiently = <T>(ask: () => Promise<T>): Promise<T> => despiteOutage(ask, interval, signal);
   for (;;) {
     const head = await patiently(() => reader.head());
@@ -50,9 +53,16 @@ export async function waitForChecks(
       progress.stage(`Waiting for the checks of ${head.sha.slice(0, 7)}`);
     }
     const checks = checksOf(await patiently(() => reader.checks(head.sha)));
-    progress.advance(checks.length - inState(checks, 'pending').length, checks.length);
+    const running = inState(checks, 'pending');
+    const expected = expectedChecks(required, checks);
+    progress.advance(checks.length - running.length, checks.length + expected.length);
+    // One check may start only when another ends.
+    if (running.length > 0) watching.since = Date.now();
     const graceOver = Date.now() >= Math.min(watching.since + checksGrace, deadline);
-    const result = resultOf(head, checks, graceOver);
+    const result = resultOf(head, checks, expected, graceOver);
+    const awaited = `${head.sha.slice(0, 7)} waits for ${listChecks([...running, ...expected]) || 'its first check'}.`;
+    if (!result && awaited !== announced) log.info(awaited);
+    announced = awaited;
     const look = result && JSON.stringify([head.sha, checks.map(({ name, result, run }) => [name, result, run?.id])]);
     const settled = look === previous;
     const isCurrent = (): Promise<boolean> => patiently(() => isTip(head.sha));
@@ -62,7 +72,7 @@ export async function waitForChecks(
     if (left <= 0 && (!result || previous !== undefined)) {
       const failed = inState(checks, 'failed');
       if (failed.length > 0 && (await isCurrent())) return { state: 'red', sha: head.sha, failed };
-      return timedOut(inState(checks, 'pending'), checksTimeout);
+      return timedOut(running, checksTimeout);
     }
     previous = look;
     await sleep(Math.min(interval, result ? MAX_SETTLE_MS : left), undefined, { signal });
@@ -86,7 +96,12 @@ async function despiteOutage<T>(ask: () => Promise<T>, interval: number, signal:
 }
 
 /** Undefined while there is something to wait for. */
-function resultOf({ sha, conflicts }: PullHead, checks: Check[], graceOver: boolean): CiResult | undefined {
+function resultOf(
+  { sha, conflicts }: PullHead,
+  checks: Check[],
+  expected: Check[],
+  graceOver: boolean,
+): CiResult | undefined {
   if (inState(checks, 'pending').length > 0) return undefined;
   const commit = sha.slice(0, 7);
   const failed = inState(checks, 'failed');
@@ -102,13 +117,18 @@ function resultOf({ sha, conflicts }: PullHead, checks: Check[], graceOver: bool
     const reason = `${commit} conflicts with the base branch, and GitHub runs no pull request workflow until that is resolved. Rebase it, and run again.`;
     return { state: 'conflict', reason };
   }
-  if (inState(checks, 'passed').length > 0) return { state: 'green', sha };
-  if (!graceOver) return undefined;
-  const reason =
-    checks.length > 0
-      ? `Every check of ${commit} was skipped, so nothing has tested it. See why, such as its being a draft, and run again.`
-      : `No check has started for ${commit}. Either no CI covers it, or it was pushed with the Actions token, which starts none. If CI is only slow, raise --checks-grace.`;
-  return { state: 'no-checks', reason };
+  if (inState(checks, 'passed').length > 0 && expected.length === 0) return { state: 'green', sha };
+  return graceOver ? { state: 'no-checks', reason: whyUntested(commit, checks, expected) } : undefined;
+}
+
+function whyUntested(commit: string, checks: Check[], expected: Check[]): string {
+  if (checks.length === 0) {
+    return `No check has started for ${commit}. Either no CI covers it, or it was pushed with the Actions token, which starts none. If CI is only slow, raise --checks-grace.`;
+  }
+  if (expected.length > 0) {
+    return `The base branch requires checks that have not started for ${commit}: ${listChecks(expected)}. See why, such as its being a draft. If they are only slow, raise --checks-grace.`;
+  }
+  return `Every check of ${commit} was skipped, so nothing has tested it. See why, such as its being a draft, and run again.`;
 }
 
 export function infrastructureStop(sha: string, checks: Check[]): WaitStop {

@@ -2,6 +2,7 @@ import { expect } from 'vitest';
 import { ChecksReader } from '../../../src/github/checks.ts';
 import { GitHub } from '../../../src/github/client.ts';
 import { githubHost } from '../../../src/github/host.ts';
+import { listRequiredChecks } from '../../../src/github/required-checks.ts';
 import { waitForChecks } from '../../../src/pipeline/ci/wait.ts';
 import { test } from '../../support/world.ts';
 import { openPull } from '../../support-tests/client.ts';
@@ -10,13 +11,16 @@ const quiet = new Proxy({}, { get: () => () => {} }) as never;
 const pass = { conclusion: 'success' };
 const fail = { conclusion: 'failure' };
 
-function wait(world, pull, options = {}) {
+async function wait(world, pull, options = {}, log = quiet) {
   const { signal } = new AbortController();
   const token = { value: world.env.GH_TOKEN, source: 'GH_TOKEN' } as never;
   const client = new GitHub({ host: githubHost(world.env), token, version: '0', log: quiet, signal });
-  const reader = new ChecksReader(client, { repo: { owner: 'acme', name: 'shop' }, number: pull.number });
-  const watched = { reader, isTip: async (sha) => sha === pull.repo.sha('feature') };
-  return waitForChecks({ signal, progress: quiet }, watched, {
+  const repo = { owner: 'acme', name: 'shop' };
+  const required = await listRequiredChecks(client, repo, 'main');
+  world.github.clearLog();
+  const reader = new ChecksReader(client, { repo, number: pull.number });
+  const watched = { reader, required, isTip: async (sha) => sha === pull.repo.sha('feature') };
+  return waitForChecks({ signal, progress: quiet, log }, watched, {
     interval: 5,
     checksGrace: 0,
     checksTimeout: 20_000,
@@ -71,6 +75,26 @@ test('a check that registers late is not missed', async ({ world, github }) => {
   expect(await wait(world, pull)).toMatchObject({ state: 'red', failed: [{ name: 'late' }] });
 });
 
+test.for([false, true])(
+  'a required check is waited for, and named (ruleset: %s)',
+  async (ruleset, { world, github }) => {
+    const pull = openPull(github);
+    pull.repo.protect('main', { checks: ['quick', 'late'], ruleset });
+    pull.repo.checks.add(pull.headSha, 'quick', pass);
+    expect(await wait(world, pull)).toMatchObject({
+      state: 'no-checks',
+      reason: expect.stringContaining(': late (expected).'),
+    });
+    atLook(github, 5, () => pull.repo.checks.add(pull.headSha, 'late', fail));
+    const said = [];
+
+    const result = await wait(world, pull, { checksGrace: 60_000 }, { info: (line) => said.push(line) } as never);
+
+    expect(result).toMatchObject({ state: 'red', failed: [{ name: 'late' }] });
+    expect(said).toEqual([`${pull.headSha.slice(0, 7)} waits for late (expected).`]);
+  },
+);
+
 test('a workflow between two jobs is waited for, up to the limit', async ({ world, github }) => {
   const pull = openPull(github);
   pull.repo.checks.workflowRun(pull.headSha, { state: 'in_progress' });
@@ -108,10 +132,10 @@ test('an unchanged look is all 304, and closing ends the wait', async ({ world, 
   expect(github.log.slice(8, 12).map(({ status }) => status)).toEqual([304, 304, 304, 304]);
 });
 
-test('a token that cannot read Actions still sees the checks', async ({ world, github }) => {
+test('a token that cannot read Actions or the rules still sees the checks', async ({ world, github }) => {
   const pull = openPull(github);
   pull.repo.checks.add(pull.headSha, 'a', pass);
-  github.inject({ path: '/actions/' }, { status: 403, times: Infinity });
+  github.inject({ path: /\/(actions|branches)\// }, { status: 403, times: Infinity });
 
   expect((await wait(world, pull)).state).toBe('green');
 });

@@ -11,6 +11,8 @@ export type MergeMethod = 'merge' | 'squash' | 'rebase';
 export interface Protection {
   /** The names of the checks and statuses that must pass. */
   checks?: string[];
+  /** They come from a ruleset, and not from classic protection. */
+  ruleset?: boolean;
   approvals?: number;
   queue?: boolean;
   /** Which pushes get through. */

@@ -1,4 +1,5 @@
 import type { Routes } from '../route.ts';
+import { branchRoutes } from './branches.ts';
 import { checkRoutes } from './checks.ts';
 import { collaboratorRoutes } from './collaborators.ts';
 import { dependencyRoutes } from './dependencies.ts';
@@ -13,6 +14,7 @@ import { subIssueRoutes } from './sub-issues.ts';
 import { userRoutes } from './users.ts';
 
 export const routes: Routes = {
+  ...branchRoutes,
   ...checkRoutes,
   ...collaboratorRoutes,
   ...dependencyRoutes,
