@@ -18,6 +18,8 @@ export interface BranchPull {
   url: string;
   state: 'open' | 'closed' | 'merged';
   body: string;
+  /** It stays behind once the pull request has ended. */
+  headSha: string;
 }
 
 /** The pull request from a branch of the same repository: the open one, or else the newest. */
@@ -30,7 +32,13 @@ export async function pullFromBranch(github: GitHub, repo: RepoRef, branch: stri
   if (!pull) return undefined;
   const ended = pull.merged_at ? 'merged' : 'closed';
   const state = pull.state === 'open' ? 'open' : ended;
-  return { ref: { repo, number: pull.number }, url: pull.html_url, state, body: pull.body ?? '' };
+  return {
+    ref: { repo, number: pull.number },
+    url: pull.html_url,
+    state,
+    body: pull.body ?? '',
+    headSha: pull.head.sha,
+  };
 }
 
 /** Opens a pull request, or returns the one that is open from that branch: after a lost answer or a race there is one. */

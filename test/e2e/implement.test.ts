@@ -185,6 +185,22 @@ describe.skipIf(skipSandbox)('implement', () => {
     expect([repo.pulls.length, repo.files(BRANCH)]).toEqual([1, ['check.js', 'sum.js', 'zero.js']]);
   }, 120_000);
 
+  test('resumes a branch that was begun again after its pull request was closed', async ({ world }) => {
+    const { repo, run, script } = openIssue(world);
+    const quick = () => run(...QUICK, '--no-plan');
+    await quick();
+    repo.pulls[0].close();
+    expect((await quick()).stderr).toContain(`was closed. To start again, delete the branch ${BRANCH}`);
+    repo.deleteBranch(BRANCH);
+    script.implement = writes('sum.js', `${SUM}// Again.\n`, coded({ status: 'PARTIAL' }));
+    expect((await quick()).stderr).toContain('is PARTIAL');
+    script.implement = () => coded();
+
+    expect(await quick()).toMatchObject({ code: 0 });
+
+    expect([repo.pulls.length, repo.read('sum.js', BRANCH)]).toEqual([2, `${SUM}// Again.\n`]);
+  }, 120_000);
+
   test('--no-plan-reuse replaces a wrong command, and keeps the code', async ({ world }) => {
     const { repo, run, script, stages, headings } = openIssue(world, {
       plan: () => answer({ ...PLAN, verification_commands: ['node typo.js'] }),

@@ -32,14 +32,26 @@ describe('rebase', { timeout: 120_000 }, () => {
     const { repo, pull, args, history } = setUp(github);
     const before = history();
 
-    const first = await world.run(args('--push', '--no-analysis'));
+    const first = await world.run(args('--push', '--no-analysis'), { env: { ANTHROPIC_API_KEY: undefined } });
 
-    expect(first.code, first.stderr).toBe(0);
+    // Opening the shell under --no-sandbox would warn.
+    expect([first.code, first.stderr]).toEqual([0, '']);
     expect(repo.sha('feature~2')).toBe(repo.sha('main'));
     expect(history()).toBe(before);
     const second = await world.run(args('--push'), { env: { ANTHROPIC_API_KEY: undefined } });
     expect(second).toMatchObject({ code: 0, stdout: 'acme/shop#1 is up to date with `main`.\n' });
     expect([claude.requests, pull.comments]).toEqual([[], []]);
+  });
+
+  test('--local --push says once that the local branch has other commits', async ({ world, github }) => {
+    const { repo, args } = setUp(github);
+    const cwd = await world.checkout(repo, { branch: 'feature' });
+    await git(cwd, '-c', 'user.name=Me', '-c', 'user.email=me@example.com', 'commit', '--allow-empty', '-m', 'Mine');
+
+    const { stdout, stderr } = await world.run(args('--local', '--push', '--no-analysis', '--format', 'json'), { cwd });
+
+    expect(stderr.match(/was not moved/g)).toHaveLength(1);
+    expect(await git(cwd, 'rev-parse', JSON.parse(stdout).local_branch)).toBe(repo.sha('feature'));
   });
 
   test('resolves a conflict, analyses, and folds an adjustment into its commit', async ({ world, github, claude }) => {

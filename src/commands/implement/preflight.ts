@@ -2,10 +2,11 @@ import { requirePrice } from '../../claude/budget.ts';
 import { modelId, type Tier } from '../../claude/models.ts';
 import { UserError } from '../../core/errors.ts';
 import { itemName } from '../../core/references.ts';
-import { RemoteError, runRemote } from '../../git/remote.ts';
+import { mayPush } from '../../git/work/push.ts';
+import { confirmUncommitted } from '../../pipeline/change/own-checkout.ts';
 import type { Models } from '../../pipeline/models.ts';
 import type { Services } from '../../pipeline/services.ts';
-import { confirmDirtyTree } from '../../pipeline/subject/local.ts';
+import { explainAccess } from '../../pipeline/subject/pull-request.ts';
 import { canPrompt, confirm } from '../../terminal/confirm.ts';
 import { hasCriteria } from './discussion.ts';
 import type { ImplementOptions } from './options.ts';
@@ -35,10 +36,7 @@ export async function preflight(
   options: ImplementOptions,
 ): Promise<void> {
   if (!options.allowUnelaborated && !hasCriteria(site.issue)) await askAboutCriteria(services, site, options);
-  if (site.checkout) {
-    const consequence = 'They stay as they are, and are no part of the work.';
-    await confirmDirtyTree(services, site.checkout, { force: options.force === true, consequence });
-  }
+  if (site.checkout) await confirmUncommitted(services, site.checkout, options.force === true);
   for (const tier of Object.values(tiersOf(options, models.setup.tiers.main))) {
     if (tier && options.maxCost > 0) requirePrice(models.meter.prices, tier.model);
   }
@@ -58,20 +56,7 @@ async function askAboutCriteria(services: Services, { issue }: Site, { interacti
   throw new Stop('needs-context', `${problem} ${fix}`);
 }
 
-/** A token's own rights are not in the API, but git is refused before it sends anything. */
 async function requirePushAccess({ clone: { git, remote }, base, branch, tip }: Site): Promise<void> {
-  try {
-    await runRemote(git, remote, [
-      'push',
-      '--dry-run',
-      '--no-signed',
-      remote.url,
-      `+${tip ?? base.tip}:refs/heads/${branch}`,
-    ]);
-  } catch (error) {
-    if (!(error instanceof RemoteError) || error.fault === 'unreachable') throw error;
-    throw new UserError(
-      `The token may not push to ${remote.label}. Use one that may (in GitHub Actions, contents: write).`,
-    );
-  }
+  if (await mayPush(git, remote, branch, tip ?? base.tip).catch(explainAccess)) return;
+  throw new UserError(`The token may not push to ${remote.label}. It needs the permission "contents: write".`);
 }

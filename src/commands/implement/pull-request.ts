@@ -68,7 +68,7 @@ async function settle(job: Job): Promise<void> {
   }
 }
 
-async function writePull({ services, site }: Job, body: string): Promise<BranchPull> {
+async function writePull({ services, site, editor }: Job, body: string): Promise<BranchPull> {
   const github = await services.github();
   const { issue, pull } = site;
   if (pull) {
@@ -86,5 +86,6 @@ async function writePull({ services, site }: Job, body: string): Promise<BranchP
     body,
     draft: true,
   });
-  return { ref, url: `${services.host.serverUrl}/${repoName(ref.repo)}/pull/${ref.number}`, state: 'open', body };
+  const url = `${services.host.serverUrl}/${repoName(ref.repo)}/pull/${ref.number}`;
+  return { ref, url, state: 'open', body, headSha: await editor.work.head() };
 }

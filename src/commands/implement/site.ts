@@ -1,14 +1,14 @@
 // What exists already for an issue. Nothing here writes or spends.
 import { UserError } from '../../core/errors.ts';
-import { type ItemRef, itemName, repoName, sameRepo } from '../../core/references.ts';
+import { type ItemRef, itemName, repoName } from '../../core/references.ts';
 import type { Checkout } from '../../git/checkout.ts';
 import type { Clone } from '../../git/clone.ts';
 import { type Branch, branchesStartingWith, defaultBranch } from '../../git/push.ts';
 import type { Issue } from '../../github/issue.ts';
 import { type BranchPull, pullFromBranch } from '../../github/pull-writes.ts';
 import { HOW_TO_SIGN_IN } from '../../github/token.ts';
+import { checkoutOf } from '../../pipeline/change/own-checkout.ts';
 import type { Services } from '../../pipeline/services.ts';
-import { remoteRepos, requireCheckout } from '../../pipeline/subject/local.ts';
 import { type Discussion, readDiscussion } from './discussion.ts';
 import { loadState } from './journal.ts';
 import type { ImplementOptions } from './options.ts';
@@ -31,7 +31,7 @@ export interface Site extends Discussion {
 export async function locate(services: Services, ref: ItemRef, options: ImplementOptions): Promise<Site> {
   if (!(await services.token()))
     throw new UserError(`implement pushes a branch, which needs a token: ${HOW_TO_SIGN_IN}.`);
-  const checkout = options.local ? await checkoutOf(services, ref) : undefined;
+  const checkout = options.local ? await checkoutOf(services, ref.repo) : undefined;
   services.progress.stage(`Reading ${itemName(ref)}`);
   const discussion = await readDiscussion(services, ref);
   const { issue } = discussion;
@@ -76,7 +76,9 @@ async function chooseBranch(services: Services, known: Known, fresh: boolean): P
   const recorded = state?.branch.startsWith(prefixOf(issue)) ? state.branch : undefined;
   const resumed = recorded ?? pushed.at(-1)?.name ?? branchName(issue);
   const ended = pulls.get(resumed);
-  if (!ended) return { branch: resumed, pull: undefined };
+  // A deleted branch that a run has begun again has the name of the old pull request, and none of its commits.
+  const begunAgain = state?.finished === false && ended?.headSha !== pushed.find(({ name }) => name === resumed)?.tip;
+  if (!ended || begunAgain) return { branch: resumed, pull: undefined };
   throw new Stop(
     'blocked',
     `${ended.url} was ${ended.state}. To start again, delete the branch ${resumed}, or run \`implement --no-resume\`.`,
@@ -89,10 +91,4 @@ async function unusedName({ issue, pushed, checkout }: Known): Promise<string> {
     const taken = pushed.some(({ name }) => name === candidate) || (await checkout?.commit(`refs/heads/${candidate}`));
     if (!taken) return candidate;
   }
-}
-
-async function checkoutOf(services: Services, { repo }: ItemRef): Promise<Checkout> {
-  const checkout = await requireCheckout(services, '--local');
-  if ([...(await remoteRepos(services, checkout)).values()].some((remote) => sameRepo(remote, repo))) return checkout;
-  throw new UserError(`--local works in this checkout, and none of its remotes is ${repoName(repo)}. Drop --local.`);
 }

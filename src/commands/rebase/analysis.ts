@@ -1,6 +1,5 @@
 // Looks for what git cannot see: commits that apply cleanly, and no longer fit the base.
 import * as z from 'zod';
-import type { Tier } from '../../claude/models.ts';
 import { adjustmentSchema, type RebasedCommit } from '../../core/rebase-schema.ts';
 import { delimit, paragraphs } from '../../core/template.ts';
 import type { Git } from '../../git/git.ts';
@@ -38,12 +37,8 @@ export async function analysisInput(git: Git, plan: Plan, commits: Commit[], ran
   ].filter(Boolean);
 }
 
-export async function analyze(
-  editor: Editor,
-  tier: Tier,
-  plan: Plan,
-): Promise<{ commits: RebasedCommit[]; summary: string }> {
-  const { work, rules, knowledge, services } = editor;
+export async function analyze(editor: Editor, plan: Plan): Promise<{ commits: RebasedCommit[]; summary: string }> {
+  const { work, rules, knowledge, services, tier } = editor;
   services.progress.stage(`Checking the commits against ${plan.onto}`);
   const commits = await work.commits();
   const tools = [...(await readingTools(editor)), showCommitTool(work.objects)];
@@ -73,11 +68,10 @@ export async function analyze(
 /** Folds each change into the commit that needs it. A session that does not finish leaves nothing behind. */
 export async function applyAdjustments(
   editor: Editor,
-  tier: Tier,
   plan: Plan,
   commits: RebasedCommit[],
 ): Promise<{ done: boolean; text: string }> {
-  const { work, services } = editor;
+  const { work, services, tier } = editor;
   services.progress.stage('Applying the adjustments');
   const wanted = commits.filter(({ adjustments }) => adjustments.length > 0);
   const list = wanted.map(({ sha, subject, adjustments }) => ({ commit: sha, subject, adjustments }));

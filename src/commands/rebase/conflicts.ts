@@ -1,4 +1,3 @@
-import type { Tier } from '../../claude/models.ts';
 import { UserError } from '../../core/errors.ts';
 import type { ResolvedConflict } from '../../core/rebase-schema.ts';
 import { delimit } from '../../core/template.ts';
@@ -9,6 +8,7 @@ import { EDIT_ANSWER, type EditAnswer, isDone } from '../../pipeline/change/answ
 import { EditSession } from '../../pipeline/change/session.ts';
 import type { Editor } from '../../pipeline/change/workshop.ts';
 import { focusOf, patchOf, situation } from './briefing.ts';
+import type { Job } from './job.ts';
 import type { Plan } from './plan.ts';
 import instructions from './prompts/conflict.md';
 import task from './prompts/conflict-task.md';
@@ -18,8 +18,8 @@ const MARKER = '^(<{7,}|\\|{7,}|>{7,})( |\r?$)|^={7}\r?$';
 const UNCHANGED = 'The branch is as it was.';
 
 /** Replays the commits, with one session for each that conflicts. */
-export async function replay(editor: Editor, tier: Tier, plan: Plan, limit: number): Promise<ResolvedConflict[]> {
-  const { work, services } = editor;
+export async function replay({ services, work, plan, options, editor }: Job): Promise<ResolvedConflict[]> {
+  const limit = options.maxIterations;
   const { target, base, onto } = plan;
   services.progress.stage(`Rebasing onto ${onto}`);
   await work.import(target.git, [target.tip, base.tip]);
@@ -32,7 +32,8 @@ export async function replay(editor: Editor, tier: Tier, plan: Plan, limit: numb
       );
     }
     services.progress.stage(`Resolving ${commit.id.slice(0, 7)} ${oneLine(commit.subject)}`);
-    const { summary, concerns } = await resolve(editor, tier, plan, conflict);
+    if (resolved.length === 0) services.log.info(`${describe(conflict)} needs Claude.`);
+    const { summary, concerns } = await resolve(await editor(), plan, conflict);
     const resolution = [summary, ...concerns].join(' ');
     resolved.push({ original_sha: commit.id, subject: commit.subject, files, resolution });
   }
@@ -40,8 +41,8 @@ export async function replay(editor: Editor, tier: Tier, plan: Plan, limit: numb
   return resolved;
 }
 
-async function resolve(editor: Editor, tier: Tier, plan: Plan, conflict: Conflict): Promise<EditAnswer> {
-  const { work } = editor;
+async function resolve(editor: Editor, plan: Plan, conflict: Conflict): Promise<EditAnswer> {
+  const { work, tier } = editor;
   const focus = { ...focusOf(plan), paths: conflict.files };
   const spec = { pass: 'resolve', tier, schema: EDIT_ANSWER, focus, instructions, commits: false };
   const session = await EditSession.open(editor, spec);

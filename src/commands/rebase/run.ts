@@ -1,9 +1,10 @@
 import { UserError } from '../../core/errors.ts';
+import { once } from '../../core/once.ts';
 import type { RebaseReport } from '../../core/rebase-schema.ts';
 import { redactDeep } from '../../core/redact.ts';
 import { itemName } from '../../core/references.ts';
 import { resolveEditingKnowledge } from '../../pipeline/change/knowledge.ts';
-import { type Editor, openWorkshop } from '../../pipeline/change/workshop.ts';
+import { checkOut, openWorkshop } from '../../pipeline/change/workshop.ts';
 import { PATTERNS_ONLY } from '../../pipeline/context/resolve.ts';
 import { resolveModels } from '../../pipeline/models.ts';
 import type { Services } from '../../pipeline/services.ts';
@@ -12,6 +13,7 @@ import { pullRequestRef } from '../../pipeline/subject/pull-request.ts';
 import type { Workspace } from '../../pipeline/workspace.ts';
 import { renderJson } from '../../report/json.ts';
 import { bundleDirectory, postAnalysis, saveBundle } from './deliver.ts';
+import type { Job } from './job.ts';
 import type { RebaseOptions } from './options.ts';
 import { type Plan, planRebase } from './plan.ts';
 import { preview } from './preview.ts';
@@ -69,31 +71,38 @@ async function rebaseAndDeliver(
       `Without --push or --local no branch changes: the result is saved as a git bundle in ${bundleDirectory(services)}.`,
     );
   }
-  const models = await resolveModels(services, options, 'never');
-  const workshop = await openWorkshop(services, options, models);
-  const sources = await resolveEditingKnowledge(services, workspace, { ...options, ...PATTERNS_ONLY }, pull.repo);
-  const editor = await editable.open(workshop, sources);
-  const tier = models.setup.tiers.main;
-  const failure = await rework(editor, tier, plan, options, report);
+  const start = await editable.start();
+  const work = await checkOut(services, start);
+  const editor = once(async () => {
+    const workshop = await openWorkshop(services, options, await resolveModels(services, options, 'never'));
+    const sources = await resolveEditingKnowledge(services, workspace, { ...options, ...PATTERNS_ONLY }, pull.repo);
+    return workshop.open(start, sources, work);
+  });
+  const job = { services, plan, options, report, work, editor };
+  const failure = await rework(job);
   // Pushing the base's own tip would close the pull request.
   if (report.status === 'empty') return undefined;
 
-  const posts = report.summary !== undefined && !options.noAnalysisComment;
+  const post = async (): Promise<void> => {
+    if (report.summary === undefined || options.noAnalysisComment) return;
+    await postAnalysis(services, pull, report, (await editor()).tier.model);
+  };
   // Before the push too: after it the branch is up to date, and a second run would have no analysis to post.
-  if (posts) await postAnalysis(services, pull, report, tier.model);
-  const refusal = options.push && !failure ? await push(editable, editor, report) : undefined;
-  if (posts && report.pushed) await postAnalysis(services, pull, report, tier.model);
-  report.local_branch = await editable.land(editor);
-  if (!report.pushed && !report.local_branch) report.bundle = await saveBundle(services, pull, editor.work);
+  await post();
+  const refusal = options.push && !failure ? await push(editable, job) : undefined;
+  if (report.pushed) await post();
+  else report.local_branch = await editable.land(job);
+  if (!report.pushed && !report.local_branch) report.bundle = await saveBundle(services, pull, work);
   if (!report.pushed && report.local_branch) {
     services.log.info(`The rebased commits are on your branch ${report.local_branch}, and are not pushed.`);
   }
   return failure ?? refusal;
 }
 
-async function push(editable: EditablePull, editor: Editor, report: RebaseReport): Promise<UserError | undefined> {
+async function push(editable: EditablePull, { work, report }: Job): Promise<UserError | undefined> {
   try {
-    await editable.publish(editor, { from: report.previous_head_sha, rewritten: true });
+    const { localBranch } = await editable.publish({ work }, { from: report.previous_head_sha, rewritten: true });
+    report.local_branch = localBranch;
     report.pushed = true;
     return undefined;
   } catch (error) {

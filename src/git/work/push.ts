@@ -1,5 +1,6 @@
 import type { Secrets } from '../../core/secrets.ts';
 import { oneLine, truncate } from '../../core/text.ts';
+import type { Git } from '../git.ts';
 import { authenticated, type Remote, remoteError, runRemote } from '../remote.ts';
 import { autosquash } from './commit.ts';
 import { rebase } from './rebase.ts';
@@ -29,6 +30,16 @@ const MAX_PUSH_ATTEMPTS = 3;
 const SCAN_BATCH_BYTES = 32 * 2 ** 20;
 const PROTECTED = /GH006|GH013|protected branch|rule violations/i;
 const DENIED = /permission.* denied|refusing to allow|write access/i;
+
+/** Asks git itself, with a dry run: the API cannot tell what an App's token or a fork's maintainer may push. */
+export async function mayPush(git: Git, remote: Remote, branch: string, commit: string): Promise<boolean> {
+  const probe = ['push', '--dry-run', '--no-signed', remote.url, `+${commit}:refs/heads/${branch}`];
+  const { exitCode, stderr } = await authenticated(git, remote).run(probe);
+  if (exitCode === 0) return true;
+  const error = remoteError(remote, stderr);
+  if (error.fault === 'unreachable') throw error;
+  return false;
+}
 
 /**
  * Pushes HEAD. Without a lease it only fast-forwards. With one it replaces exactly that commit; `null` requires that

@@ -1,6 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { stripVTControlCharacters } from 'node:util';
 import type { Claude } from '../../claude/claude.ts';
+import type { Tier } from '../../claude/models.ts';
 import type { CommandResult } from '../../claude/sandbox/process.ts';
 import { Sandbox, type SandboxOptions, type Shell } from '../../claude/sandbox/sandbox.ts';
 import type { Committer } from '../../claude/tools/commit.ts';
@@ -17,21 +18,26 @@ import { allowsAttribution } from './attribution.ts';
 
 /** A run's sandbox, in which it opens as many checkouts as it needs. */
 export interface Workshop {
-  open(start: WorktreeStart, sources: KnowledgeSources): Promise<Editor>;
+  /** `work` is a checkout that was made from `start` before it was known to need a session. */
+  open(start: WorktreeStart, sources: KnowledgeSources, work?: Worktree): Promise<Editor>;
+}
+
+export async function checkOut({ git, env, scratch }: Services, start: WorktreeStart): Promise<Worktree> {
+  return Worktree.create(git, scratch.directory('work'), await findIdentity(git, env), start);
 }
 
 /** Once for a run, before anything is spent: it refuses when the sandbox does not work. */
 export async function openWorkshop(services: Services, options: SandboxOptions, models: Models): Promise<Workshop> {
-  const { git, env, log, scratch, directories } = services;
+  const { log, directories } = services;
   const checkout = await services.checkout();
   const repository = await checkout?.git.text(['rev-parse', '--path-format=absolute', '--git-common-dir']);
   const secluded = [directories.cache, directories.data, checkout?.root ?? [], repository ?? []].flat();
   // Created first: only what exists can be hidden.
   for (const directory of Object.values(directories)) await mkdir(directory, { recursive: true, mode: 0o700 });
-  const [sandbox, identity] = await Promise.all([Sandbox.open(services, options, secluded), findIdentity(git, env)]);
+  const sandbox = await Sandbox.open(services, options, secluded);
   return {
-    async open(start: WorktreeStart, sources: KnowledgeSources): Promise<Editor> {
-      const work = await Worktree.create(git, scratch.directory('work'), identity, start);
+    async open(start: WorktreeStart, sources: KnowledgeSources, made?: Worktree): Promise<Editor> {
+      const work = made ?? (await checkOut(services, start));
       const rules = work.tree(start.base);
       const changed = await work.objects.text(['diff-tree', '-r', '-z', '--name-only', work.base, start.head]);
       const knowledge = await loadKnowledge(sources, { rules, changedPaths: records(changed) }, log);
@@ -56,12 +62,16 @@ export class Editor {
     private readonly attribution: boolean,
   ) {}
 
+  get tier(): Tier {
+    return this.models.setup.tiers.main;
+  }
+
   claude(): Promise<Claude> {
     return this.models.claude();
   }
 
   /** Commits as the user, with the trailers. Undefined when there is nothing to commit. */
-  commit(request: Parameters<Committer>[0], model = this.models.setup.tiers.main.model): ReturnType<Committer> {
+  commit(request: Parameters<Committer>[0], model = this.tier.model): ReturnType<Committer> {
     const message = this.services.secrets.redact(request.message);
     return commit(this.work, { ...request, message, assistedBy: this.attribution ? `Claude:${model}` : undefined });
   }

@@ -2,16 +2,17 @@ import { UserError } from '../../core/errors.ts';
 import { type ItemRef, itemName, repoName, sameRepo } from '../../core/references.ts';
 import type { Checkout } from '../../git/checkout.ts';
 import type { Git } from '../../git/git.ts';
-import { authenticated, remoteError } from '../../git/remote.ts';
 import { land } from '../../git/work/land.ts';
-import { type Published, type PushTarget, publish, push } from '../../git/work/push.ts';
+import { mayPush, type Published, type PushTarget, publish, push } from '../../git/work/push.ts';
+import type { WorktreeStart } from '../../git/work/worktree.ts';
 import { getPullRequest, type PullRequest } from '../../github/pulls.ts';
 import { HOW_TO_SIGN_IN } from '../../github/token.ts';
+import { checkoutOf, confirmUncommitted } from '../change/own-checkout.ts';
 import type { Editor, Workshop } from '../change/workshop.ts';
 import type { KnowledgeSources } from '../context/resolve.ts';
 import type { Services } from '../services.ts';
 import type { Workspace } from '../workspace.ts';
-import { confirmDirtyTree, remoteRepos, requireCheckout } from './local.ts';
+import { remoteRepos } from './local.ts';
 import { explainAccess, pullRequestSubject } from './pull-request.ts';
 import type { LocalOptions } from './repository.ts';
 
@@ -46,28 +47,22 @@ export class EditablePull {
       local,
     );
     requireOpen(pull);
-    const checkout = local ? await checkoutOf(services, pull) : undefined;
+    const checkout = local ? await checkoutOf(services, pull.repo, pull.headRepo) : undefined;
     return new EditablePull(services, pull, workspace, checkout);
   }
 
   /** With `--local`, asks before working beside uncommitted changes. */
   async confirmLocal({ force }: Pick<LocalOptions, 'force'>): Promise<void> {
-    const consequence = 'They stay as they are, and are no part of the work.';
-    if (this.checkout) await confirmDirtyTree(this.services, this.checkout, { force, consequence });
+    if (this.checkout) await confirmUncommitted(this.services, this.checkout, force);
   }
 
-  /** Asks git itself, with a dry run: the API cannot tell what an App's token or a fork's maintainer may push. */
   async requirePush(): Promise<void> {
     const { pull, services } = this;
     if (!(await services.token()))
       throw new UserError(`Pushing to ${itemName(pull)} needs a token: ${HOW_TO_SIGN_IN}.`);
     const { remote, branch } = await this.#target();
     const source = await this.#objects([pull.headSha]);
-    const probe = ['push', '--dry-run', '--no-verify', '--force', remote.url, `${pull.headSha}:refs/heads/${branch}`];
-    const { exitCode, stderr } = await authenticated(source, remote).run(probe);
-    if (exitCode === 0) return;
-    const { fault, message } = remoteError(remote, stderr);
-    if (fault === 'unreachable') throw new UserError(`The repository ${message}. Try again.`);
+    if (await mayPush(source, remote, branch, pull.headSha).catch(explainAccess)) return;
     const fix =
       pull.headRepo && sameRepo(pull.headRepo, pull.repo)
         ? 'It needs the permission "contents: write".'
@@ -77,18 +72,20 @@ export class EditablePull {
     );
   }
 
-  /** A checkout of `head`. Its rules and merge base come from the tip of `baseBranch`, which is `editor.rules.id`. */
-  async open(
-    workshop: Workshop,
-    sources: KnowledgeSources,
-    { head = this.pull.headSha, baseBranch = this.pull.baseBranch }: { head?: string; baseBranch?: string } = {},
-  ): Promise<Editor> {
+  /** A checkout of `head`. Its rules and merge base come from the base's tip, which is `editor.rules.id`. */
+  async open(workshop: Workshop, sources: KnowledgeSources, { head }: { head?: string } = {}): Promise<Editor> {
+    return workshop.open(await this.start(head), sources);
+  }
+
+  /** Fetches what a checkout of `head` is made from. */
+  async start(head = this.pull.headSha): Promise<WorktreeStart> {
+    const { baseBranch } = this.pull;
     const name = repoName(this.pull.repo);
     this.services.progress.stage(`Checking out ${itemName(this.pull)}`);
     const base = await (await this.services.githubClone(name)).branchTip(baseBranch).catch(explainAccess);
     if (!base) throw new UserError(`${name} has no branch ${baseBranch}. Name one that it has.`);
     const source = await this.#objects([head, base]);
-    return workshop.open({ source, branch: await this.#localBranch(), head, base }, sources);
+    return { source, branch: await this.#localBranch(), head, base };
   }
 
   /**
@@ -96,9 +93,9 @@ export class EditablePull {
    * `rewritten` is for a rebased branch: it replaces exactly `from`. Throws `PushRefused`.
    */
   async publish(
-    { work }: Editor,
+    { work }: Pick<Editor, 'work'>,
     { from, fold = false, rewritten = false }: { from: string; fold?: boolean; rewritten?: boolean },
-  ): Promise<Delivered> {
+  ): Promise<Delivered & { localBranch: string | undefined }> {
     const { log, progress } = this.services;
     const target = await this.#target();
     progress.stage(`Pushing ${target.branch}`);
@@ -109,8 +106,7 @@ export class EditablePull {
       log.warn(`Someone else pushed to ${target.branch} meanwhile. Our commits were put on top of theirs.`);
     }
     if (outcome.kind !== 'pushed') throw new PushRefused(outcome);
-    await this.land({ work });
-    return outcome;
+    return { ...outcome, localBranch: await this.land({ work }) };
   }
 
   /** With `--local`, moves the user's branch to the work, and gives the branch that has it. */
@@ -154,14 +150,4 @@ function requireOpen(pull: PullRequest): void {
   if (pull.state === 'open') return;
   const fix = pull.state === 'merged' ? 'Open a new one for further changes.' : 'Reopen it first.';
   throw new UserError(`${itemName(pull)} is ${pull.state}. ${fix}`);
-}
-
-async function checkoutOf(services: Services, pull: PullRequest): Promise<Checkout> {
-  const checkout = await requireCheckout(services, '--local');
-  const remotes = [...(await remoteRepos(services, checkout)).values()];
-  const isOurs = remotes.some((remote) => [pull.repo, pull.headRepo].some((repo) => repo && sameRepo(repo, remote)));
-  if (isOurs) return checkout;
-  throw new UserError(
-    `--local changes this checkout, and none of its remotes is ${repoName(pull.repo)}. Drop --local.`,
-  );
 }
