@@ -11,6 +11,8 @@ export type Options<F extends Flags> = Values<F & typeof GLOBAL_FLAGS>;
 export interface Call<F extends Flags> {
   args: string[];
   services: Services;
+  /** Each flag as it was typed, by its long name. */
+  commandLine: ReadonlyMap<string, string[]>;
   /** From the command line and the environment alone: for what must be known before the config file is. */
   flags: Options<F>;
   /** Whether the flag is on the command line. */
@@ -26,7 +28,13 @@ export interface CommandSpec<F extends Flags = Flags> {
   /** Shown at the end of its help. */
   examples?: string;
   flags?: F;
+  /** What the shell offers for its first argument. */
+  choices?: readonly string[];
   hidden?: boolean;
+  /** Takes unknown flags as arguments. */
+  anyFlags?: boolean;
+  /** Reports on bad environment variables, so they must not stop it: its `flags` come from the command line alone. */
+  diagnostic?: boolean;
   subcommands?: CommandSpec[];
   /** Imports its implementation when called, so that start-up loads no command. Resolves to the exit code, if not 0. */
   run?(call: Call<F>): Promise<number> | Promise<void>;
@@ -34,6 +42,15 @@ export interface CommandSpec<F extends Flags = Flags> {
 
 export function defineCommand<F extends Flags>(spec: CommandSpec<F>): CommandSpec {
   return spec as unknown as CommandSpec;
+}
+
+export function nameOf({ usage }: CommandSpec): string {
+  return usage.split(' ')[0] ?? '';
+}
+
+/** A search's arguments may come from a model that read untrusted text, which an error must not hand back as ours. */
+export function mayEchoArguments(path: string): boolean {
+  return path !== 'brain search';
 }
 
 /** Declares flags to commander, and records each use of one as text. Their meaning is resolve.ts's business. */

@@ -8,15 +8,15 @@ import { dollars, type Setting } from './setting.ts';
 import { SETTINGS } from './settings.ts';
 
 const MAX_BYTES = 64 * 1024;
-const PRICES = 'claude.prices';
-const PRICE_KEYS = {
+export const PRICES = 'claude.prices';
+export const PRICE_KEYS = {
   input: 'input',
   output: 'output',
   'cache-write': 'cacheWrite',
   'cache-read': 'cacheRead',
 } as const;
 
-const BY_KEY = new Map<string, Setting<unknown>>(
+export const BY_KEY = new Map<string, Setting<unknown>>(
   Object.values<Setting<unknown>>(SETTINGS).flatMap(
     (setting) => setting.config?.map((key) => [key, setting] as const) ?? [],
   ),

@@ -4,7 +4,7 @@ import type { Prices } from '../claude/prices.ts';
 import { UserError } from '../core/errors.ts';
 import type { Workspace } from '../pipeline/workspace.ts';
 
-const FILE = '.planwerk/config.yaml';
+export const CONFIG_FILE = '.planwerk/config.yaml';
 const MISSPELLED_FILE = '.planwerk/config.yml';
 
 export interface Config {
@@ -16,8 +16,8 @@ export interface Config {
 export const NO_CONFIG: Config = { values: new Map(), prices: new Map() };
 
 export async function loadConfig(workspace: Workspace): Promise<Config> {
-  const bytes = await workspace.readFile(FILE);
-  if (bytes) return (await import('./config-parse.ts')).parseConfig(bytes, workspace.describe(FILE));
+  const bytes = await workspace.readFile(CONFIG_FILE);
+  if (bytes) return (await import('./config-parse.ts')).parseConfig(bytes, workspace.describe(CONFIG_FILE));
   if (await workspace.readFile(MISSPELLED_FILE)) {
     throw new UserError(
       `${workspace.describe(MISSPELLED_FILE)} is not read under that name. Rename it to config.yaml.`,
@@ -32,7 +32,7 @@ export function configAbove(cwd: string): string | undefined {
   for (let folder = cwd; !existsSync(join(folder, '.git')); folder = dirname(folder)) {
     const parent = dirname(folder);
     if (parent === folder) return undefined;
-    if (existsSync(join(parent, FILE))) found ??= join(parent, FILE);
+    if (existsSync(join(parent, CONFIG_FILE))) found ??= join(parent, CONFIG_FILE);
   }
   return found;
 }

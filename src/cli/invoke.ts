@@ -5,11 +5,12 @@ import { Workspace } from '../pipeline/workspace.ts';
 import { userDirectories } from '../system/paths.ts';
 import { Scratch } from '../system/scratch.ts';
 import { createConsole } from '../terminal/console.ts';
-import type { Call } from './command.ts';
+import { type Call, mayEchoArguments } from './command.ts';
 import { type Config, configAbove, loadConfig, NO_CONFIG } from './config.ts';
 import { GLOBAL_FLAGS } from './flag-groups.ts';
+import { idleFlagWarnings, idleWikiWarnings } from './idle-flags.ts';
 import type { Invocation, Process } from './program.ts';
-import { resolveFlags } from './resolve.ts';
+import { resolveFlags, SettingError } from './resolve.ts';
 import { boolean, type Flags, longName } from './setting.ts';
 
 const SECRET_VARIABLES = [
@@ -38,6 +39,10 @@ export async function invoke(invocation: Invocation, process: Process): Promise<
   scratch.remove();
   if (failure) {
     const { error } = failure;
+    if (error instanceof SettingError && !mayEchoArguments(invocation.path)) {
+      log.error(`${error.rule}.`);
+      return code;
+    }
     log.error(error instanceof UserError ? error.message : `${messageOf(error)} (--verbose shows where this happened)`);
     if (error instanceof Error && error.stack) log.debug(error.stack);
   }
@@ -73,21 +78,32 @@ async function createRuntime({ commandLine }: Invocation, process: Process, defe
   };
 }
 
-function callOf({ spec, command, args, commandLine }: Invocation, services: Services): Call<Flags> {
+function callOf(invocation: Invocation, services: Services): Call<Flags> {
+  const { spec, command, args, commandLine } = invocation;
   const flags = { ...spec.flags, ...GLOBAL_FLAGS };
-  const resolve = (config: Config): Call<Flags>['flags'] =>
-    resolveFlags(flags, { command, commandLine, config: config.values, env: services.env });
+  const resolve = (config: Config, env = services.env): Call<Flags>['flags'] =>
+    resolveFlags(flags, { command, commandLine, config: config.values, env });
+  const warned = new Set<string>();
+  const warnOnce = (warnings: string[]): void => {
+    for (const warning of warnings) if (!warned.has(warning)) services.log.warn(warning);
+    for (const warning of warnings) warned.add(warning);
+  };
+  const early = resolve(NO_CONFIG, spec.diagnostic ? {} : services.env);
+  warnOnce(idleFlagWarnings(invocation));
   return {
     args,
     services,
-    flags: resolve(NO_CONFIG),
+    commandLine,
+    flags: early,
     given: (name) => spec.flags?.[name] !== undefined && commandLine.has(longName(spec.flags[name])),
     options: async (workspace = new Workspace(services.cwd)) => {
       const config = await loadConfig(workspace);
       const unread = config === NO_CONFIG && configAbove(services.cwd);
       if (unread)
         services.log.warn(`${unread} is not read from a subdirectory. Run from the folder that holds .planwerk.`);
-      return { ...resolve(config), prices: config.prices };
+      const values = resolve(config);
+      warnOnce(idleWikiWarnings(invocation, values));
+      return { ...values, prices: config.prices };
     },
   };
 }

@@ -6,6 +6,7 @@ function movedToSkill(name: string): CommandSpec {
     usage: `${name} [arguments...]`,
     summary: `now the skill /planwerk:${name}`,
     hidden: true,
+    anyFlags: true,
     async run(): Promise<void> {
       throw new UserError(
         `${name} is a Claude Code skill, not a command. Install the plugin planwerk@planwerk-agent, and run /planwerk:${name} there.`,

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import type { Streams } from '../terminal/streams.ts';
-import { addFlags, type CommandSpec } from './command.ts';
+import { addFlags, type CommandSpec, mayEchoArguments, nameOf } from './command.ts';
 import { COMMANDS } from './commands.ts';
 import { GLOBAL_FLAGS } from './flag-groups.ts';
 import { boolean, longName } from './setting.ts';
@@ -20,6 +20,8 @@ export interface Invocation {
   spec: CommandSpec;
   /** The top-level command's name. */
   command: string;
+  /** Such as `brain search`. */
+  path: string;
   args: string[];
   commandLine: Map<string, string[]>;
 }
@@ -57,17 +59,20 @@ export function parseCommandLine(
     });
   addFlags(program, GLOBAL_FLAGS, commandLine);
 
-  const add = (parent: Command, spec: CommandSpec, top?: string): void => {
-    const name = spec.usage.split(' ')[0] ?? '';
-    const isDefault = parent === program && name === DEFAULT_COMMAND;
+  const add = (parent: Command, spec: CommandSpec, above: string[] = []): void => {
+    const names = [...above, nameOf(spec)];
+    const path = names.join(' ');
+    const isDefault = path === DEFAULT_COMMAND;
     const command = parent.command(spec.usage, { hidden: spec.hidden, isDefault }).description(spec.summary);
     if (spec.examples) command.addHelpText('after', `\nExamples:\n${spec.examples.replace(/^/gm, '  ')}`);
     addFlags(command, spec.flags ?? {}, commandLine);
-    for (const subcommand of spec.subcommands ?? []) add(command, subcommand, top ?? name);
+    for (const subcommand of spec.subcommands ?? []) add(command, subcommand, names);
     if (!spec.run) return;
+    if (spec.anyFlags) command.allowUnknownOption();
+    if (!mayEchoArguments(path)) command.configureOutput({ outputError: (text, write) => write(withoutEcho(text)) });
     // The default command says better than commander what is wrong with a mistyped command name.
     command.allowExcessArguments(isDefault).action(() => {
-      invocation = { spec, command: top ?? name, args: command.args, commandLine };
+      invocation = { spec, command: names[0] ?? '', path, args: command.args, commandLine };
     });
   };
   for (const spec of COMMANDS) add(program, spec);
@@ -81,9 +86,16 @@ export function parseCommandLine(
   return invocation;
 }
 
+/** Of commander's errors for a command with any number of arguments, only this one quotes what was typed. */
+function withoutEcho(error: string): string {
+  return error.startsWith('error: unknown option')
+    ? 'error: unknown option. --help lists them; write -- before a query that starts with a dash.\n'
+    : error;
+}
+
 /** In `--wiki review o/r#1` the default command got the name as an argument. Gives the line with the name first. */
 function misplacedCommand({ command, args: [first = ''] }: Invocation, argv: string[]): string[] | undefined {
-  const isName = (word: string | undefined): boolean => COMMANDS.some(({ usage }) => usage.split(' ')[0] === word);
+  const isName = (word: string | undefined): boolean => COMMANDS.some((spec) => nameOf(spec) === word);
   if (command !== DEFAULT_COMMAND || !isName(first) || isName(argv[0])) return undefined;
   return [first, ...argv.toSpliced(argv.indexOf(first), 1)];
 }

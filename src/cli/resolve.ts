@@ -11,6 +11,24 @@ export interface Sources {
   env: NodeJS.ProcessEnv;
 }
 
+/** A setting's value as it was written, and where. */
+export interface Written {
+  source: 'flag' | 'config' | 'env' | 'default';
+  /** The flag, key or variable. */
+  name: string;
+  texts: string[];
+}
+
+export class SettingError extends UserError {
+  constructor(
+    /** The message without the value. */
+    readonly rule: string,
+    value: string,
+  ) {
+    super(`${rule}, not "${value}".`);
+  }
+}
+
 const COMMAND_SECTION = /^(review|audit|propose)\./;
 
 export function resolveFlags<F extends Flags>(flags: F, sources: Sources): Values<F> {
@@ -19,21 +37,37 @@ export function resolveFlags<F extends Flags>(flags: F, sources: Sources): Value
   ) as Values<F>;
 }
 
-function resolve<T>(setting: Setting<T>, { command, commandLine, config, env }: Sources): T {
+export function resolve<T>(setting: Setting<T>, sources: Sources): T {
+  const written = winning(setting, sources);
+  return written ? parse(setting, written.texts, written.name, written.source === 'flag') : setting.kind.unset;
+}
+
+export function configKey({ config }: Setting<unknown>, command: string): string | undefined {
+  return config?.find((name) => name.startsWith(`${command}.`) || !COMMAND_SECTION.test(name));
+}
+
+/** Undefined when nothing sets it and it has no default. */
+export function winning(
+  setting: Setting<unknown>,
+  { command, commandLine, config, env }: Sources,
+): Written | undefined {
   const given = commandLine.get(longName(setting));
   // Scripts pass an empty string for "not set": --wiki-ref "$REF".
-  if (given?.some((value) => value !== '')) return parse(setting, split(setting, given), longName(setting), true);
+  if (given?.some((value) => value !== ''))
+    return { source: 'flag', name: longName(setting), texts: split(setting, given) };
 
-  const key = setting.config?.find((name) => name.startsWith(`${command}.`) || !COMMAND_SECTION.test(name));
+  const key = configKey(setting, command);
   const configured = key === undefined ? undefined : config.get(key);
-  if (key && configured && !(given && setting.kind.list)) return parse(setting, configured, key, false);
+  if (key && configured && !(given && setting.kind.list)) return { source: 'config', name: key, texts: configured };
 
   const exported = setting.env && env[setting.env];
   // A switch's variable with any other value counts as unset, as it does in the Go tool.
   if (setting.env && exported && (setting.kind !== boolean || boolean.parse([exported], false) !== undefined)) {
-    return parse(setting, split(setting, [exported]), setting.env, false);
+    return { source: 'env', name: setting.env, texts: split(setting, [exported]) };
   }
-  return setting.default === undefined ? setting.kind.unset : parse(setting, [setting.default], 'the default', false);
+  return setting.default === undefined
+    ? undefined
+    : { source: 'default', name: 'the default', texts: [setting.default] };
 }
 
 /** A list takes every use of its flag, each split at commas; anything else takes the last. */
@@ -43,6 +77,6 @@ function split(setting: Setting<unknown>, texts: string[]): string[] {
 
 export function parse<T>({ kind }: Setting<T>, texts: string[], origin: string, fromCommandLine: boolean): T {
   const value = kind.parse(texts, fromCommandLine);
-  if (value === undefined) throw new UserError(`${origin} must be ${kind.expected}, not "${texts.join(',')}".`);
+  if (value === undefined) throw new SettingError(`${origin} must be ${kind.expected}`, texts.join(','));
   return value;
 }

@@ -18,6 +18,8 @@ export interface Kind<T> {
   /** Completes "must be …". */
   expected: string;
   list?: boolean;
+  /** In lower case. */
+  choices?: string[];
   unset: T;
   /** One text, or a list's items. Undefined when they are not valid. */
   parse(texts: string[], fromCommandLine: boolean): T | undefined;
@@ -59,10 +61,9 @@ export const positiveDuration = single<number>('a duration above zero, such as 9
 
 /** Any case is accepted. */
 export function oneOf<const T extends string>(choices: readonly [T, ...T[]]): Kind<T> {
-  const expected = `one of ${choices.join(', ').toLowerCase()}`;
-  return single(expected, choices[0], (value) =>
-    choices.find((choice) => choice.toLowerCase() === value.toLowerCase()),
-  );
+  const lowered = choices.map((choice) => choice.toLowerCase());
+  const find = (value: string): T | undefined => choices[lowered.indexOf(value.toLowerCase())];
+  return { ...single(`one of ${lowered.join(', ')}`, choices[0], find), choices: lowered };
 }
 
 export function optional<T>(kind: Kind<T>): Kind<T | undefined> {

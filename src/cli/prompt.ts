@@ -1,0 +1,18 @@
+import { defineCommand } from './command.ts';
+import { oneOf } from './setting.ts';
+
+export const prompt = defineCommand({
+  usage: 'prompt <issue>',
+  summary: 'print a prompt that has a coding agent of your own work on an issue',
+  examples: 'claude "$(planwerk-agent prompt owner/repo#42)"\nplanwerk-agent prompt --mode fix owner/repo#42',
+  flags: {
+    mode: {
+      flag: '--mode <mode>',
+      help: 'fix, implement, or auto: fix if the issue has a **Severity**: line',
+      kind: oneOf(['auto', 'fix', 'implement']),
+      default: 'auto',
+    },
+  },
+  run: async ({ services, args, flags }) =>
+    (await import('../commands/prompt/run.ts')).printPrompt(services, args[0], flags.mode),
+});

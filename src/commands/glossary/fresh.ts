@@ -1,0 +1,77 @@
+// Everything that a cache hit does not need.
+import * as z from 'zod';
+import { UserError } from '../../core/errors.ts';
+import { redactDeep } from '../../core/redact.ts';
+import type { Tree } from '../../git/tree.ts';
+import { prepareAsk } from '../../pipeline/ask.ts';
+import { CitedPaths } from '../../pipeline/cited-paths.ts';
+import type { RepositoryRun } from '../../pipeline/repository-run.ts';
+import instructions from './prompts/instructions.md';
+import task from './prompts/task.md';
+
+const MAX_CITED_BYTES = 16 * 1024 * 1024;
+
+const term = z.object({ term: z.string(), file: z.string(), definition: z.string(), avoid: z.array(z.string()) });
+const glossaryAnswer = z.object({ terms: z.array(term), name: z.string(), description: z.string() });
+type Term = z.infer<typeof term>;
+
+export interface Glossary extends z.infer<typeof glossaryAnswer> {
+  /** Terms that their cited file does not hold. */
+  unfound: string[];
+}
+
+export async function findTerms({
+  services,
+  subject,
+  models,
+  sources,
+  slot,
+}: RepositoryRun<Glossary>): Promise<Glossary> {
+  const tree = await subject.open();
+  const { ask } = await prepareAsk({
+    runtime: services,
+    tree,
+    models,
+    sources,
+    cache: slot.cache,
+    focus: { text: '' },
+  });
+  services.progress.stage('Collecting terms');
+  const { answer } = await ask({
+    pass: 'glossary',
+    instructions: { name: 'glossary', template: instructions },
+    data: [],
+    task: { name: 'glossary', template: task, values: { repo: subject.label } },
+    schema: glossaryAnswer,
+  });
+  const paths = await CitedPaths.of(tree);
+  const found = new Map<string, Term>();
+  const unfound: string[] = [];
+  for (const entry of answer.terms) {
+    if (found.has(letters(entry.term))) continue;
+    if (await isUsed(entry.term, (await paths.check(entry.file)).path, tree)) found.set(letters(entry.term), entry);
+    else unfound.push(entry.term);
+  }
+  if (found.size === 0) {
+    throw new UserError(
+      `The model named no term that is in ${subject.label}, so there is no glossary. --no-cache asks it again.`,
+    );
+  }
+  const terms = [...found.values()].sort((a, b) => a.term.localeCompare(b.term, 'en'));
+  return redactDeep({ ...answer, terms, unfound }, services.secrets.redact);
+}
+
+async function isUsed(term: string, path: string, tree: Tree): Promise<boolean> {
+  const entry = path.startsWith('..') ? undefined : await tree.find(path);
+  if (entry?.kind !== 'file' || entry.size > MAX_CITED_BYTES || letters(term) === '') return false;
+  const [bytes] = await tree.read([entry]);
+  return letters(new TextDecoder().decode(bytes)).includes(letters(term));
+}
+
+/** `Line item` is also `lineItem` and `LINE_ITEM`. */
+function letters(text: string): string {
+  return text
+    .normalize()
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, '');
+}

@@ -1,0 +1,73 @@
+import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
+import { dirname, join, relative } from 'node:path';
+import workflow from '../../../docs/workflows/review.yml' with { type: 'text' };
+import { hasCode, messageOf, UserError } from '../../core/errors.ts';
+import { oneLine } from '../../core/text.ts';
+import type { Services } from '../../pipeline/services.ts';
+import config from './templates/config.yml' with { type: 'text' };
+import pattern from './templates/conflict-markers.md';
+
+interface Starter {
+  path: string;
+  content: string;
+  /** Whether a file in the same folder already does this one's job. */
+  isEquivalent(path: string): boolean | Promise<boolean>;
+}
+
+const STARTERS: Starter[] = [
+  { path: '.planwerk/config.yaml', content: config, isEquivalent: (path) => /[/\\]config\.yml$/.test(path) },
+  {
+    path: '.planwerk/review_patterns/conflict-markers.md',
+    content: pattern,
+    isEquivalent: (path) => /\.md$/i.test(path),
+  },
+  { path: '.github/workflows/planwerk-review.yml', content: workflow, isEquivalent: reviewsPullRequests },
+];
+
+const NEXT_STEPS = `
+Next:
+  1. Run \`planwerk-agent doctor\`, then try \`planwerk-agent review --base main\`.
+  2. Follow the steps at the top of the workflow: it needs the action's owner, and the secret ANTHROPIC_API_KEY.
+  3. Commit the files. A pull request is reviewed by the rules on its base branch, so they apply once merged.
+`;
+
+export async function runInit({ checkout, cwd, print }: Services): Promise<void> {
+  const root = (await checkout())?.root;
+  if (!root)
+    throw new UserError(
+      `init adds files to a git checkout, and ${cwd} is not in one. Run it in yours, or run \`git init\`.`,
+    );
+  let created = false;
+  for (const starter of STARTERS) {
+    const path = join(root, starter.path);
+    const shown = relative(cwd, path);
+    const existing = await create(path, starter).catch((error: unknown) => {
+      throw new UserError(`Could not write ${shown} (${messageOf(error)}). Fix that, and run init again.`);
+    });
+    const reason = existing && existing !== path ? `there is ${oneLine(relative(cwd, existing))}` : 'it exists';
+    print(existing ? `Skipped ${shown}: ${reason}\n` : `Created ${shown}\n`);
+    created ||= !existing;
+  }
+  if (created) print(NEXT_STEPS);
+}
+
+/** Gives the file that made it unnecessary, if there is one. */
+async function create(path: string, { content, isEquivalent }: Starter): Promise<string | undefined> {
+  const folder = dirname(path);
+  await mkdir(folder, { recursive: true });
+  const siblings = (await readdir(folder, { recursive: true })).sort().map((name) => join(folder, name));
+  for (const sibling of siblings.includes(path) ? [] : siblings) if (await isEquivalent(sibling)) return sibling;
+  try {
+    await writeFile(path, content, { flag: 'wx' });
+    return undefined;
+  } catch (error) {
+    if (hasCode(error, 'EEXIST')) return path;
+    throw error;
+  }
+}
+
+/** A second such workflow would pay for every review twice. */
+async function reviewsPullRequests(path: string): Promise<boolean> {
+  const text = /\.ya?ml$/.test(path) ? await readFile(path, 'utf8') : '';
+  return text.includes('planwerk-agent') && text.includes('pull_request') && !text.includes('feature-wiki');
+}
