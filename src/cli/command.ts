@@ -49,8 +49,8 @@ export function nameOf({ usage }: CommandSpec): string {
 }
 
 /** A search's arguments may come from a model that read untrusted text, which an error must not hand back as ours. */
-export function mayEchoArguments(path: string): boolean {
-  return path !== 'brain search';
+export function mayEchoArguments(words: string[]): boolean {
+  return !(words.includes('brain') && words.includes('search'));
 }
 
 /** Declares flags to commander, and records each use of one as text. Their meaning is resolve.ts's business. */

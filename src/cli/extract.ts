@@ -26,7 +26,6 @@ export const extract = defineCommand({
     if (flags.all && flags.stems.length > 0) throw new UserError('--all and --pattern both choose patterns. Drop one.');
     if (flags.local && flags.toCatalog)
       throw new UserError('--local and --to-catalog write to different places. Drop one.');
-    if (flags.force && !flags.local) services.log.warn('--force only applies to --local. --overwrite replaces files.');
     return (await import('../commands/extract/run.ts')).runExtract(services, repo, await options());
   },
 });

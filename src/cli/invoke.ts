@@ -39,7 +39,7 @@ export async function invoke(invocation: Invocation, process: Process): Promise<
   scratch.remove();
   if (failure) {
     const { error } = failure;
-    if (error instanceof SettingError && !mayEchoArguments(invocation.path)) {
+    if (error instanceof SettingError && !mayEchoArguments(invocation.path.split(' '))) {
       log.error(`${error.rule}.`);
       return code;
     }

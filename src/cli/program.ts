@@ -56,6 +56,7 @@ export function parseCommandLine(
     .configureOutput({
       writeOut: (text) => streams.stdout.write(text),
       writeErr: (text) => streams.stderr.write(text),
+      outputError: (text, write) => write(mayEchoArguments(argv) ? text : withoutEcho(text)),
     });
   addFlags(program, GLOBAL_FLAGS, commandLine);
 
@@ -69,7 +70,6 @@ export function parseCommandLine(
     for (const subcommand of spec.subcommands ?? []) add(command, subcommand, names);
     if (!spec.run) return;
     if (spec.anyFlags) command.allowUnknownOption();
-    if (!mayEchoArguments(path)) command.configureOutput({ outputError: (text, write) => write(withoutEcho(text)) });
     // The default command says better than commander what is wrong with a mistyped command name.
     command.allowExcessArguments(isDefault).action(() => {
       invocation = { spec, command: names[0] ?? '', path, args: command.args, commandLine };

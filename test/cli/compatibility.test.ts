@@ -75,7 +75,8 @@ const VARIABLES = {
   audit: 'CAPTURE_WIKI=1',
   'implement o/r#1': `PLAN_MODEL=haiku PLAN_EFFORT=high IMPLEMENT_MODEL=haiku IMPLEMENT_WORKER_MODEL=haiku
     IMPLEMENT_WORKER_EFFORT=low`,
-  'brain bootstrap o/r': 'BRAIN_ANALYSIS_MODEL=opus BRAIN_ANALYSIS_EFFORT=low BRAIN_REVIEW_MODEL=opus BRAIN_REVIEW_EFFORT=low',
+  'brain bootstrap o/r':
+    'BRAIN_ANALYSIS_MODEL=opus BRAIN_ANALYSIS_EFFORT=low BRAIN_REVIEW_MODEL=opus BRAIN_REVIEW_EFFORT=low',
 };
 
 const KEYS = {
@@ -91,10 +92,13 @@ const entries = (table) => Object.entries(table).flatMap(([line, text]) => words
 const parse = (argv) => parseCommandLine(argv, { version: '1.0.0', streams: fakeStreams() });
 
 /** What the command gets for a flag. */
-function valueOf(line, flag, { args = [], env = {}, config = new Map() } = {}) {
+function resolved(line, flag, { args = [], env = {}, config = new Map() } = {}) {
   const { spec, command, commandLine } = parse([...words(line), ...args]);
   const settings = [...Object.values(spec.flags ?? {}), ...Object.values(GLOBAL_FLAGS)];
-  const value = resolve(settings.find((setting) => longName(setting) === flag), { command, commandLine, config, env });
+  const value = resolve(
+    settings.find((setting) => longName(setting) === flag),
+    { command, commandLine, config, env },
+  );
   return flag === '--patterns' ? value.map(({ text }) => text) : value;
 }
 
@@ -107,35 +111,38 @@ describe.for(Object.entries(COMMANDS))('%s', ([line, flags]) => {
   test('takes its flags, with their defaults', () => {
     for (const word of words(`${GLOBAL} ${flags}`)) {
       const [, flag, sign, value] = /^([\w-]+)([=:]?)(.*)$/.exec(word);
-      const given = valueOf(line, flag, { args: sign === ':' ? [flag, value] : [word] });
-      if (sign === '=') expect(valueOf(line, flag), word).toEqual(given);
+      const given = resolved(line, flag, { args: sign === ':' ? [flag, value] : [word] });
+      if (sign === '=') expect(resolved(line, flag), word).toEqual(given);
       else if (sign === ':') expect(String(given).toLowerCase(), word).toBe(value.toLowerCase());
-      else expect([given, valueOf(line, flag, { args: [`${flag}=false`] })], word).toEqual([true, false]);
+      else expect([given, resolved(line, flag, { args: [`${flag}=false`] })], word).toEqual([true, false]);
     }
   });
 });
 
 test.for(entries(VARIABLES))('%s reads PLANWERK_%s', ([line, word]) => {
   const [name, value] = word.split('=');
-  const flag = `--${name.replace(/^BRAIN_|(?<=PLUGIN)S/, '').toLowerCase().replaceAll('_', '-')}`;
-  const exported = valueOf(line, flag, { env: { [`PLANWERK_${name}`]: value } });
-  expect(exported).toEqual(valueOf(line, flag, { args: [`${flag}=${value}`] }));
-  expect(exported).not.toEqual(valueOf(line, flag));
+  const flag = `--${name
+    .replace(/^BRAIN_|(?<=PLUGIN)S/, '')
+    .toLowerCase()
+    .replaceAll('_', '-')}`;
+  const exported = resolved(line, flag, { env: { [`PLANWERK_${name}`]: value } });
+  expect(exported).toEqual(resolved(line, flag, { args: [`${flag}=${value}`] }));
+  expect(exported).not.toEqual(resolved(line, flag));
 });
 
 test.for(entries(KEYS))('%s reads %s', ([line, word]) => {
   const [key, value] = word.split('=');
   const flag = `--${key.replace(`${line}.`, '').replace('.enabled', '').replace('.', '-')}`;
   const { values: config } = parseConfig(Buffer.from(`${key.replace('.', ':\n  ')}: ${value}`), 'config.yaml');
-  expect(valueOf(line, flag, { config })).toEqual(valueOf(line, flag, { args: [`${flag}=${value}`] }));
-  expect(valueOf(line, flag, { config })).not.toEqual(valueOf(line, flag));
+  expect(resolved(line, flag, { config })).toEqual(resolved(line, flag, { args: [`${flag}=${value}`] }));
+  expect(resolved(line, flag, { config })).not.toEqual(resolved(line, flag));
 });
 
 test('a flag beats the file, which beats the variable', () => {
   const env = { PLANWERK_WIKI_REF: 'env' };
   const config = new Map([['wiki.ref', ['file']]]);
   const sources = [{ env }, { env, config }, { env, config, args: ['--wiki-ref', 'flag'] }];
-  expect(sources.map((source) => valueOf('review', '--wiki-ref', source))).toEqual(['env', 'file', 'flag']);
+  expect(sources.map((source) => resolved('review', '--wiki-ref', source))).toEqual(['env', 'file', 'flag']);
 });
 
 test('review is the default, -v is --verbose, and --version exits 0', () => {

@@ -41,7 +41,8 @@ test.for([
 });
 
 test('the schema and the parser agree on every key', () => {
-  const values = ', ~, "", true, Off, 0, 1, 7, "7", -1, 2.5, $2, 1234567890, JSON, issues, Warning, a/b, [a], [], [[a]], {a: b}';
+  const values =
+    ', ~, "", true, Off, 0, 1, 7, "7", -1, 2.5, $2, 1234567890, JSON, issues, Warning, a/b, [a], [], [[a]], {a: b}';
   for (const key of BY_KEY.keys()) {
     for (const value of values.split(/, /)) {
       const { schema, parser } = verdicts(`${key.replace('.', ':\n  ')}: ${value}`);

@@ -8,7 +8,10 @@ import { fakeStreams } from '../terminal/fake-streams.ts';
 test.for([
   ['review o/r#1 --force', '--force has no effect: without --local, no checkout of yours is used.'],
   ['audit --local=false --force', '--force has no effect: without --local'],
-  ['--claude-model opus cache stats --finder-tools read', '--claude-model, --finder-tools have no effect: cache stats calls no model.'],
+  [
+    '--claude-model opus cache stats --finder-tools read',
+    '--claude-model, --finder-tools have no effect: cache stats calls no model.',
+  ],
   ['propose o/r --diff-exclusions', '--diff-exclusions has no effect: propose runs no review passes.'],
   ['audit o/r --claude-plugin a', 'audit starts no editing session'],
   ['glossary o/r --remote-patterns-ttl 1h', 'glossary takes no --patterns'],

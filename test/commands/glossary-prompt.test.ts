@@ -2,15 +2,30 @@ import { expect } from 'vitest';
 import { answer, test } from '../support/world.ts';
 import { cli, createShop } from './planning.ts';
 
-const term = (name, file = 'src/cart.ts', avoid = []) => ({ term: name, file, definition: 'A <b>thing</b>.\n# Sold', avoid });
+const term = (name, file = 'src/cart.ts', avoid = []) => ({
+  term: name,
+  file,
+  definition: 'A <b>thing</b>.\n# Sold',
+  avoid,
+});
 const glossary = (...terms) => answer({ terms, name: 'Shop', description: 'Sells things.' });
 
 test('glossary keeps the terms that the code uses, and is cached', async ({ world, github, claude }) => {
   createShop(github, { 'src/cart.ts': 'class Cart { LINE_ITEMS = [] }\n' });
-  claude.queue(glossary(term('Line item', './src/cart.ts', ['row', 'entry']), term('Cart'), term('cart'), term('Voucher'), term('Order', '../x')));
+  claude.queue(
+    glossary(
+      term('Line item', './src/cart.ts', ['row', 'entry']),
+      term('Cart'),
+      term('cart'),
+      term('Voucher'),
+      term('Order', '../x'),
+    ),
+  );
   const first = await cli(world, ['glossary', 'acme/shop']);
   const definition = 'A &lt;b>thing&lt;/b>. # Sold';
-  expect(first.stdout).toBe(`# Shop\n\nSells things.\n\n## Language\n\n**Cart**: ${definition}\n\n**Line item**: ${definition}\n_Avoid_: row, entry\n`);
+  expect(first.stdout).toBe(
+    `# Shop\n\nSells things.\n\n## Language\n\n**Cart**: ${definition}\n\n**Line item**: ${definition}\n_Avoid_: row, entry\n`,
+  );
   expect(first.stderr).toContain('does not use the term: Voucher, Order.');
   expect(claude.requests[0].firstUserText).not.toContain('<patterns');
 

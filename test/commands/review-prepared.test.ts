@@ -24,9 +24,14 @@ const finding = (overrides = {}) => ({
   edits: [edit('/stories/0/criteria/0', 'The total includes VAT')],
   ...overrides,
 });
-const pullsOpened = (github) => github.requests({ method: 'POST', path: /\/pulls$/ }).filter(({ status }) => status === 201);
+const pullsOpened = (github) =>
+  github.requests({ method: 'POST', path: /\/pulls$/ }).filter(({ status }) => status === 201);
 
-test('reviews each prepared feature, checks the findings, and filters a cached result', async ({ world, github, claude }) => {
+test('reviews each prepared feature, checks the findings, and filters a cached result', async ({
+  world,
+  github,
+  claude,
+}) => {
   createShop(github, FILES);
   claude.handle(() =>
     critique(
@@ -61,12 +66,17 @@ test('--create-pr opens one pull request, through a failure and reruns', async (
   github.inject({ method: 'POST', path: '/pulls' }, { status: 502 });
   expect((await create('--feature', 'sh-3')).code).toBe(1);
   expect((await create('--feature', 'sh-3')).stderr).toMatch(/Opened .*\/pull\/1/);
-  expect(repo.read(pathOf('SH-3'), BRANCH)).toBe(FILES[pathOf('SH-3')].replace('The \\"total\\" includes tax', 'The total includes VAT'));
+  expect(repo.read(pathOf('SH-3'), BRANCH)).toBe(
+    FILES[pathOf('SH-3')].replace('The \\"total\\" includes tax', 'The total includes VAT'),
+  );
   expect((await create('--file', 'SH-3')).stderr).toMatch(/^Already open/);
 
   repo.commit(BRANCH, { [pathOf('SH-3')]: 'mine' });
   expect((await create()).stderr).toMatch(/SH-3.json is not edited.*Updated /s);
-  expect([repo.read(pathOf('SH-3'), BRANCH), repo.read(pathOf('SH-4'), BRANCH)]).toEqual(['mine', expect.stringContaining('VAT')]);
+  expect([repo.read(pathOf('SH-3'), BRANCH), repo.read(pathOf('SH-4'), BRANCH)]).toEqual([
+    'mine',
+    expect.stringContaining('VAT'),
+  ]);
   expect(pullsOpened(github).map(({ body }) => body.head)).toEqual([BRANCH]);
   expect(claude.requests).toHaveLength(2);
 });
@@ -97,7 +107,11 @@ test('a failed session and a broken file are reported, and exit 1', async ({ wor
   createShop(github, { ...FILES, [pathOf('SH-6')]: '{' });
   claude.handle((request) => (request.firstUserText.includes('SH-3') ? refusal() : critique()));
   const { code, report } = await cli(world, RUN);
-  expect([code, report.features.length, report.not_checked.map(({ status }) => status)]).toEqual([1, 1, ['malformed', 'failed']]);
+  expect([code, report.features.length, report.not_checked.map(({ status }) => status)]).toEqual([
+    1,
+    1,
+    ['malformed', 'failed'],
+  ]);
 });
 
 const VALUE = { title: 'a', 'a/b': null, tasks: [], stories: [{ criteria: ['x'] }], notes: {} };
@@ -109,7 +123,12 @@ const LAYOUTS = {
 
 test.for(Object.entries(LAYOUTS))('edits a file with %s', ([, layout]) => {
   const file = new SpecFile(layout(VALUE));
-  const edits = [edit('/a~1b', 1), edit('/tasks/-', { id: 1 }), edit('/tasks/-', 'é'), edit('/stories/-', { criteria: [] })];
+  const edits = [
+    edit('/a~1b', 1),
+    edit('/tasks/-', { id: 1 }),
+    edit('/tasks/-', 'é'),
+    edit('/stories/-', { criteria: [] }),
+  ];
   expect(file.apply([...edits, edit('/notes/new', 'n'), edit('/more', ['m'])])).toBeUndefined();
   expect(JSON.parse(file.edited().trimStart())).toEqual({
     ...VALUE,
@@ -144,5 +163,10 @@ test.skipIf(!hasData)('every pointer of a real specification can be edited, and 
   expect(JSON.parse(whole.edited())).toEqual(JSON.parse(source));
   const one = new SpecFile(source);
   one.apply([edit('/requirements/0/rationale', 'New')]);
-  expect(one.edited().split('\n').filter((line, index) => line !== source.split('\n')[index])).toEqual(['      "rationale": "New",']);
+  expect(
+    one
+      .edited()
+      .split('\n')
+      .filter((line, index) => line !== source.split('\n')[index]),
+  ).toEqual(['      "rationale": "New",']);
 });

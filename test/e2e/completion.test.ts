@@ -52,8 +52,10 @@ describe.for([
 
 test.skipIf(!has('fish'))('fish completes (needs fish)', async ({ world }) => {
   install(world);
-  const script = 'planwerk-agent completion fish | source; for typed in $argv; complete -C "planwerk-agent $typed"; end';
-  const { stdout } = await world.spawn(['fish', '--no-config', '-c', script, '--', ...CASES.map(([typed]) => typed)]).result;
+  const script =
+    'planwerk-agent completion fish | source; for typed in $argv; complete -C "planwerk-agent $typed"; end';
+  const { stdout } = await world.spawn(['fish', '--no-config', '-c', script, '--', ...CASES.map(([typed]) => typed)])
+    .result;
   expect(stdout.match(/^[^\t\n]+?(?=\/?(\t|$))/gm)).toEqual(CASES.map(([, line]) => line.split(' ').at(-1)));
 });
 
@@ -63,5 +65,8 @@ test('offers nothing hidden, prints a PowerShell script, and names the shells', 
   expect(await offered('review', '--cap')).toBeNull();
   expect(await offered('prompt', '--mode', '')).toEqual(['auto', 'fix', 'implement']);
   expect((await cli(world, ['completion', 'powershell'])).stdout).toContain('Register-ArgumentCompleter');
-  expect(await cli(world, ['completion', 'csh'])).toMatchObject({ code: 1, stderr: expect.stringContaining('bash, zsh') });
+  expect(await cli(world, ['completion', 'csh'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('bash, zsh'),
+  });
 });

@@ -43,7 +43,8 @@ test('config show gives each value its source, and no secret', async ({ world, g
   world.write({ [CONFIG]: 'wiki:\n  ref: v2\nreview:\n  patterns: [git+https://hunter2@example.com/a.git]\n' });
   const env = { PLANWERK_WIKI_REF: 'v1', PLANWERK_BRAIN_REVIEW_MODEL: 'opus', PLANWERK_MAX_PATTERNS: '4' };
   const show = (...args) => cli(world, ['config', 'show', '--claude-effort', 'low', ...args], { env });
-  const rowsOf = ({ report }) => Object.fromEntries(report.settings.map((row) => [row.key ?? row.flag, [row.value, row.source]]));
+  const rowsOf = ({ report }) =>
+    Object.fromEntries(report.settings.map((row) => [row.key ?? row.flag, [row.value, row.source]]));
   const json = await show('--json');
   expect(rowsOf(json)).toMatchObject({
     'wiki.ref': ['v2', 'config'],
@@ -57,7 +58,8 @@ test('config show gives each value its source, and no secret', async ({ world, g
   expect(rowsOf(await show('--json', 'brain', 'bootstrap'))['--structure-model']).toEqual(['haiku', 'default']);
   const { stdout } = await show();
   expect(stdout).toMatch(/^--review-model +opus +PLANWERK_BRAIN_REVIEW_MODEL$/m);
-  for (const secret of ['hunter2', github.user.token, world.env.ANTHROPIC_API_KEY]) expect(stdout + json.stdout).not.toContain(secret);
+  for (const secret of ['hunter2', github.user.token, world.env.ANTHROPIC_API_KEY])
+    expect(stdout + json.stdout).not.toContain(secret);
   expect((await show('reveiw')).stderr).toContain('"reveiw" is not a command');
 });
 
@@ -74,7 +76,8 @@ async function doctor(world, args, env = {}) {
   const { code, stdout } = await world.run(['doctor', '--json', ...args], { env: { ANTHROPIC_BASE_URL, ...env } });
   const { checks } = JSON.parse(stdout);
   for (const { status, fix } of checks) expect(Boolean(fix)).toBe(status === 'warn' || status === 'fail');
-  const named = (wanted) => checks.filter(({ status, name }) => status === wanted && name !== 'sandbox').map(({ name }) => name);
+  const named = (wanted) =>
+    checks.filter(({ status, name }) => status === wanted && name !== 'sandbox').map(({ name }) => name);
   return { code, stdout, requests, ok: named('ok'), warn: named('warn'), fail: named('fail') };
 }
 
@@ -85,13 +88,18 @@ test('doctor passes a working setup, and only reads', async ({ world, github }) 
     ok: ['git', 'config', 'token', 'permissions', 'engine', 'wiki', 'cache'],
     requests: ['GET /v1/models?limit=1'],
   });
-  expect(github.requests({ kind: 'api', where: ({ method, path }) => method !== 'GET' && path !== '/graphql' })).toEqual([]);
+  expect(
+    github.requests({ kind: 'api', where: ({ method, path }) => method !== 'GET' && path !== '/graphql' }),
+  ).toEqual([]);
 });
 
 test('doctor only warns of what a review can do without', async ({ world, github }) => {
   github.createRepo('acme/shop', { files: { a: 'a' } });
   const noToken = { GH_TOKEN: undefined, ANTHROPIC_API_KEY: undefined };
-  expect(await doctor(world, ['--wiki', 'acme/shop'], noToken)).toMatchObject({ code: 0, warn: ['token', 'engine', 'wiki'] });
+  expect(await doctor(world, ['--wiki', 'acme/shop'], noToken)).toMatchObject({
+    code: 0,
+    warn: ['token', 'engine', 'wiki'],
+  });
   const reader = { GH_TOKEN: github.addUser('reader', 'read').token };
   expect(await doctor(world, ['acme/shop'], reader)).toMatchObject({ code: 0, warn: ['permissions'] });
 });
@@ -99,7 +107,12 @@ test('doctor only warns of what a review can do without', async ({ world, github
 test('doctor reports every blocking fault in one run', async ({ world, github }) => {
   createShop(github);
   world.write({ file: '' });
-  const env = { GH_TOKEN: 'expired-token', ANTHROPIC_API_KEY: 'wrong-key', PLANWERK_CLAUDE_EFFORT: 'huge', PLANWERK_CACHE_DIR: join(world.cwd, 'file/cache') };
+  const env = {
+    GH_TOKEN: 'expired-token',
+    ANTHROPIC_API_KEY: 'wrong-key',
+    PLANWERK_CLAUDE_EFFORT: 'huge',
+    PLANWERK_CACHE_DIR: join(world.cwd, 'file/cache'),
+  };
   const result = await doctor(world, ['acme/shop'], env);
   expect(result).toMatchObject({ code: 1, fail: ['config', 'token', 'engine', 'cache'] });
   expect(result.stdout).not.toMatch(/expired-token|wrong-key/);
@@ -108,5 +121,8 @@ test('doctor reports every blocking fault in one run', async ({ world, github })
   program('git', 'echo git version 2.25.1');
   program('claude', '[ "$1" = --version ] && echo 9.0.0');
   const old = await doctor(world, ['acme/gone'], { ANTHROPIC_API_KEY: undefined });
-  expect(old).toMatchObject({ fail: ['git', 'permissions', 'engine'], stdout: expect.stringContaining('is not logged in') });
+  expect(old).toMatchObject({
+    fail: ['git', 'permissions', 'engine'],
+    stdout: expect.stringContaining('is not logged in'),
+  });
 });
