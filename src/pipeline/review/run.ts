@@ -22,11 +22,14 @@ export async function runPlan(plan: Plan, runtime: Runtime, { setup }: Models, s
   const withModel = setup.engine !== 'rules';
   const checks = { plan, outcomes: new Outcomes(sessions), locator: locatorFor(plan.scope, secrets) };
   const files = plan.parts.flatMap((part) => part.files);
-  const ruled = await findWithRules(plan.knowledge.patterns, files, plan.scope.head, runtime);
 
   progress.stage(`Reading ${plural(new Set(files.map(({ path }) => path)).size, 'file')}`);
   const planned = withModel ? plan.sessions : [];
-  const answers = await Promise.all(planned.map(({ session, part }) => checks.outcomes.run(session, part)));
+  // The rules run while the model is waited for.
+  const [answers, ruled] = await Promise.all([
+    Promise.all(planned.map(({ session, part }) => checks.outcomes.run(session, part))),
+    findWithRules(plan.knowledge.patterns, files, plan.scope.head, runtime),
+  ]);
   const failure = Outcomes.failureOf(answers.filter(({ pass }) => pass !== 'coverage'));
   if (failure) throw new UserError(`Nothing was ${plan.scope.base ? 'reviewed' : 'audited'}: ${failure.message}.`);
 
