@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { installRealClaude, REAL_CLAUDE } from '../claude/support.ts';
-import { commit, done, skipSandbox, write } from '../support/editing.ts';
+import { bash, commit, done, skipSandbox, write } from '../support/editing.ts';
 import { answer, httpError, test, toolCalls, withUsage } from '../support/world.ts';
 
 const source = (name, body) => `export const ${name} = ${body};\n`;
@@ -220,6 +220,28 @@ test.skipIf(skipSandbox).for(['criteria', 'findings'])(
       expect([code, stdout]).toEqual([2, expect.stringContaining('stage did not check all of the work')]);
     }
     expect(repo.pulls[0].state).toBe('open');
+  },
+);
+
+test.skipIf(skipSandbox)(
+  'a repair that drops a failing test of its own branch needs a person',
+  { timeout: 120_000 },
+  async ({ world, github, claude }) => {
+    const { repo, meta } = createShop(github, ['tax']);
+    const wrong = [write('test/tax.test.js', spec('tax', 'tax(100)', 20)), write('src/tax.js', WORK.tax['src/tax.js'])];
+    claude.queue(
+      toolCalls([...wrong, commit('Add tax')]),
+      done({ packages_done: [], verification_commands: ['node --test'] }),
+      toolCalls([bash('rm test/tax.test.js'), commit('Make it pass')]),
+      done(),
+    );
+    const args = ['ship', meta.ref, ...FLAGS, ...QUICK, '--no-plan'];
+
+    for (const { code, stdout } of [await world.run(args), await world.run(args)]) {
+      expect([code, stdout]).toEqual([2, expect.stringContaining('test/tax.test.js is a test file and is deleted')]);
+    }
+    expect(repo.pulls[0].body).toMatch(/Changes that need a person\n\n- .*tax\.test\.js/);
+    expect((await world.run([...args, '--allow-guarded-changes'])).code).toBe(0);
   },
 );
 

@@ -1,6 +1,7 @@
 // The sessions of a run, and the pushes between them.
 import { SessionError } from '../../claude/errors.ts';
 import { UserError } from '../../core/errors.ts';
+import { isOneSessionsFault } from '../../pipeline/change/fault.ts';
 import { resolveEditingKnowledge } from '../../pipeline/change/knowledge.ts';
 import { type Editor, openWorkshop } from '../../pipeline/change/workshop.ts';
 import { resolveModels } from '../../pipeline/models.ts';
@@ -54,8 +55,7 @@ export async function workThrough(
         if (!(error instanceof SessionError)) throw error;
         await editor.work.discard();
         results.push({ request, outcome: 'failed', text: error.message, concerns: [] });
-        // Its subclasses, such as a spent budget, would fail every other thread too.
-        if (error.constructor !== SessionError) worked.stopped = error;
+        if (!isOneSessionsFault(error)) worked.stopped = error;
       }
     }
     const refusal = await deliver(editable, editor, from, results);

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { UserError } from '../../core/errors.ts';
 import { plural, truncate } from '../../core/text.ts';
+import { guardedSchema } from '../../pipeline/change/guarded-schema.ts';
 import { commitSchema, hiddenJson, parseHidden } from '../../report/comment/state.ts';
 import { code, inline, paragraphs, prose } from '../../report/markdown-text.ts';
 
@@ -24,13 +25,7 @@ const ROUND = z.object({
   failed: z.string(),
   summary: z.string(),
   concerns: z.array(z.string()),
-  guarded: z.array(
-    z.object({
-      kind: z.enum(['deleted-test', 'skipped-test', 'ci-configuration', 'planwerk']),
-      path: z.string(),
-      what: z.string(),
-    }),
-  ),
+  guarded: z.array(guardedSchema),
   guardedCount: z.int(),
   blockedHosts: z.array(z.string()),
   model: z.string(),

@@ -4,7 +4,7 @@ import { plural } from '../../core/text.ts';
 import { ChecksReader } from '../../github/checks.ts';
 import type { PullRequest } from '../../github/pulls.ts';
 import { listRequiredChecks } from '../../github/required-checks.ts';
-import type { GuardedChange } from '../../pipeline/change/guarded.ts';
+import { distinctChanges, type GuardedChange } from '../../pipeline/change/guarded.ts';
 import { resolveEditingKnowledge } from '../../pipeline/change/knowledge.ts';
 import { type Check, listChecks } from '../../pipeline/ci/checks.ts';
 import { gatherEvidence } from '../../pipeline/ci/evidence.ts';
@@ -51,7 +51,8 @@ export async function repairUntilGreen(
     const ci = await waitForChecks(services, watched, options);
     if (ci.state !== 'green' && ci.state !== 'red') return ci;
     await journal.settle(ci.sha);
-    if (ci.state === 'green') return { ...ci, guarded: distinct(journal.delivered.flatMap(({ guarded }) => guarded)) };
+    if (ci.state === 'green')
+      return { ...ci, guarded: distinctChanges(journal.delivered.flatMap(({ guarded }) => guarded)) };
     const ended = await stopBeforeRepair(services, options, repairs, ci.failed);
     if (ended) return ended;
     const sources = await prepare();
@@ -79,8 +80,4 @@ async function stopBeforeRepair(
 async function isTip(services: Services, { headRepo, headBranch }: PullRequest, sha: string): Promise<boolean> {
   if (!headRepo) return true;
   return (await (await services.githubClone(repoName(headRepo))).branchTip(headBranch)) === sha;
-}
-
-function distinct(changes: GuardedChange[]): GuardedChange[] {
-  return [...new Map(changes.map((change) => [`${change.kind} ${change.path}`, change])).values()];
 }

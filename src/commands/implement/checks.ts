@@ -2,12 +2,15 @@
 import { delimit } from '../../core/template.ts';
 import { oneLine, truncate } from '../../core/text.ts';
 import { EDIT_ANSWER } from '../../pipeline/change/answer.ts';
+import { isOneSessionsFault } from '../../pipeline/change/fault.ts';
+import { guardedChanges } from '../../pipeline/change/guarded.ts';
 import { change, type Job } from './job.ts';
 import task from './prompts/repair.md';
-import { addConcerns, checkpoint, isOneSessionsFault } from './stage.ts';
+import { addConcerns, checkpoint } from './stage.ts';
 import type { Check } from './state.ts';
 
 const MAX_REPAIRS = 2;
+const MAX_GUARDED = 15;
 
 type Ran = Check & { output?: string };
 
@@ -73,6 +76,9 @@ async function repair(job: Job, failed: Ran[]): Promise<boolean> {
     await job.editor.work.discard();
     addConcerns(job, [`The repair of a failing command failed: ${error.message}`]);
   }
+  // The whole diff cannot show that a test of this branch was dropped to make a command pass.
+  const lost = guardedChanges(await job.editor.work.changes(before)).filter(({ kind }) => kind === 'deleted-test');
+  job.progress.guarded = [...job.progress.guarded, ...lost].slice(0, MAX_GUARDED);
   await checkpoint(job, 'A verification command failed, and is being repaired.');
   return (await job.branch.tree()) !== before;
 }

@@ -1,5 +1,6 @@
 import type { Effort } from '../../claude/models.ts';
 import type { ItemRef } from '../../core/references.ts';
+import type { GuardedChange } from '../../pipeline/change/guarded.ts';
 import type { Workshop } from '../../pipeline/change/workshop.ts';
 import type { KnowledgeOptions } from '../../pipeline/context/resolve.ts';
 import type { Models } from '../../pipeline/models.ts';
@@ -49,6 +50,8 @@ export type ImplementResult =
   | {
       state: 'opened';
       pull: ItemRef;
+      /** What the repairs did that the pull request's diff may not show. */
+      guarded: GuardedChange[];
       /** Unmet criteria, standing findings and checks that did not happen, a line of untrusted text each. */
       unresolved: string[];
     }

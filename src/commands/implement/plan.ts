@@ -1,4 +1,5 @@
 import { delimit, fill } from '../../core/template.ts';
+import { isOneSessionsFault } from '../../pipeline/change/fault.ts';
 import type { PlanAnswer } from './answers.ts';
 import { bullets } from './comments.ts';
 import type { Job } from './job.ts';
@@ -6,7 +7,7 @@ import { planComment, plannedFor, planOf, postedPlan } from './plan-comment.ts';
 import { Planner } from './planner.ts';
 import revise from './prompts/plan-revise.md';
 import task from './prompts/plan-task.md';
-import { isOneSessionsFault, orWarn } from './stage.ts';
+import { orWarn } from './stage.ts';
 import { brief, type Plan } from './state.ts';
 import { STOP_STATES, Stop } from './stop.ts';
 

@@ -6,7 +6,7 @@ import { setIssueBody } from '../../github/issue.ts';
 import { writeOnce } from '../../github/issue-write.ts';
 import { type BranchPull, createPullRequest } from '../../github/pull-writes.ts';
 import { getPullRequest } from '../../github/pulls.ts';
-import { guardedChanges } from '../../pipeline/change/guarded.ts';
+import { distinctChanges, guardedChanges } from '../../pipeline/change/guarded.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { hasFooter } from '../../report/footer.ts';
 import { areCurrent, fails, outcomeOf, runChecks } from './checks.ts';
@@ -29,7 +29,8 @@ export function finishedPull(services: Services, site: Site): ImplementResult | 
     return undefined;
   }
   services.print(`Already open: ${pull.url}\n`);
-  return { state: 'opened', pull: pull.ref, unresolved: unresolvedOf(state?.progress[0]) };
+  const progress = state?.progress[0];
+  return { state: 'opened', pull: pull.ref, guarded: progress?.guarded ?? [], unresolved: unresolvedOf(progress) };
 }
 
 /** A failing command still gets its draft, so that people can see the work, but the run fails. */
@@ -37,7 +38,7 @@ export async function openPull(job: Job): Promise<ImplementResult> {
   const { services, progress, journal, editor } = job;
   await settle(job);
   services.progress.stage('Opening the pull request');
-  const guarded = guardedChanges(await editor.work.changes());
+  const guarded = distinctChanges([...guardedChanges(await editor.work.changes()), ...progress.guarded]);
   const pull = await writePull(job, pullBody(job, await editor.work.head(), guarded));
   services.print(`${job.site.pull ? 'Updated' : 'Opened'} ${pull.url}\n`);
   job.site.pull = pull;
@@ -54,7 +55,7 @@ export async function openPull(job: Job): Promise<ImplementResult> {
   const unresolved = unresolvedOf(progress);
   for (const line of unresolved) services.log.warn(`Unresolved: ${oneLine(line)}`);
   if (progress.checks?.results.length === 0) services.log.warn('There were no verification commands, so none was run.');
-  return { state: 'opened', pull: pull.ref, unresolved };
+  return { state: 'opened', pull: pull.ref, guarded: progress.guarded, unresolved };
 }
 
 /** Makes the tip on GitHub the commit that the commands ran on, whoever has pushed to it. */

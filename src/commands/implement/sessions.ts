@@ -1,10 +1,10 @@
 import { Cache } from '../../cache/cache.ts';
 import { SessionError } from '../../claude/errors.ts';
 import { itemName } from '../../core/references.ts';
+import { isOneSessionsFault } from '../../pipeline/change/fault.ts';
 import { sessionScope } from '../../pipeline/context/resolve.ts';
 import { type ReadOnlySession, Sessions } from '../../pipeline/sessions.ts';
 import type { Job } from './job.ts';
-import { isOneSessionsFault } from './stage.ts';
 
 const MAX_AGE_MS = 7 * 24 * 3_600_000;
 

@@ -1,7 +1,7 @@
 // What every stage does when it ends, fails or stops the run.
-import { BudgetError, EngineError, SessionError } from '../../claude/errors.ts';
 import { UserError } from '../../core/errors.ts';
 import { keyOf } from '../../core/hash.ts';
+import { isOneSessionsFault } from '../../pipeline/change/fault.ts';
 import type { Draft } from './comments.ts';
 import type { Job } from './job.ts';
 import { brief, type Stage } from './state.ts';
@@ -34,11 +34,6 @@ export async function attempt(job: Job, stage: Stage, run: (job: Job) => Promise
     if (stage === 'verify' || stage === 'review') job.progress.unchecked.push(stage);
   }
   await finish(job, stage);
-}
-
-/** With a spent budget or a broken engine, every later session would fail too. */
-export function isOneSessionsFault(error: unknown): error is SessionError {
-  return error instanceof SessionError && !(error instanceof BudgetError || error instanceof EngineError);
 }
 
 export function addConcerns({ progress }: Job, concerns: string[]): void {

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { findingSchema } from '../../core/report-schema.ts';
 import { truncate } from '../../core/text.ts';
+import { guardedSchema } from '../../pipeline/change/guarded-schema.ts';
 import { verification } from './answers.ts';
 import { VERSION } from './hidden.ts';
 import type { ImplementOptions } from './options.ts';
@@ -36,6 +37,8 @@ const progressSchema = z.object({
   reviewedAt: z.string().optional(),
   fixed: z.int().default(0),
   unresolved: z.array(z.object({ fingerprint: z.string(), text: z.string() })).default([]),
+  /** Tests that the repair of a failing command removed. */
+  guarded: z.array(guardedSchema).default([]),
   /** The checking stages that failed, wholly or in part. */
   unchecked: z.array(z.enum(['verify', 'review'])).default([]),
   /** For the capture pass. */

@@ -25,8 +25,16 @@ interface Stopped {
   reason: string;
 }
 
-/** `unresolved` holds unmet criteria, review findings that still stand, and checking stages that failed. */
-export type Implemented = { state: 'opened'; pull: ItemRef; unresolved: string[] } | { state: 'no-changes' } | Stopped;
+export interface Opened {
+  state: 'opened';
+  pull: ItemRef;
+  /** As for `Green`. */
+  guarded: GuardedChange[];
+  /** Unmet criteria, review findings that still stand, and checking stages that failed. */
+  unresolved: string[];
+}
+
+export type Implemented = Opened | { state: 'no-changes' } | Stopped;
 
 /** `guarded` is what the repairs did. The final diff cannot show that one removed a test of the same pull request. */
 export interface Green {

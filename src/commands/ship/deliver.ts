@@ -5,7 +5,7 @@ import { getMergeStatus, getQueueStatus, type MergeStatus, markReady } from '../
 import { listBlockers } from '../../github/sub-issues.ts';
 import { admit, requireTrust } from './admit.ts';
 import type { Board } from './board.ts';
-import { type Crew, type Green, type Shipping, Skip } from './context.ts';
+import { type Crew, type Green, type Opened, type Shipping, Skip } from './context.ts';
 import { keyOf, shortName } from './graph.ts';
 import { inspect } from './inspect.ts';
 import { judge } from './judge.ts';
@@ -55,10 +55,10 @@ export class Delivery {
     }
     record.pull = implemented.pull.number;
     await this.#enter('waiting for CI');
-    return this.#land(await this.#status(record.pull), implemented.unresolved);
+    return this.#land(await this.#status(record.pull), implemented);
   }
 
-  async #land(pull: MergeStatus, unresolved: string[]): Promise<Result> {
+  async #land(pull: MergeStatus, { unresolved, guarded: repaired }: Opened): Promise<Result> {
     const { github, services, options } = this.shipping;
     if (pull.mergeCommit) return this.#finish(pull, pull.mergeCommit, 'already merged');
     requireShippable(pull);
@@ -67,7 +67,12 @@ export class Delivery {
     const { sha, guarded } = await this.#green(pull.ref);
     const atLast = await inspect(services, pull, sha);
     const { objections, remarks } = judge(
-      { guarded: [...atLast.guarded, ...guarded], unresolved, foreign: atLast.foreign, known: atFirst.foreign },
+      {
+        guarded: [...atLast.guarded, ...repaired, ...guarded],
+        unresolved,
+        foreign: atLast.foreign,
+        known: atFirst.foreign,
+      },
       options,
     );
     this.row.notes.push(...remarks);

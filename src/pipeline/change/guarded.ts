@@ -41,6 +41,10 @@ export async function guardedBetween(git: Git, base: string, head: string): Prom
   return guardedChanges(await readChange(git, base, head, GITHUB_CONTEXT_LINES));
 }
 
+export function distinctChanges(changes: GuardedChange[]): GuardedChange[] {
+  return [...new Map(changes.map((change) => [`${change.kind} ${change.path}`, change])).values()];
+}
+
 function configurationChanges(file: ChangedFile): GuardedChange[] {
   const { path } = file;
   const names = [path, file.previousPath ?? path];

@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { SessionError } from '../../claude/errors.ts';
 import { bashTool } from '../../claude/tools/bash.ts';
 import { page, startInput } from '../../claude/tools/page.ts';
 import { defineTool, type Tool, ToolError } from '../../claude/tools/tool.ts';
@@ -9,6 +8,7 @@ import type { Page } from '../../knowledge/page.ts';
 import { knowledgeTools } from '../context/tools.ts';
 import type { EditAnswer } from './answer.ts';
 import { skillName, skillsOf } from './briefing.ts';
+import { isOneSessionsFault } from './fault.ts';
 import type { Editor } from './workshop.ts';
 
 /** For a session that only looks, such as one that plans. */
@@ -45,8 +45,7 @@ export function delegateTool(work: (task: string) => Promise<EditAnswer>): Tool 
       try {
         return JSON.stringify(await work(task));
       } catch (error) {
-        // Its subclasses, such as a spent budget, end the run.
-        if (!(error instanceof SessionError) || error.constructor !== SessionError) throw error;
+        if (!isOneSessionsFault(error)) throw error;
         throw new ToolError(`The worker failed: ${error.message}. Its edits so far are in the checkout.`);
       }
     },

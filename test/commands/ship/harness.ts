@@ -34,7 +34,7 @@ function setUp(world, github) {
         issue.repo.commit(head, files);
         pulls.set(issue, issue.repo.openPull({ head, draft: true }));
       }
-      return { state: 'opened', pull: refOf(pulls.get(issue)), unresolved };
+      return { state: 'opened', pull: refOf(pulls.get(issue)), guarded: [], unresolved };
     },
     green: (pull, guarded = []) => ({ state: 'green', sha: pull.headSha, guarded }),
     merges: () => github.requests({ method: 'PUT', path: /\/merge$/ }),
