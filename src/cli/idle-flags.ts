@@ -11,7 +11,7 @@ interface Rule {
 
 /** Each stands for its subcommands too. */
 const WITHOUT_MODEL = [
-  ...['prompt', 'extract', 'cache', 'schema', 'completion', 'init'],
+  ...['prompt', 'extract', 'cache', 'schema', 'completion', 'init', 'patterns'],
   ...['brain memory', 'brain search', 'brain sync', 'brain proposals', 'brain mcp'],
   ...['feature-wiki digest', 'feature-wiki search'],
 ];
@@ -35,7 +35,7 @@ const RULES: Rule[] = [
   },
   {
     flags: [longName(remotePatternsTtl)],
-    reason: (call) => !takes(call, '--patterns') && call.command !== 'eval' && `${call.path} takes no --patterns`,
+    reason: (call) => !takes(call, '--patterns') && `${call.path} takes no --patterns`,
   },
   { flags: ['--force'], reason: (call) => without(call, '--local', 'no checkout of yours is used') },
   { flags: ['--pr-branch', '--pr-base'], reason: (call) => without(call, '--create-pr', 'no pull request is opened') },

@@ -45,6 +45,7 @@ export function parseCommandLine(
   { version, streams }: Pick<Process, 'version' | 'streams'>,
 ): Invocation | undefined {
   const commandLine = new Map<string, string[]>();
+  const usages = new Map<Command, string>();
   let invocation: Invocation | undefined;
   const program = new Command('planwerk-agent')
     .description(
@@ -52,7 +53,7 @@ export function parseCommandLine(
     )
     .version(`planwerk-agent ${version}`, '--version', 'print the version')
     .exitOverride()
-    .configureHelp({ showGlobalOptions: true })
+    .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => usages.get(command) ?? 'help [command]' })
     .configureOutput({
       writeOut: (text) => streams.stdout.write(text),
       writeErr: (text) => streams.stderr.write(text),
@@ -65,6 +66,9 @@ export function parseCommandLine(
     const path = names.join(' ');
     const isDefault = path === DEFAULT_COMMAND;
     const command = parent.command(spec.usage, { hidden: spec.hidden, isDefault }).description(spec.summary);
+    usages.set(command, spec.usage);
+    // Start-up pays only for the flags of commands that this line could mean.
+    if (!isDefault && !argv.includes(nameOf(spec))) return;
     if (spec.examples) command.addHelpText('after', `\nExamples:\n${spec.examples.replace(/^/gm, '  ')}`);
     addFlags(command, spec.flags ?? {}, commandLine);
     for (const subcommand of spec.subcommands ?? []) add(command, subcommand, names);

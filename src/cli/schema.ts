@@ -1,4 +1,3 @@
-import { renderJson } from '../report/json.ts';
 import { defineCommand } from './command.ts';
 
 export const schema = defineCommand({
@@ -6,7 +5,9 @@ export const schema = defineCommand({
   summary: "print the JSON Schema of a command's --format json, or of the config file",
   examples: 'planwerk-agent schema review\nplanwerk-agent schema config',
   async run({ services, args: [name = ''] }): Promise<void> {
-    if (name === 'config') services.print(renderJson((await import('./config-schema.ts')).configSchema()));
-    else (await import('../commands/schema/run.ts')).printSchema(services, name);
+    if (name === 'config') {
+      const { renderJson } = await import('../report/json.ts');
+      services.print(renderJson((await import('./config-schema.ts')).configSchema()));
+    } else (await import('../commands/schema/run.ts')).printSchema(services, name);
   },
 });

@@ -14,6 +14,7 @@ test('init writes a working start, and overwrites nothing', async ({ world, gith
   const read = (path) => readFileSync(join(cwd, path), 'utf8');
   expect((await world.run(['init'], { cwd: join(cwd, 'src') })).stdout.match(/^Created \.\.\//gm)).toHaveLength(3);
   expect(read(WORKFLOW)).toBe(readFileSync('docs/workflows/review.yml', 'utf8'));
+  expect((await cli(world, ['patterns', 'lint'], { cwd })).stdout).toBe('1 pattern read: 0 errors, 0 warnings.\n');
   // A key that is set would beat the workflow's variables.
   expect(parseConfig(Buffer.from(read(CONFIG)), CONFIG).values.size).toBe(0);
   const uncommented = read(CONFIG).replace(/^ {2}# (?=[a-z-]+:| {2}-)/gm, '  ');
