@@ -8,6 +8,7 @@ export default defineConfig({
     include: ['test/bench/**/*.measure.ts'],
     // Timings need the machine to themselves.
     fileParallelism: false,
+    maxWorkers: 1,
     disableConsoleIntercept: true,
     testTimeout: 900_000,
   },
