@@ -1,5 +1,4 @@
 import { UserError } from '../core/errors.ts';
-import { canPrompt } from '../terminal/confirm.ts';
 import { defineCommand } from './command.ts';
 import { PRINT_FLAGS, refuseEditingMisuse, SANDBOX_FLAGS } from './editing-flags.ts';
 import { LOCAL_FLAGS, PATTERN_FLAGS, WIKI_FLAGS } from './flag-groups.ts';
@@ -48,7 +47,7 @@ export const fix = defineCommand({
     if (flags.maxIterations === 0) {
       throw new UserError('--max-iterations must be 1 or more. To see the checks and repair nothing, use --dry-run.');
     }
-    if (flags.interactive && !canPrompt(services.streams)) {
+    if (flags.interactive && !(await import('../terminal/confirm.ts')).canPrompt(services.streams)) {
       throw new UserError('--interactive asks questions, and there is no terminal. Drop it.');
     }
     const { runFix } = await import('../commands/fix/command.ts');

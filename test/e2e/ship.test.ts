@@ -35,6 +35,7 @@ const DECISION = {
   title: 'Money is in cents',
   summary: 'Amounts are whole cents, rounded once.',
   body: 'Floats drifted.',
+  evidence: [{ path: 'src/tax.js', symbol: 'tax' }],
 };
 
 const FLAGS = ['--allow-host', 'none', '--interval', '100ms'];
@@ -122,6 +123,7 @@ test.skipIf(skipSandbox)('ships four sub-issues', { timeout: 240_000 }, async ({
   expect(plans.map(nameOf)).toEqual(['payment', 'tax', 'discount']);
   expect(plans.map(({ raw }) => raw.includes(DECISION.summary))).toEqual([false, false, true]);
   expect(repo.wiki.read('memory/money-is-in-cents.md')).toContain(`captured from ${tax.ref}`);
+  expect(repo.wiki.read('memory/money-is-in-cents.md')).toMatch(/^\*\*Evidence\*\*: .?src\/tax\.js#tax/m);
 
   expect(meta.comments).toHaveLength(1);
   const [{ body }] = meta.comments;

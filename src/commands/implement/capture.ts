@@ -22,6 +22,7 @@ export async function capture(job: Job): Promise<void> {
     knowledge: job.editor.knowledge,
     source,
     wiki: sources.wiki,
+    tree: await job.editor.work.snapshot(),
     decisions: paragraphs(job.plan?.text, '## Implementation report', progress.summary, ...progress.concerns),
   });
   if (!wiki || !proposed || proposed.patterns.length + proposed.memory.length === 0) return;
