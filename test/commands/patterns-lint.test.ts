@@ -73,9 +73,10 @@ test('a linked memory page is an error, and a path through a file does not exist
   await expect(lint(world.cwd, 'memory/a.md/x')).rejects.toThrow('does not exist');
 });
 
-test('the built-in catalog has no errors', { timeout: 120_000 }, async () => {
-  const { patterns, errors } = await lint(join(import.meta.dirname, '../../src/knowledge'), 'catalog');
-  expect([patterns > 0, errors]).toEqual([true, 0]);
+test('the built-in catalog has no errors or warnings', { timeout: 120_000 }, async () => {
+  const { patterns, problems } = await lint(join(import.meta.dirname, '../../src/knowledge'), 'catalog');
+  expect(problems).toEqual([]);
+  expect(patterns).toBeGreaterThanOrEqual(75);
 });
 
 test.skipIf(!hasData)('patterns that a team really wrote are clean', async () => {
