@@ -174,3 +174,32 @@ test.for([
   await world.run([...BOOTSTRAP, '--max-units', '1', '--analysis-model', 'sonnet', ...flags]);
   expect(claude.requests.map((request) => request.model)).toEqual(['claude-sonnet-5-6', model]);
 });
+
+test('pages cite the code that is there, through a revision and an update', async ({ world, github, claude }) => {
+  const repo = shop(github);
+  repo.commit('main', { 'fax.ts': 'sendFax();\n', 'mail.ts': 'sendMail();\n' });
+  const then = repo.sha('main').slice(0, 7);
+  const evidence = `**Evidence**: \`fax.ts\` @ ${then}, \`money.ts\` @ ${then}`;
+  repo.wiki.commit({ 'memory/send.md': `# Invoices go by fax\n\n**Summary**: Fax.\n${evidence}\n` });
+  repo.commit('main', { 'fax.ts': null });
+  const cited = { ...CENTS, evidence: [{ path: 'money.ts', symbol: 'cents' }, { path: 'invented.ts' }] };
+  const update = { rationale: '', title: '', summary: 'Mail.', body: '', evidence: [{ path: 'mail.ts' }] };
+  const revised = { title: CENTS.title, summary: 'Whole cents.', body: CENTS.body };
+  claude.queue(
+    toolCalls([{ name: 'open_page', input: { id: 'memory/send.md' } }]),
+    ({ toolResults }) => proposes(cited, { ...update, revises: /revision (\w+)/.exec(toolResults[0].text)[1] }),
+    answer({
+      verdicts: [
+        { path: 'memory/money-in-cents.md', reason: 'Vague.', verdict: 'revise', memory: revised },
+        { path: 'memory/send.md', reason: 'Holds.', verdict: 'accept' },
+      ],
+    }),
+  );
+
+  await world.run([...BOOTSTRAP, '--max-units', '1']);
+
+  const now = repo.sha('main').slice(0, 12);
+  const page = (name) => readFileSync(local(world, `pages/memory/${name}.md`), 'utf8');
+  expect(page('money-in-cents')).toContain(`Whole cents.\n**Evidence**: \`money.ts#cents\` @ ${now}\n`);
+  expect(page('send')).toContain(`Mail.\n**Evidence**: \`money.ts\` @ ${then}, \`mail.ts\` @ ${now}\n`);
+});

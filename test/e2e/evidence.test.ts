@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import { syncSchema } from '../../src/core/sync-schema.ts';
 import { answer, test, toolCalls } from '../support/world.ts';
+import { found, reviewJson } from './shop.ts';
 
 const source = (name) => `export function ${name}() {\n${`  step('${name}');\n`.repeat(20)}}\n`;
 
@@ -22,9 +23,9 @@ test('a review is told what its base has lost, not what the change removes', asy
   repo.commit('feature', { 'src/cart.ts': source('basket') });
   const pull = repo.openPull({ head: 'feature', title: 'Rename' });
   claude.queue(toolCalls([{ name: 'read_memory', input: { name: 'fax.md' } }]));
-  claude.handle(() => answer({ findings: [] }));
+  claude.handle(() => found());
 
-  await world.run(['review', '--wiki', '--no-capture', pull.ref]);
+  await reviewJson(world, ['--wiki', '--no-capture', pull.ref]);
 
   const [block] = /<evidence_check>.*<\/evidence_check>/s.exec(claude.requests[0].firstUserText);
   expect(block.split('\n').slice(2, -1)).toEqual([
@@ -32,6 +33,25 @@ test('a review is told what its base has lost, not what the change removes', asy
     '- memory fax.md: `src/fax.ts#fax` is gone: it was deleted.',
   ]);
   expect(claude.requests[1].toolResults[0].text).toContain('[Evidence check: `src/fax.ts#fax` is gone');
+});
+
+test('a rebase costs nothing while the evidence says the same', async ({ world, github, claude }) => {
+  const repo = shop(github);
+  const push = () => repo.commit('feature', { 'src/cart.ts': source('basket') }, { from: 'main' });
+  push();
+  const pull = repo.openPull({ head: 'feature', title: 'Rename' });
+  claude.queue(toolCalls([{ name: 'read_memory', input: { name: 'fax.md' } }]));
+  claude.handle(() => found());
+  const review = () => reviewJson(world, ['--wiki', '--no-capture', pull.ref]);
+  await review();
+  const paid = claude.requests.length;
+
+  repo.commit('main', { 'other.ts': 'other\n' });
+  push();
+
+  expect((await review()).report).toMatchObject({ cached: true, commit_sha: repo.sha('feature') });
+  expect(claude.requests[0].firstUserText).toContain('<evidence_check>');
+  expect(claude.requests).toHaveLength(paid);
 });
 
 test('sync reports without a model, and gives a model the same facts', async ({ world, github, claude }) => {

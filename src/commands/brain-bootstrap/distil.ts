@@ -4,11 +4,13 @@ import type { Tool } from '../../claude/tools/tool.ts';
 import type { Secrets } from '../../core/secrets.ts';
 import { delimit, paragraphs } from '../../core/template.ts';
 import { oneLine } from '../../core/text.ts';
-import { patternsAndMemoryAnswer, proposedMemory, proposedPattern } from '../../pipeline/capture/answer.ts';
+import { citedMemory, citedPattern, pagesWithoutRulesAnswer } from '../../pipeline/capture/answer.ts';
+import type { Code } from '../../pipeline/capture/code.ts';
 import type { Known } from '../../pipeline/capture/known.ts';
+import type { Draft } from '../../pipeline/capture/proposals.ts';
 import { Shelf } from '../../pipeline/capture/shelf.ts';
 import type { Sessions } from '../../pipeline/sessions.ts';
-import { type Draft, type DraftPage, layOut, type Rejection, type Sorted } from './layout.ts';
+import { type DraftPage, layOut, type Rejection, type Sorted } from './layout.ts';
 import { materialOf } from './material.ts';
 import analysisInstructions from './prompts/analysis.md';
 import analysisTask from './prompts/analysis-task.md';
@@ -21,8 +23,8 @@ const verdictSchema = z.object({
   path: z.string().describe('The proposed page, exactly as it was given'),
   reason: z.string().describe('One sentence: what you checked and what you found'),
   verdict: z.enum(['accept', 'revise', 'reject']),
-  memory: proposedMemory.omit(NOT_THE_REVIEWERS).optional().describe('To revise a memory page: all of it'),
-  pattern: proposedPattern.omit(NOT_THE_REVIEWERS).optional().describe('To revise a pattern: all of it'),
+  memory: citedMemory.omit(NOT_THE_REVIEWERS).optional().describe('To revise a memory page: all of it'),
+  pattern: citedPattern.omit(NOT_THE_REVIEWERS).optional().describe('To revise a pattern: all of it'),
 });
 const reviewAnswer = z.object({ verdicts: z.array(verdictSchema) });
 type Verdict = z.infer<typeof verdictSchema>;
@@ -30,14 +32,16 @@ type Verdict = z.infer<typeof verdictSchema>;
 export interface Distillery {
   sessions: Sessions;
   tiers: { analysis: Tier; review: Tier };
-  /** Over today's code. */
+  /** Today's code, which pages cite and the tools read. */
+  code: Code;
   codeTools: Tool[];
   secrets: Secrets;
 }
 
 /** One session proposes pages for a unit. If there are any, a second judges each against the same source. */
 export async function distil(unit: Unit, known: Known, distillery: Distillery): Promise<Sorted & { proposed: number }> {
-  const { sessions, tiers, codeTools, secrets } = distillery;
+  const { sessions, tiers, code, codeTools, secrets } = distillery;
+  const context = { source: unit.source, secrets, code };
   const shelf = new Shelf(known.pages);
   const tools = [...codeTools, ...shelf.tools()];
   const material = materialOf(unit.pieces, secrets.redact);
@@ -50,10 +54,10 @@ export async function distil(unit: Unit, known: Known, distillery: Distillery): 
     data: [existing([unit.title, material]), source],
     task: { name: 'bootstrap-analysis', template: analysisTask },
     tools,
-    schema: patternsAndMemoryAnswer,
+    schema: pagesWithoutRulesAnswer,
   });
   const drafts = [...answer.memory, ...answer.patterns];
-  const proposed = await layOut(drafts, known, unit.source, secrets);
+  const proposed = await layOut(drafts, known, context);
   if (proposed.pages.length === 0) return { ...proposed, proposed: drafts.length };
 
   const review = await sessions.run({
@@ -67,7 +71,7 @@ export async function distil(unit: Unit, known: Known, distillery: Distillery): 
   });
   const judged = proposed.pages.map((page) => judge(page, review.answer.verdicts));
   const passed = judged.filter((outcome): outcome is Draft => !('reason' in outcome));
-  const { pages, rejected } = await layOut(passed, known, unit.source, secrets);
+  const { pages, rejected } = await layOut(passed, known, context);
   const refused = judged.filter((outcome) => 'reason' in outcome);
   return { proposed: drafts.length, pages, rejected: [...proposed.rejected, ...refused, ...rejected] };
 }

@@ -1,17 +1,11 @@
 import { posix } from 'node:path';
 import { sha256 } from '../../core/hash.ts';
-import type { Proposal } from '../../core/report.ts';
-import type { Secrets } from '../../core/secrets.ts';
 import { oneLine } from '../../core/text.ts';
-import type { ProposedMemory, ProposedPattern } from '../../pipeline/capture/answer.ts';
 import { duplicateOf } from '../../pipeline/capture/duplicates.ts';
-import { type Known, type KnownPage, patternAt } from '../../pipeline/capture/known.ts';
-import { slugOf } from '../../pipeline/capture/page.ts';
-import { proposalsOf } from '../../pipeline/capture/proposals.ts';
+import type { Known, KnownPage } from '../../pipeline/capture/known.ts';
+import { type Draft, type DraftContext, knownPageOf, proposalOf } from '../../pipeline/capture/proposals.ts';
 import { inline } from '../../report/markdown-text.ts';
 import { unmarked } from './marker.ts';
-
-export type Draft = ProposedPattern | ProposedMemory;
 
 export interface DraftPage {
   draft: Draft;
@@ -33,43 +27,28 @@ export interface Sorted {
 }
 
 /** Lays drafts out as pages, and says why of each that cannot be one. */
-export async function layOut(drafts: Draft[], existing: Known, source: string, secrets: Secrets): Promise<Sorted> {
+export async function layOut(drafts: Draft[], existing: Known, context: DraftContext): Promise<Sorted> {
   const known = { ...existing, pages: [...existing.pages] };
   const sorted: Sorted = { pages: [], rejected: [] };
   for (const draft of drafts) {
-    const proposal = await proposalOf(draft, known, source, secrets);
+    const proposal = await proposalOf(draft, known, context);
     if ('reason' in proposal) {
-      sorted.rejected.push(proposal);
+      sorted.rejected.push({ path: proposal.path, reason: proposal.reason });
       continue;
     }
     const old = proposal.kind === 'update' ? known.pages.find(({ id }) => id === proposal.path) : undefined;
     const path = old ? proposal.path : plainPath(proposal.path);
     const text = retitled(unmarked(proposal.body.replaceAll('\r\n', '\n')).text, old, draft);
-    const summary = 'summary' in draft ? draft.summary : '';
-    const page = (await patternAt(path, text)) ?? { id: path, title: proposal.title, summary, text, revisable: false };
+    const page = old ? undefined : await knownPageOf({ ...proposal, path, body: text }, draft);
     const taken = sorted.pages.some((other) => other.path === path) ? 'this unit proposes it twice' : undefined;
-    const reason = taken ?? (old || path === proposal.path ? undefined : duplicateOf(page, known));
+    const reason = taken ?? (page && path !== proposal.path ? duplicateOf(page, known) : undefined);
     if (reason) sorted.rejected.push({ path, reason });
     else {
       sorted.pages.push({ draft, path, text, before: old?.text });
-      if (!old) known.pages.push(page);
+      if (page) known.pages.push(page);
     }
   }
   return sorted;
-}
-
-/** Capture gives its reason for leaving a draft out to the log. */
-async function proposalOf(draft: Draft, known: Known, source: string, secrets: Secrets): Promise<Proposal | Rejection> {
-  let said = '';
-  const hear = (message: string): void => {
-    said = message;
-  };
-  const drafts = 'name' in draft ? { patterns: [draft] } : { patterns: [], memory: [draft] };
-  const log = { debug: hear, info: hear, warn: hear, error: hear };
-  const { patterns, memory } = await proposalsOf(drafts, known, { source, secrets, log });
-  const [folder, name] = 'name' in draft ? ['review_patterns', draft.name] : ['memory', draft.title];
-  const reason = said.replace(/^.*? is (refused|not proposed): /, '').replace(/\.$/, '');
-  return patterns[0] ?? memory[0] ?? { path: `${folder}/${slugOf(secrets.redact(name))}.md`, reason };
 }
 
 /** New names are ASCII. A hash stands in for letters that have no such form. */

@@ -1,6 +1,6 @@
 // Pages in the state directory have no provenance marker: the state holds its source.
-import { oneLine } from '../../core/text.ts';
 import { withMarker } from '../../pipeline/capture/edit.ts';
+import { markerOf } from '../../pipeline/capture/page.ts';
 
 /** At the top of a page, or right after its front matter. */
 const MARKED = /^(---\n[\s\S]*?\n---\n)?\s*<!-- planwerk-agent: captured from (.*) -->(?:\n+|$)/;
@@ -12,6 +12,5 @@ export function unmarked(page: string): { text: string; source: string } {
 
 /** A page that people wrote has no source, and gets no marker. */
 export function marked(text: string, source: string): string {
-  if (!source) return text;
-  return withMarker(text, `<!-- planwerk-agent: captured from ${oneLine(source).replaceAll('>', '%3E')} -->`);
+  return source ? withMarker(text, markerOf(source)) : text;
 }

@@ -6,6 +6,7 @@ import { defuseCommands, oneLine, plural, truncate } from '../../core/text.ts';
 import type { Tree } from '../../git/tree.ts';
 import { loadMemory } from '../../knowledge/memory/load.ts';
 import { loadPatterns } from '../../knowledge/patterns/load.ts';
+import { Code } from '../../pipeline/capture/code.ts';
 import { loadKnown } from '../../pipeline/capture/known.ts';
 import { REPOSITORY_PATTERNS } from '../../pipeline/context/load.ts';
 import type { Models } from '../../pipeline/models.ts';
@@ -32,6 +33,7 @@ export async function workThrough(
   const distillery = {
     sessions: new Sessions(models, cache, state.repo),
     tiers: { analysis: models.setup.tiers.main, review: models.setup.tiers.finder },
+    code: new Code(code),
     codeTools: repositoryTools({ head: code }),
     secrets,
   };

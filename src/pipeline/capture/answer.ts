@@ -3,7 +3,7 @@ import { SEVERITIES } from '../../core/severity.ts';
 
 const revises = z.string().optional().describe('Only to update a page: the revision that open_page printed for it');
 
-export const proposedPattern = z.object({
+const proposedPattern = z.object({
   rationale: z.string().describe('Why it will recur, and why no existing pattern covers it'),
   revises,
   name: z.string().describe('The rule in a few words'),
@@ -17,7 +17,7 @@ export const proposedPattern = z.object({
 });
 export type ProposedPattern = z.infer<typeof proposedPattern>;
 
-export const proposedMemory = z.object({
+const proposedMemory = z.object({
   rationale: z.string().describe('Who will need it, and why neither the code nor an existing page tells them'),
   revises,
   title: z.string().describe('The decision in a few words'),
@@ -41,17 +41,16 @@ const evidence = z
   .optional()
   .describe('The code that the page depends on');
 
-const citedPattern = proposedPattern.extend({ evidence, rule: proposedRule.optional() });
-const citedMemory = proposedMemory.extend({ evidence });
+export const citedPattern = proposedPattern.extend({ evidence });
+const ruledPattern = citedPattern.extend({ rule: proposedRule.optional() });
+export const citedMemory = proposedMemory.extend({ evidence });
 
 export interface Drafts {
-  patterns: z.infer<typeof citedPattern>[];
+  patterns: z.infer<typeof ruledPattern>[];
   memory?: z.infer<typeof citedMemory>[];
 }
 
-export const patternsAndMemoryAnswer = z.object({
-  patterns: z.array(proposedPattern),
-  memory: z.array(proposedMemory),
-});
-export const citedPatternsAnswer = z.object({ patterns: z.array(citedPattern) });
+/** For a session with no findings, on whose code a rule could be proved. */
+export const pagesWithoutRulesAnswer = z.object({ patterns: z.array(citedPattern), memory: z.array(citedMemory) });
+export const citedPatternsAnswer = z.object({ patterns: z.array(ruledPattern) });
 export const citedPagesAnswer = citedPatternsAnswer.extend({ memory: z.array(citedMemory) });

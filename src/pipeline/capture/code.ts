@@ -40,6 +40,12 @@ export class Code {
     return citations.map((citation) => (drifted.has(citation) ? { ...citation, symbol: undefined } : citation));
   }
 
+  /** Without the citations whose code has moved or gone. Code that was never seen may be on another branch. */
+  async notOutdated(citations: Citation[]): Promise<Citation[]> {
+    const drifts = (await checkCitations(this.tree, citations)).filter(({ drift }) => drift.kind !== 'unseen');
+    return citations.filter((citation) => !drifts.some((drifted) => drifted.citation === citation));
+  }
+
   #commitOf(ref: string): Promise<string | undefined> {
     return this.tree.git.optional(['rev-parse', '--verify', '--quiet', `${ref}^{commit}`]);
   }
