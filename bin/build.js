@@ -38,6 +38,7 @@ await Promise.all(
   outputFiles.map(async ({ path, text }) => writeFileSync(path, (await transform(text, asCommonJs)).code)),
 );
 cpSync('src/knowledge/catalog', 'dist/catalog', { recursive: true });
+cpSync('src/commands/feature-wiki/serve/web', 'dist/web', { recursive: true });
 
 for (const name of outputFiles.map(({ path }) => basename(path))) {
   // Compile every function now. The flag is put back first, since V8 accepts bytecode only under the same flags.

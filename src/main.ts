@@ -1,4 +1,5 @@
 import { version } from '../package.json';
+import { STOPPED_CLEANLY } from './cli/exit.ts';
 import { runCli } from './cli/program.ts';
 
 const SIGNAL_EXIT_CODES = { SIGINT: 130, SIGTERM: 143, SIGHUP: 129 };
@@ -7,6 +8,7 @@ const GRACE_MS = 3000;
 
 const controller = new AbortController();
 let interrupted: Promise<number> | undefined;
+let outputLost = false;
 
 async function stopEverything(): Promise<void> {
   const { descendants, terminate } = await import('./system/children.ts');
@@ -27,7 +29,10 @@ for (const [signal, code] of Object.entries(SIGNAL_EXIT_CODES)) {
 // A reader that leaves early, such as `head`, is no reason to stop halfway through a post.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE') throw error;
+    if (error.code === 'EPIPE' || outputLost) return;
+    outputLost = true;
+    process.exitCode = 1;
+    if (stream === process.stdout) process.stderr.write(`error: Could not write the output: ${error.message}.\n`);
   });
 }
 
@@ -42,5 +47,7 @@ runCli(process.argv.slice(2), {
     return interrupted !== undefined;
   },
 }).then(async (code) => {
-  process.exitCode = (await interrupted) ?? code;
+  const signalled = await interrupted;
+  const ended = code === STOPPED_CLEANLY ? 0 : (signalled ?? code);
+  process.exitCode = ended || (outputLost ? 1 : 0);
 });

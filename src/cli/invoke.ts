@@ -19,6 +19,8 @@ const SECRET_VARIABLES = [
   'ANTHROPIC_API_KEY',
   'ANTHROPIC_AUTH_TOKEN',
   'CLAUDE_CODE_OAUTH_TOKEN',
+  'GITHUB_WEBHOOK_SECRET',
+  'CODEBASE_WIKI_TOKEN',
 ];
 
 /** Runs a parsed command, turns its failure into one message, and cleans up. Resolves to the exit code. */

@@ -1,0 +1,38 @@
+/** Strings among the children become text. Only HTML that the server rendered is ever given as `innerHTML`. */
+export function element(tag, properties, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children.flat().filter(Boolean));
+  return node;
+}
+
+export function pageLink(id, ...label) {
+  return element('a', { href: `#/${id}` }, label.length > 0 ? label : nameOf(id));
+}
+
+export function nameOf(id) {
+  const name = id.split('/').at(-1);
+  return id.startsWith('digests/') ? name : name[0].toUpperCase() + name.slice(1).replaceAll('-', ' ');
+}
+
+export function problem(message) {
+  return element('p', { className: 'problem', role: 'alert' }, message);
+}
+
+export function muted(...children) {
+  return element('p', { className: 'muted' }, children);
+}
+
+/** A GET, or with a body a POST. */
+export async function api(path, body) {
+  const token = sessionStorage.getItem('token');
+  const response = await fetch(`api/${path}`, {
+    method: body ? 'POST' : 'GET',
+    body: JSON.stringify(body),
+    headers: token ? { authorization: `Bearer ${token}` } : {},
+  }).catch(() => {
+    throw new Error('The server does not answer.');
+  });
+  const value = await response.json().catch(() => ({ error: `The server answered ${response.status}.` }));
+  if (!response.ok) throw Object.assign(new Error(value.error), { status: response.status });
+  return value;
+}

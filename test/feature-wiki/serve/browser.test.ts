@@ -1,0 +1,106 @@
+import { join } from 'node:path';
+import { chromium } from 'playwright-core';
+import { expect, onTestFinished } from 'vitest';
+import which from 'which';
+import { answer, test } from '../../support/world.ts';
+import { featurePage, mapper, merge, storeOf } from '../support.ts';
+import { closed, serve, TOKEN } from './support.ts';
+
+const executablePath = which.sync('chromium', { nothrow: true });
+const inBrowser = test.skipIf(!executablePath && process.env.PLANWERK_TEST_BROWSER !== 'required');
+const entry = (date, text, number) =>
+  `${date}: ${text} ([acme/shop#${number}](https://github.com/acme/shop/pull/${number}))`;
+const PAGES = {
+  'features/checkout.md': featurePage(
+    'Checkout',
+    'The route in `src/checkout/submit.ts` prices the cart, reserves stock and then charges the card. An order is stored only once the charge has succeeded.\n\n- A reservation lasts **15 minutes**, after which `releaseExpired` frees the stock.\n- Each charge carries an idempotency key, so a second click never pays twice.\n- Cancelled orders are handled by [Refunds](refunds.md).',
+    entry('2026-03-04', 'Stock is reserved before the charge.', 214),
+    entry('2026-02-17', 'Charges carry an idempotency key.', 188),
+    entry('2026-01-09', 'Added checkout for guests.', 131),
+  ).replace('Checkout serves customers.', 'Customers turn a cart into a paid order, with or without an account.'),
+  'features/refunds.md': featurePage('Refunds', 'A refund returns the stock.', entry('2026-02-02', 'Added.', 160)),
+  'features/gift-cards.md': featurePage('Gift cards', 'A code holds a balance.', entry('2026-02-03', 'Added.', 161)),
+};
+
+async function openPage(url) {
+  if (!executablePath) throw new Error('PLANWERK_TEST_BROWSER is "required", and chromium is not on PATH.');
+  const browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
+  onTestFinished(() => browser.close());
+  const page = await browser.newPage({ viewport: { width: 1180, height: 760 } });
+  const errors = [];
+  page.on('pageerror', (error) => errors.push(error));
+  await page.goto(url);
+  const folder = process.env.PLANWERK_TEST_SCREENSHOTS;
+  return {
+    page,
+    errors,
+    heading: (name) => page.getByRole('heading', { level: 1, name }).waitFor(),
+    shoot: (name) => folder && page.screenshot({ path: join(folder, `${name}.png`) }),
+  };
+}
+
+inBrowser('browse, search, ask and watch jobs', async ({ world, github, claude }) => {
+  world.write(PAGES, storeOf(world));
+  const repo = github.createRepo('acme/shop', { files: { 'a.ts': 'one\n' } });
+  const server = await serve(world);
+  const { page, errors, heading, shoot } = await openPage(server.url);
+  const link = (name) => page.locator('main').getByRole('link', { name });
+  await heading('Features');
+  await link('Checkout').click();
+  await heading('Checkout');
+  await shoot('page');
+  await link('Refunds').click();
+  await heading('Refunds');
+  await page.goBack();
+  await heading('Checkout');
+
+  await page.keyboard.type('/stock\n');
+  await heading('Search');
+  expect(await page.locator('mark').allTextContents()).toContain('stock');
+  await shoot('search');
+
+  const citations = [{ page: 'features/checkout', quote: 'A reservation lasts 15 minutes' }];
+  claude.queue(
+    ...['For **15 minutes**.', 'It is freed.'].map((text) => answer({ citations, answer: text, basis: 'wiki' })),
+  );
+  await page.emulateMedia({ colorScheme: 'dark' });
+  await page.getByRole('link', { name: 'Ask' }).click();
+  await heading('Ask');
+  await page.keyboard.type('How long is stock held?\n');
+  await link('Checkout').waitFor();
+  await page.reload();
+  await heading('Ask');
+  await page.keyboard.type('And then?\n');
+  await page.getByText('It is freed.').waitFor();
+  expect(claude.requests[1].raw).toContain('How long is stock held?');
+  await shoot('ask');
+
+  await page.getByRole('link', { name: 'Jobs' }).click();
+  await server.deliver(closed(1));
+  await page.getByText('it does not exist').waitFor();
+  await shoot('failed');
+  merge(repo, 'Export', { 'src/export.ts': 'x\n' });
+  claude.handle(mapper());
+  await page.getByRole('button', { name: 'Retry' }).click();
+  await link('features/invoice-export').waitFor();
+  await page.getByText('Tool calls (3)').click();
+  await page.getByText('wiki_search invoice').waitFor();
+  await page.setViewportSize({ width: 375, height: 760 });
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
+  await shoot('phone');
+  expect(errors).toEqual([]);
+});
+
+inBrowser('a deep link survives signing in, and page text stays text', async ({ world }) => {
+  const text =
+    '<script>window.ran=1</script> <img src=x onerror="window.ran=1"> [a](javascript:window.ran=1) ![b](/b.png)';
+  world.write({ 'features/odd.md': featurePage('Odd', text) }, storeOf(world));
+  const { url } = await serve(world, { env: { CODEBASE_WIKI_TOKEN: TOKEN } });
+  const { page, heading } = await openPage(`${url}/#/features/odd`);
+  await heading('Sign in');
+  await page.keyboard.type(`${TOKEN}\n`);
+  await heading('Odd');
+  expect(await page.locator('main :is(script, img, [href])').count()).toBe(0);
+  expect(await page.locator('main').textContent()).toContain('<script>');
+  await expect(page.addScriptTag({ content: 'window.ran = 1' })).rejects.toThrow('Content Security Policy');
+});
