@@ -34,7 +34,10 @@ test('a citation that stays wrong is dropped, and the answer says so', async ({ 
 
 test('chat ingests only what the user named, and resumes in another process', async ({ world, github, claude }) => {
   merge(github.createRepo('acme/shop', { files: { a: '' } }), 'Export', { 'a.ts': 'x\n' });
-  const calls = ['#1', 'acme/shop#2', 'outsider/shop#1'].map((pr) => ({ name: 'ingest_pr', input: { pr } }));
+  const calls = ['#1', 'acme/shop#2', 'outsider/shop#1', 'me/sho#1'].map((pr) => ({
+    name: 'ingest_pr',
+    input: { pr },
+  }));
   claude.handle((request) => {
     if (request.toolNames.includes('wiki_write')) return mapper()(request);
     if (request.turn === 1 && request.firstUserText.endsWith('ingest PR #1')) return toolCalls(calls);
@@ -48,7 +51,9 @@ test('chat ingests only what the user named, and resumes in another process', as
   await chat('and then?\nexit\nnever sent\n', '--resume', id);
 
   const refused = 'The user has not named that pull request.';
-  expect(first.stdout).toBe(`Hello.\n\nacme/shop#1: created features/invoice-export\n${refused}\n${refused}\n\n`);
+  expect(first.stdout).toBe(
+    `Hello.\n\nacme/shop#1: created features/invoice-export\n${refused}\n${refused}\n${refused}\n\n`,
+  );
   expect(filesOf(storeOf(world))).toHaveProperty(['features/invoice-export.md']);
   expect(claude.requests.at(-1).firstUserText).toMatch(/"user":"hi".*"user":"ingest PR #1".*and then\?$/s);
   expect((await chat('', '--list')).stdout).toMatch(new RegExp(`^${id} .* 3 turns {2}hi\n$`));

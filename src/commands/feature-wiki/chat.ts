@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { defineTool, type Tool, ToolError } from '../../claude/tools/tool.ts';
-import { type ItemRef, repoName } from '../../core/references.ts';
+import { type ItemRef, repoName, sameRepo } from '../../core/references.ts';
 import { answerQuestion, type Turn } from './answer.ts';
 import { allowedRepos, isAllowed, pullRef, type WikiContext } from './context.ts';
 import { type Conversation, saveConversation } from './conversations.ts';
@@ -29,9 +29,8 @@ function ingestTool(context: WikiContext, said: string): Tool {
   const userNamed = async ({ repo, number }: ItemRef): Promise<boolean> => {
     if (!new RegExp(`\\b${number}\\b`).test(said)) return false;
     const byNumber = await pullRef(services, String(number)).catch(() => undefined);
-    return [said, byNumber ? repoName(byNumber.repo) : ''].some((text) =>
-      text.toLowerCase().includes(repoName(repo).toLowerCase()),
-    );
+    const named = new RegExp(`(?<![\\w.-])${repoName(repo).replaceAll('.', '\\.')}(?!\\.?[\\w-])`, 'i');
+    return named.test(said) || (byNumber !== undefined && sameRepo(byNumber.repo, repo));
   };
   return defineTool({
     ...INGEST_TOOL,
