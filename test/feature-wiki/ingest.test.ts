@@ -126,11 +126,30 @@ describe('the rules hold whatever the model does', () => {
     expect(filesOf(storeOf(world))).toEqual({});
   });
 
+  test("people's links, diagrams and subsections outlive a rewrite", async ({ world, github, claude }) => {
+    const pull = merge(shop(github), 'Export', { 'a.ts': 'x\n' });
+    const carried = '- See the [runbook](https://example.com/).\n\n| a | b |\n|---|---|\n\n```mermaid\ngraph TD\n```';
+    const subsection = '### On call\n\nAsk billing.';
+    const before = featurePage('Invoice export', `${carried}\n\n~~~\n<b>\n~~~\n\n${subsection}`, '2020-01-01: By hand');
+    world.write({ 'features/invoice-export.md': before }, storeOf(world));
+    claude.handle(mapper(() => ({ how_it_works: `- [New](x)\n${carried}\n\n<b>` })));
+
+    await wiki(world, 'ingest', pull.ref);
+
+    expect(filesOf(storeOf(world))['features/invoice-export.md']).toContain(
+      `## How it works\n\n- \\[New]&#40;x)\n${carried}\n\n&lt;b>\n\n${subsection}\n\n## Changelog`,
+    );
+  });
+
   test('a page that someone edits meanwhile is not overwritten', async ({ world, github, claude }) => {
     const pull = merge(shop(github), 'Export', { 'a.ts': 'x\n' });
     world.write(EXISTING, storeOf(world));
     const edited = { 'features/invoice-export.md': '# Mine\n' };
-    claude.handle(mapper(({ turn }) => (turn === 3 && world.write(edited, storeOf(world))) || {}));
+    const reading = toolCalls([search(), read('features/invoice-export')]);
+    claude.handle(({ turn }) => {
+      if (turn === 3) world.write(edited, storeOf(world));
+      return [reading, toolCalls([write()]), reading, MAPPED][turn - 1];
+    });
 
     expect((await wiki(world, 'ingest', pull.ref)).stderr).toContain('was edited while');
     expect(filesOf(storeOf(world))).toEqual(edited);

@@ -2,7 +2,12 @@ import { existsSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { writeDailyDigest } from '../../src/knowledge/feature-wiki/daily-digest.ts';
-import { parseFeaturePage, renderFeaturePage, withEntry } from '../../src/knowledge/feature-wiki/feature-page.ts';
+import {
+  entriesOf,
+  parseFeaturePage,
+  renderFeaturePage,
+  withEntry,
+} from '../../src/knowledge/feature-wiki/feature-page.ts';
 import { addToLedger } from '../../src/knowledge/feature-wiki/ledger.ts';
 import { searchPages } from '../../src/knowledge/feature-wiki/search.ts';
 import { Store } from '../../src/knowledge/feature-wiki/store.ts';
@@ -75,6 +80,32 @@ test("a rewrite keeps people's sections and every line of the changelog, which s
       `## Changelog\n\n${changelog.replace('- 2026-01-01', '- 2026-02-01: Second\n- 2026-01-01')}\n`,
   );
   expect(renderFeaturePage(parseFeaturePage('features/a', rewritten))).toBe(rewritten);
+});
+
+test.for([
+  '## How it works\n\nOld.\n\n### Changelog',
+  '# How it works\n\nOld.\n\n# Change log:',
+  'How it works\n---\nOld.\n\nChangelog\n---------',
+  '## How it works\n\nOld.\n\n**History**',
+  '## How it works\n\n```\nnever closed\n\n## Changelog',
+])('a rewrite keeps the entries below %j', (middle) => {
+  const page = parseFeaturePage('features/a', `Title\n=====\n\nOverview.\n\n${middle}\n\n- 2026-01-01: First\n`);
+
+  expect(renderFeaturePage({ ...page, howItWorks: 'New.' })).toBe(
+    '<!-- planwerk-agent:feature v1 -->\n\n# Title\n\nOverview.\n\n## How it works\n\nNew.\n\n## Changelog\n\n- 2026-01-01: First\n',
+  );
+});
+
+test.for([
+  ['- **2026-01-01:** Made', ' '],
+  ['*   2026-01-01 - Made', ' '],
+  ['- [2026-01-01] Made', '\n  '],
+])('%j is an entry, wherever its citation stands', ([start, gap]) => {
+  const changelog = `${start}${gap}${cite('a/b#1')}. Reverted later.\n\nOlder ones are lost.`;
+
+  expect(entriesOf({ changelog })).toEqual([
+    { date: '2026-01-01', text: `Made ${cite('a/b#1')}. Reverted later.`, pull: 'a/b#1' },
+  ]);
 });
 
 test('search stems, sees an edit in place, and rebuilds a damaged index', async ({ world }) => {
@@ -150,6 +181,16 @@ describe('the daily digest', () => {
       '- [Export](features/a.md): Export serves customers. (2026-05-03)\n\n## Recent digests\n\n- [2026-05-04]',
     );
     await expect(digestAt('2026-05-04T07:00:00Z', '2026-05-05')).rejects.toThrow('has not begun');
+  });
+
+  test("an entry written by hand after its day's digest is in the next one, once", async ({ world }) => {
+    const page = (...entries) => ({ 'features/a.md': featurePage('Export', 'Works.', ...entries) });
+    const { digestAt } = await setUp(world, page('2026-05-01: Early'), []);
+    await digestAt('2026-05-01T07:00:00Z');
+    world.write(page('2026-05-02: Saturday', '2026-05-01: Late', '2026-05-01: Early'));
+
+    expect(await digestAt('2026-05-04T07:00:00Z')).toMatch(/a\.md\)\n\n- 2026-05-02: Saturday\n- 2026-05-01: Late\n$/);
+    expect(await digestAt('2026-05-05T07:00:00Z')).toContain('A quiet day');
   });
 
   test('flags pages that cite a file which a later merge removed, or that are 90 days old', async ({ world }) => {

@@ -5,6 +5,7 @@ import { itemName } from '../../core/references.ts';
 import type { MergeFacts } from '../../github/merged-pulls.ts';
 import { entriesOf, type FeaturePage, parseFeaturePage, withEntry } from '../../knowledge/feature-wiki/feature-page.ts';
 import { dateOf, requirePageId } from '../../knowledge/feature-wiki/page-id.ts';
+import { rewritten } from '../../knowledge/feature-wiki/rewrite.ts';
 import { inline, prose } from '../../report/markdown-text.ts';
 import type { WikiContext } from './context.ts';
 import { asToolError, readTool, searchTool } from './reading-tools.ts';
@@ -32,6 +33,8 @@ export class Mapping {
   /** Nothing is stored until the session has ended well. */
   readonly written = new Map<string, FeaturePage>();
   readonly #read = new Map<string, string>();
+  /** The text that each write started from, which a later read does not change. */
+  readonly #replaced = new Map<string, string | undefined>();
   #searches = 0;
 
   constructor(
@@ -50,8 +53,8 @@ export class Mapping {
 
   /** People edit pages without taking our lock. */
   async requireUnchanged(): Promise<void> {
-    for (const id of this.written.keys()) {
-      if ((await this.context.store.page(id)) === this.#read.get(id)) continue;
+    for (const [id, text] of this.#replaced) {
+      if ((await this.context.store.page(id)) === text) continue;
       throw new UserError(
         `${id} was edited while ${itemName(this.pull)} was being ingested, so nothing was written. Ingest it again.`,
       );
@@ -70,11 +73,13 @@ export class Mapping {
       date: dateOf(this.pull.mergedAt ?? ''),
       text: `${inline(this.#asWritten(write.change))} ([${name}](${this.pull.url}))`,
     };
+    const escaped = (text: string): string => prose(this.#asWritten(text));
+    this.#replaced.set(id, this.#read.get(id));
     this.written.set(id, {
       ...before,
       title,
-      overview: prose(this.#asWritten(write.overview)),
-      howItWorks: prose(this.#asWritten(write.how_it_works)),
+      overview: rewritten(before.overview, write.overview, escaped),
+      howItWorks: rewritten(before.howItWorks, write.how_it_works, escaped),
       // The entry is there already if the ledger was lost.
       changelog: entriesOf(before).some(({ pull }) => pull === name)
         ? before.changelog

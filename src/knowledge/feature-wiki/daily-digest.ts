@@ -2,7 +2,7 @@ import { UserError } from '../../core/errors.ts';
 import { paragraphs } from '../../core/template.ts';
 import { plural } from '../../core/text.ts';
 import { inline } from '../../report/markdown-text.ts';
-import { entriesOf, type FeaturePage, readFeaturePages } from './feature-page.ts';
+import { type ChangelogEntry, entriesOf, type FeaturePage, readFeaturePages } from './feature-page.ts';
 import { linkTo, renderIndex } from './index-page.ts';
 import { type LedgerEntry, readLedger } from './ledger.ts';
 import { dateOf, isDate } from './page-id.ts';
@@ -23,14 +23,14 @@ export function writeDailyDigest(store: Store, day: string | undefined, now: () 
   if (date > dateOf(now())) throw new UserError(`${date} has not begun in UTC, so it has no digest yet.`);
   return store.turn(async (writes) => {
     const id = `digests/${date}`;
-    const [features, ledger, since] = await Promise.all([
+    const [features, ledger, previous] = await Promise.all([
       readFeaturePages(store),
       readLedger(store),
-      previousEnd(store, id),
+      previousDigest(store, id),
     ]);
     const until = [now().toISOString(), endOf(date)].sort()[0] ?? '';
-    const ingested = ledger.filter(({ ingested_at }) => ingested_at > since && ingested_at <= until);
-    const changes = changesOf(features, ingested, date);
+    const ingested = ledger.filter(({ ingested_at }) => ingested_at > (previous?.until ?? '') && ingested_at <= until);
+    const changes = changesOf(features, qualifiesOn(date, previous, ledger, ingested));
     const reasonsFor = stalenessOn(date, ledger);
     const stale = features.flatMap((page) => {
       const reasons = reasonsFor(page);
@@ -56,29 +56,46 @@ export function writeDailyDigest(store: Store, day: string | undefined, now: () 
   });
 }
 
-/** The moment up to which the digest before this one reports. Empty when there is none. */
-async function previousEnd(store: Store, id: string): Promise<string> {
+interface PreviousDigest {
+  date: string;
+  /** The moment up to which it reports. */
+  until: string;
+  lines: Set<string>;
+}
+
+async function previousDigest(store: Store, id: string): Promise<PreviousDigest | undefined> {
   const previous = store.list('digests').findLast((other) => other < id);
-  if (!previous) return '';
+  if (!previous) return undefined;
+  const date = previous.replace('digests/', '');
+  const text = (await store.page(previous)) ?? '';
   // One without our marker may have been written at any time that day, so nothing from that day is taken as reported.
-  return MARKER.exec((await store.page(previous)) ?? '')?.[1] ?? previous.replace('digests/', '');
+  return { date, until: MARKER.exec(text)?.[1] ?? date, lines: new Set(text.split('\n')) };
 }
 
 function endOf(date: string): string {
   return `${date}T23:59:59.999Z`;
 }
 
-function changesOf(features: FeaturePage[], ingested: LedgerEntry[], date: string): string[] {
-  const pulls = new Set<string | undefined>(ingested.map(({ pull }) => pull));
-  return features.flatMap((page) => {
-    const entries = entriesOf(page).filter((entry) => entry.date === date || pulls.has(entry.pull));
-    return (
-      section(
-        linkTo(page, '../'),
-        entries.map((entry) => `- ${entry.date}: ${entry.text}`),
-      ) || []
-    );
-  });
+function qualifiesOn(
+  date: string,
+  previous: PreviousDigest | undefined,
+  ledger: LedgerEntry[],
+  ingested: LedgerEntry[],
+): (entry: ChangelogEntry) => boolean {
+  const pullsOf = (entries: LedgerEntry[]): Set<string | undefined> => new Set(entries.map(({ pull }) => pull));
+  const [known, recent] = [pullsOf(ledger), pullsOf(ingested)];
+  // An entry written by hand has only its date to tell when it came, and most come after that morning's digest.
+  const isUnreported = (entry: ChangelogEntry): boolean =>
+    previous !== undefined && entry.date >= previous.date && entry.date < date && !previous.lines.has(lineOf(entry));
+  return (entry) => entry.date === date || (known.has(entry.pull) ? recent.has(entry.pull) : isUnreported(entry));
+}
+
+function changesOf(features: FeaturePage[], qualifies: (entry: ChangelogEntry) => boolean): string[] {
+  return features.flatMap((page) => section(linkTo(page, '../'), entriesOf(page).filter(qualifies).map(lineOf)) || []);
+}
+
+function lineOf({ date, text }: ChangelogEntry): string {
+  return `- ${date}: ${text}`;
 }
 
 function section(heading: string, lines: string[]): string {

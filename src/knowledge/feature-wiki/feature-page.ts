@@ -6,8 +6,10 @@ import type { Store } from './store.ts';
 const MARKER = '<!-- planwerk-agent:feature v1 -->';
 const HOW_IT_WORKS = 'How it works';
 const CHANGELOG = 'Changelog';
-const ENTRY = /^[-*+] \**(\d{4}-\d\d-\d\d)\**:?\s+(.*)/;
-const CITED_PULL = /\[([\w-]+\/[\w.-]+#\d+)\]\([^()\s]*\)\)?\s*$/;
+const ENTRY = /^ ?[-*+]\s+[*_`[]*(\d{4}-\d\d-\d\d)[*_`\]:,]*\s+(?:[-–—:]\s+)?(.*)/;
+/** What an entry that was wrapped goes on with: a line that starts no item and no heading. */
+const CONTINUATION = /^\s*(?![-*+]\s|#+\s)\S/;
+const CITED_PULL = /\[([\w-]+\/[\w.-]+#\d+)\]\(/g;
 
 export interface ChangelogEntry {
   date: string;
@@ -32,31 +34,51 @@ export interface FeaturePage {
 }
 
 export function parseFeaturePage(id: string, text: string): FeaturePage {
-  const lines = text.split('\n');
+  const lines = withHashHeadings(text.split('\n'));
   const sections = [{ heading: '', level: 0, lines: [] as string[] }];
   for (const block of blocksOf(lines)) {
     const heading = headingOf(block);
-    const opens = heading && (heading.level === 2 || (heading.level === 1 && sections.length === 1));
+    const opens =
+      heading && (heading.level <= 2 || [HOW_IT_WORKS, CHANGELOG].some((name) => isNamed(heading.title, name)));
     if (opens) sections.push({ heading: heading.title, level: heading.level, lines: [] });
     else if (block.text.trim() !== MARKER) sections.at(-1)?.lines.push(lines.slice(block.start, block.end).join('\n'));
   }
   const [top, ...headed] = sections.map((section) => ({ ...section, body: section.lines.join('\n').trim() }));
-  const title = headed.find(({ level }) => level === 1);
+  const title = headed[0]?.level === 1 ? headed[0] : undefined;
   const named = (name: string): typeof headed =>
-    headed.filter(({ level, heading }) => level === 2 && heading.toLowerCase() === name.toLowerCase());
+    headed.filter((section) => section !== title && isNamed(section.heading, name));
   const bodyOf = (name: string): string => paragraphs(...named(name).map(({ body }) => body));
   const owned = new Set([title, ...named('Overview'), ...named(HOW_IT_WORKS), ...named(CHANGELOG)]);
+  const overview = paragraphs((title ?? top)?.body, bodyOf('Overview'));
+  const howItWorks = bodyOf(HOW_IT_WORKS);
   return {
     id,
     preamble: title ? (top?.body ?? '') : '',
     title: title?.heading ?? id.replace('features/', ''),
-    overview: paragraphs((title ?? top)?.body, bodyOf('Overview')),
-    howItWorks: bodyOf(HOW_IT_WORKS),
+    overview,
+    howItWorks,
     otherSections: headed
       .filter((section) => !owned.has(section))
       .map(({ heading, body }) => paragraphs(`## ${heading}`, body)),
-    changelog: bodyOf(CHANGELOG),
+    // Entries under no heading that we know would otherwise go with the text that a rewrite replaces.
+    changelog: bodyOf(CHANGELOG) || entryLines(`${overview}\n\n${howItWorks}`).join('\n'),
   };
+}
+
+function isNamed(heading: string, name: string): boolean {
+  const letters = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+  return letters(heading) === letters(name);
+}
+
+/** Headings that are underlined with `===` or `---` get `#` or `##` instead. */
+function withHashHeadings(lines: string[]): string[] {
+  const result = [...lines];
+  for (const { kind, start, text } of blocksOf(lines)) {
+    const underline = /^(={2,}|-{2,})\s*$/.exec(lines[start + 1] ?? '')?.[1];
+    if (kind === 'line' && underline && /^[\p{L}\p{N}]/u.test(text) && !lines[start - 1]?.trim())
+      result.splice(start, 2, `${underline.startsWith('=') ? '#' : '##'} ${text}`, '');
+  }
+  return result;
 }
 
 export function renderFeaturePage(page: FeaturePage): string {
@@ -65,10 +87,23 @@ export function renderFeaturePage(page: FeaturePage): string {
 }
 
 export function entriesOf({ changelog }: FeaturePage): ChangelogEntry[] {
-  return changelog.split('\n').flatMap((line) => {
+  return entryLines(changelog).flatMap((line) => {
     const [, date = '', text = ''] = ENTRY.exec(line) ?? [];
-    return isDate(date) ? [{ date, text, pull: CITED_PULL.exec(text)?.[1] }] : [];
+    return isDate(date) ? [{ date, text, pull: [...text.matchAll(CITED_PULL)].at(-1)?.[1] }] : [];
   });
+}
+
+/** Each entry on one line. */
+function entryLines(text: string): string[] {
+  const entries: string[][] = [];
+  let open = false;
+  for (const line of text.split('\n')) {
+    const starts = ENTRY.test(line);
+    if (starts) entries.push([]);
+    open = starts || (open && CONTINUATION.test(line));
+    if (open) entries.at(-1)?.push(line.trim());
+  }
+  return entries.map((lines) => lines.join(' '));
 }
 
 /** The date of the newest entry. */
