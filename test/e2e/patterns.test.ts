@@ -113,3 +113,10 @@ test('a captured rule, once on the wiki, finds the same bug with no model', asyn
   expect(report.findings).toMatchObject([{ pattern: 'Joined raw SQL', file: 'src/users.ts', line: 2 }]);
   expect(claude.requests).toHaveLength(asked);
 });
+
+test('backtest does not tell anyone to edit the built-in catalog', async ({ world, github }) => {
+  github.createRepo('acme/shop', { files: { 'a.go': 'package a\n' } });
+  const { code, stderr } = await world.run(['patterns', 'backtest', 'go-typed-nil', 'acme/shop']);
+  expect(code).toBe(1);
+  expect(stderr).toContain('Add a planwerk-rule block to a pattern of your own with that name');
+});

@@ -28,7 +28,9 @@ export async function backtestPattern(
     ? await patternInFile(services, written)
     : findEntry(await openLibrary(services, repo, options), written).pattern;
   if (!pattern.rules?.length) {
-    throw new UserError(`"${pattern.name}" has no rule to replay. Add a planwerk-rule block to ${pattern.origin}.`);
+    const page =
+      pattern.tier === 'built-in' ? 'a pattern of your own with that name, which overrides it' : pattern.origin;
+    throw new UserError(`"${pattern.name}" has no rule to replay. Add a planwerk-rule block to ${page}.`);
   }
   const [{ git, head }, rules] = await Promise.all([
     historyOf(services, repo),
