@@ -27,7 +27,15 @@ test('a match needs the place and the meaning, and two configurations are compar
   const { repo } = openShop(github);
   const dataset = {
     version: 1,
-    cases: [{ id: 'sql', repo: 'acme/shop', base: 'main', head: repo.sha('feature'), findings: [INJECTION] }],
+    cases: [
+      {
+        id: 1,
+        repo: 'acme/shop',
+        base: 'main',
+        head: repo.sha('feature'),
+        findings: [{ ...INJECTION, path: './src/orders.ts' }],
+      },
+    ],
   };
   const wrongPlace = finding({ line: 8, code_snippet: 'prices.reduce(' });
   const wrongMeaning = finding({ title: 'Fetches every column', problem: 'The star is slow.' });
@@ -46,7 +54,7 @@ test('a match needs the place and the meaning, and two configurations are compar
     '--wiki',
   );
   const requests = claude.requests.length;
-  const { stdout } = await world.run(['eval', 'cases.json', '--no-local-patterns', '--compare=--wiki']);
+  const { stdout } = await world.run(['eval', 'cases.json', '--no-local-patterns', '--no-wiki', '--compare=--wiki']);
 
   expect(code).toBe(0);
   expect(configurations).toMatchObject([
@@ -64,6 +72,7 @@ test('a match needs the place and the meaning, and two configurations are compar
       .join(),
   ).not.toContain(INJECTION.text);
   expect(stdout).toContain('| Recall | 0% (0 to 79), 0 of 1 | 100% (21 to 100), 1 of 1 |');
+  expect(stdout).toContain('These cases do not tell them apart.');
   expect(claude.requests).toHaveLength(requests);
 });
 
@@ -95,7 +104,10 @@ test("reads AACR-Bench's format, and a case that fails is named instead of score
   const { code, configurations, not_scored } = await evaluate(world, samples);
 
   expect(configurations).toMatchObject([{ expected: 2, reported: 1, matched: 1 }]);
-  expect({ code, not_scored }).toMatchObject({ code: 1, not_scored: [{ id: 'acme/shop#2' }] });
+  expect({ code, not_scored }).toMatchObject({
+    code: 1,
+    not_scored: [{ id: 'acme/shop#2', configuration: 'as given' }],
+  });
 });
 
 test('the built-in cases run with no model and no GitHub, and no reviewer sees a check', async ({
@@ -123,9 +135,17 @@ test.for([
   [
     { version: 1, cases: [{ id: 'a', base: {}, head: {}, findings: [{ path: 'a', text: 'x' }] }] },
     [],
-    'cases[0].findings[0].lines',
+    'cases[0].findings[0].lines: must be a line number',
   ],
   [{ version: 1, cases: [{ id: 'a', base: 'main', head: {}, findings: [] }] }, [], 'base and head must be'],
+  [{ version: 1, cases: [{ id: 'a', repo: 'a/b', base: 1234567, head: 'b', findings: [] }] }, [], 'ref in quotes'],
+  [
+    { version: 1, cases: [{ id: 'a', base: {}, head: { 'orders.ts': '' }, findings: [INJECTION] }] },
+    [],
+    'not among the files',
+  ],
+  [{}, ['--wiki', '--compare=--wiki'], '--compare changes nothing'],
+  [{}, ['--compare=--wiki-repo a/b'], '--compare changes nothing'],
   [{ version: 2, cases: [] }, [], 'version'],
   [{}, ['--compare=--json'], '--compare takes flags that change a review'],
 ])('bad input %#', async ([dataset, args, message], { world }) => {

@@ -1,5 +1,5 @@
 import { readFile, stat } from 'node:fs/promises';
-import { resolve } from 'node:path';
+import { posix, resolve } from 'node:path';
 import { parse } from 'yaml';
 import * as z from 'zod';
 import { hasCode, messageOf, UserError } from '../../core/errors.ts';
@@ -13,9 +13,13 @@ const path = z.string().refine((text) => !/(^|\/)(\.{0,2}|\.git)(\/|$)/i.test(te
 /** In `head`, null deletes a file and one that is not named stays as it is. */
 const files = z.record(path, z.string().nullable());
 
+const side = z.union([z.string(), files], { error: 'must be a commit or ref in quotes, or file contents by path' });
+
 const expectedSchema = z.strictObject({
-  path: z.string(),
-  lines: z.union([line.transform((only): [number, number] => [only, only]), z.tuple([line, line])]),
+  path: z.string().transform((written) => posix.normalize(written.trim().replaceAll('\\', '/'))),
+  lines: z.union([line.transform((only): [number, number] => [only, only]), z.tuple([line, line])], {
+    error: 'must be a line number, or the first and last as [12, 14]',
+  }),
   side: z.enum(['head', 'base']).default('head'),
   text: z.string().min(1),
 });
@@ -23,18 +27,26 @@ export type Expected = z.infer<typeof expectedSchema>;
 
 const caseSchema = z
   .strictObject({
-    id: z.string().min(1),
+    id: z.union([z.string().min(1), z.int().transform(String)], { error: 'must be a name' }),
     title: z.string().default(''),
     repo: z.string().optional(),
-    base: z.union([z.string(), files]),
-    head: z.union([z.string(), files]),
+    base: side,
+    head: side,
     findings: z.array(expectedSchema),
     /** Shows that a label is true. It is never run, and no reviewer sees it. */
     check: z.string().optional(),
   })
   .refine(({ repo, base, head }) => [base, head].every((side) => (typeof side === 'string') === (repo !== undefined)), {
     error: 'base and head must be commits or refs (in quotes) with a repo, and files without one',
-  });
+  })
+  // A label with a mistyped path could never be matched, and would count as missed.
+  .refine(
+    ({ base, head, findings }) =>
+      typeof base === 'string' ||
+      typeof head === 'string' ||
+      findings.every((finding) => finding.path in base || finding.path in head),
+    { error: "a finding's path is not among the files of base or head" },
+  );
 export type Case = z.infer<typeof caseSchema>;
 
 const datasetSchema = z.strictObject({

@@ -12,6 +12,9 @@ export interface Run {
   results: (Scored | Failed)[];
 }
 
+/** Even if all of five cases moved one way, a sign test would not reach 95%. */
+const MIN_DIFFERING_CASES = 6;
+
 interface About {
   dataset: string;
   labels: string | undefined;
@@ -31,7 +34,7 @@ export interface Evaluation extends About {
   configurations: Summary[];
   /** The second configuration's minus the first's. */
   f1_difference?: Estimate;
-  not_scored: Failed[];
+  not_scored: (Failed & { configuration: string })[];
 }
 
 /** A case that failed in one configuration is left out of both, so that they are compared on the same cases. */
@@ -55,7 +58,9 @@ export function summarise(about: About, runs: Run[]): Evaluation {
     ...about,
     configurations,
     f1_difference: first && second && f1Difference(first.cases.map((one, index) => [one, second.cases[index] ?? one])),
-    not_scored: runs.flatMap(({ results }) => results.filter((result) => 'error' in result)),
+    not_scored: runs.flatMap(({ name, results }) =>
+      results.flatMap((result) => ('error' in result ? { ...result, configuration: name } : [])),
+    ),
   };
 }
 
@@ -90,11 +95,11 @@ export function renderEvaluation({
     `# Evaluation: ${inline(dataset)}`,
     `${plural(configurations[0]?.cases.length ?? 0, 'case')}${labels ? ` (${inline(labels)})` : ''}, matched by ${matching}. Intervals are 95%.`,
     scores,
-    f1_difference ? renderDifference(f1_difference) : '',
+    f1_difference ? renderDifference(f1_difference, configurations) : '',
     ...configurations.map(renderMistakes),
     list(
       'Not scored',
-      not_scored.map(({ id, error }) => `${id}: ${error}`),
+      not_scored.map(({ id, configuration, error }) => `${id}, ${configuration}: ${error}`),
     ),
   )}\n`;
 }
@@ -107,13 +112,15 @@ function points(share: number): number {
   return Math.round(share * 100);
 }
 
-function renderDifference({ value, low, high }: NonNullable<Estimate>): string {
+function renderDifference({ value, low, high }: NonNullable<Estimate>, [first, second]: Summary[]): string {
+  const differing = (first?.cases ?? []).filter(
+    ({ matched, reported }, index) =>
+      matched !== second?.cases[index]?.matched || reported !== second?.cases[index]?.reported,
+  );
   const verdict =
-    low > 0
-      ? 'The second scores higher.'
-      : high < 0
-        ? 'The first scores higher.'
-        : 'These cases do not tell them apart.';
+    differing.length >= MIN_DIFFERING_CASES && (low > 0 || high < 0)
+      ? `The ${low > 0 ? 'second' : 'first'} scores higher.`
+      : 'These cases do not tell them apart.';
   return `F1 of the second minus the first: ${points(value)} points (${points(low)} to ${points(high)}). ${verdict}`;
 }
 

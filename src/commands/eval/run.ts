@@ -1,4 +1,5 @@
 import { dirname, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { UserError } from '../../core/errors.ts';
 import { sum } from '../../core/group.ts';
 import { redactDeep } from '../../core/redact.ts';
@@ -25,12 +26,12 @@ export async function runEval(
   options: EvalOptions,
   other?: { name: string; options: Partial<Configuration> },
 ): Promise<number> {
-  const dataset = await loadDataset(written, services.cwd);
-  const cases = dataset.cases.slice(0, options.limit || undefined);
   const configurations = [
     { name: 'as given', options },
-    ...(other ? [{ name: other.name, options: { ...options, ...other.options } }] : []),
+    ...(other ? [{ name: other.name, options: comparedWith(options, other.options) }] : []),
   ];
+  const dataset = await loadDataset(written, services.cwd);
+  const cases = dataset.cases.slice(0, options.limit || undefined);
   const started: Models[] = [];
   // Each stage has a meter of its own, and what the earlier ones left of --max-cost.
   const start = async (wanted: Configuration, rules: 'on-request' | 'never'): Promise<Models> => {
@@ -71,4 +72,23 @@ export async function runEval(
   );
   services.print(options.json ? renderJson(evaluation) : renderEvaluation(evaluation));
   return evaluation.not_scored.length > 0 ? 1 : 0;
+}
+
+/** Two configurations that review alike would be reported as a change that makes no difference. */
+function comparedWith(first: Configuration, changes: Partial<Configuration>): Configuration {
+  const second = {
+    ...first,
+    noWiki: first.noWiki && !changes.wiki,
+    noBrain: first.noBrain && !changes.brain,
+    ...changes,
+    patterns: [...first.patterns, ...(changes.patterns ?? [])],
+  };
+  if (!isDeepStrictEqual(inEffect(first), inEffect(second))) return second;
+  throw new UserError(
+    '--compare changes nothing: its flags are in effect already, or need --wiki. If the config file or the environment turns the wiki on, add --no-wiki to the first configuration.',
+  );
+}
+
+function inEffect({ wiki, noWiki, wikiRef, wikiRepo, brain, noBrain, ...rest }: Configuration): unknown {
+  return { ...rest, wiki: wiki && !noWiki && { wikiRef, wikiRepo }, brain: brain && !noBrain };
 }
