@@ -49,6 +49,12 @@ test('a symlink is neither read nor written through', async ({ world }) => {
   expect(filesOf(outside)).toEqual({ secret: 'kept' });
 });
 
+test('a page reads the same however its lines end', async ({ world }) => {
+  world.write({ 'features/a.md': '\uFEFF# A\r\n\rText.\r' });
+
+  expect(await (await Store.open(world.cwd, context)).page('features/a')).toBe('# A\n\nText.\n');
+});
+
 test('writes that stopped halfway are finished when the store is next opened', async ({ world }) => {
   const obstacle = join(world.cwd, 'index.md');
   mkdirSync(obstacle);

@@ -95,7 +95,7 @@ async function readData(file: string, name: string): Promise<unknown> {
   } catch (error) {
     if (hasCode(error, 'ENOENT'))
       throw new UserError(`There is no file ${name}. Name a JSON or YAML dataset, or ${BUILT_IN}.`);
-    throw new UserError(`${name} cannot be read: ${messageOf(error).split('\n')[0]}`);
+    throw new UserError(`${name} cannot be read: ${messageOf(error).replace(/:?\n.*/s, '.')}`);
   }
 }
 

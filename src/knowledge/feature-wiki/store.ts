@@ -60,7 +60,7 @@ export class Store {
     const absolute = join(this.directory, path);
     try {
       const bytes = await readFile(absolute, { flag: constants.O_RDONLY | constants.O_NOFOLLOW });
-      return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replaceAll('\r\n', '\n');
+      return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n');
     } catch (error) {
       if (hasCode(error, 'ENOENT')) return undefined;
       if (hasCode(error, 'ELOOP')) throw new UserError(`${absolute} is a symbolic link. Make it a plain file.`);
