@@ -82,6 +82,7 @@ test.skipIf(spawnSync('prlimit', ['--version']).status !== 0).for(Object.entries
     const faults = Object.entries(FAULTS).filter(([, { on }]) => !on || writes > 0);
     let harmed = 0;
     let struck = 0;
+    const stoppedBy = new Set();
     for (const [run, share] of fc.sample(fc.noBias(fc.nat(999)), { seed: name.length, numRuns: RUNS_EACH }).entries()) {
       const [kind, fault] = faults[run % faults.length];
       const at = Math.floor((share / 1000) * (fault.on ? writes : github + model));
@@ -90,7 +91,10 @@ test.skipIf(spawnSync('prlimit', ['--version']).status !== 0).for(Object.entries
       if (harm) console.log(`${name}, ${kind} at request ${at}: ${harm}`);
       harmed += Number(harm !== undefined);
       struck += Number(outcome.struck);
+      if (outcome.first.code !== 0) stoppedBy.add(kind);
     }
+    console.log(`${name} was stopped by: ${[...stoppedBy].join(', ')}`);
+    expect(stoppedBy).toContain('kill');
     record(`${name}, runs that met their fault`, struck, { atLeast: RUNS_EACH - 2 });
     record(`${name}, runs of ${RUNS_EACH} that lost, repeated or locked something`, harmed, { atMost: 0 });
   },
