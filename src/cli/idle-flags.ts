@@ -13,7 +13,7 @@ interface Rule {
 const WITHOUT_MODEL = [
   ...['prompt', 'extract', 'cache', 'schema', 'completion', 'init', 'patterns'],
   ...['brain memory', 'brain search', 'brain sync', 'brain proposals', 'brain mcp'],
-  ...['feature-wiki digest', 'feature-wiki search'],
+  ...['feature-wiki digest', 'feature-wiki search', 'feature-wiki replay', 'feature-wiki info'],
 ];
 const WITH_REVIEW_PASSES = ['review', 'audit', 'implement', 'ship', 'eval'];
 /** They report on the settings, so every flag counts. */

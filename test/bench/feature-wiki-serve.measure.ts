@@ -3,7 +3,7 @@ import { Agent } from 'node:http';
 import { join } from 'node:path';
 import { expect, vi } from 'vitest';
 import { call, closed, HOOK, serve, signed } from '../feature-wiki/serve/support.ts';
-import { filesOf, mapper, merge, storeOf } from '../feature-wiki/support.ts';
+import { filesOf, mapper, storeOf } from '../feature-wiki/support.ts';
 import { test } from '../support/world.ts';
 import { record } from './measure.ts';
 
@@ -51,8 +51,16 @@ async function load(start) {
 
 test('webhooks under load, with kill -9 midway', async ({ world, github, claude }) => {
   const repo = github.createRepo('acme/shop', { files: { 'a.ts': 'one\n' } });
-  for (let n = 1; n <= MERGES; n++) merge(repo, `Change ${n}`, { 'a.ts': `${n}\n` });
-  claude.handle(mapper());
+  const mergeSha = repo.commit('work', { 'a.ts': 'two\n' });
+  for (let n = 1; n <= MERGES; n++) {
+    Object.assign(repo.openPull({ head: 'work' }), { state: 'closed', closedAt: '2026-03-01T00:00:00Z', mergeSha });
+  }
+  claude.handle(
+    mapper(({ firstUserText }) => {
+      const area = /shop#(\d+)/.exec(firstUserText)[1] % 20;
+      return { page: `features/area-${area}`, title: `Area ${area}` };
+    }),
+  );
   const startBare = async () => {
     const running = world.spawn([process.execPath, '-e', BARE]);
     await running.waitFor('\n');
@@ -66,7 +74,7 @@ test('webhooks under load, with kill -9 midway', async ({ world, github, claude 
 
   const drained = async () => Object.keys((await server.jobs()).counts).join() === 'done';
   await vi.waitUntil(drained, { timeout: 800_000, interval: 1000 });
-  const page = filesOf(storeOf(world))['features/invoice-export.md'];
+  const page = Object.values(filesOf(join(storeOf(world), 'features'))).join('');
   const wrong = [...acknowledged].filter((number) => page.split(`[acme/shop#${number}]`).length !== 2);
   record(`of ${acknowledged.size} acknowledged merges, not ingested exactly once`, wrong.length, { atMost: 0 });
   const extra = claude.sessions.length - (await server.jobs()).counts.done;

@@ -35,7 +35,7 @@ export function renderComment(summary: Summary, version: string): string {
       `${shortName(row.issue.ref, meta)} ${tableCell(truncate(row.issue.title, detail.title))}`,
       row.status,
       pullName(row, meta),
-      costOf([row]).replace('<', '&lt;'),
+      costOf([row]).replaceAll('<', '&lt;'),
       tableCell(truncate(row.notes.join(' '), detail.note)),
     ]);
     body = paragraphs(

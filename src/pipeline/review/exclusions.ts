@@ -17,7 +17,7 @@ const BY_NAME: [Exclusion['reason'], RegExp][] = [
     /\.min\.(js|css)$|\.(js|css)\.map$|\.pb\.(go|cc|h)$|_pb2(_grpc)?\.pyi?$|[._]generated\.\w+$|(^|\/)__generated__\//,
   ],
 ];
-const GENERATED_HEADER = /Code generated .{0,200}DO NOT EDIT|@generated\b/;
+const GENERATED_HEADER = /^[ \t]*(\/\/|#|\/?\*+|--|<!--) ?(Code generated .{0,200}DO NOT EDIT|@generated\b)/m;
 const HEADER_BYTES = 1024;
 
 export function exclusionByName(path: string): Exclusion['reason'] | undefined {

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { expect, vi } from 'vitest';
 import { httpError, stall, test } from '../../support/world.ts';
 import { featurePage, filesOf, mapper, merge, storeOf } from '../support.ts';
@@ -120,4 +120,18 @@ test.skipIf(!existsSync('/dev/full'))('output that cannot be written is one line
   const command = [process.execPath, `${process.cwd()}/bin/planwerk-agent.cjs`, 'feature-wiki', 'info'];
   const { code, stderr } = await world.spawn(['/bin/sh', '-c', '"$@" >/dev/full', 'sh', ...command]).result;
   expect([code, stderr]).toEqual([1, expect.stringMatching(/^error: Could not write the output: ENOSPC.*\n$/)]);
+});
+
+const SAMPLES = '../shared/data/webhooks';
+
+test.skipIf(!existsSync(SAMPLES))("GitHub's own payloads are read", async ({ world }) => {
+  const server = await serve(world);
+  const deliver = async (name, event = 'pull_request') => {
+    const body = readFileSync(`${SAMPLES}/${name}.json`, 'utf8');
+    return (await server.deliver(body, { ...signed(body), 'x-github-event': event })).json;
+  };
+
+  expect(await deliver('ping', 'ping')).toHaveProperty('ignored');
+  expect(await deliver('pull_request.opened-null-body')).toHaveProperty('ignored');
+  expect(await deliver('pull_request.closed')).toEqual({ job: 1, state: 'queued' });
 });

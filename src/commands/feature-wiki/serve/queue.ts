@@ -51,7 +51,8 @@ export type Ending = Pick<Job, 'state' | 'note'> & Partial<Pick<Job, 'attempts' 
 
 /** The server's jobs. Several processes may add to it; only the holder of the worker's lock takes from it. */
 export class Queue {
-  lastAddedAt = 0;
+  /** A start counts too: senders that were kept waiting arrive right after it. */
+  lastAddedAt = Date.now();
   readonly #database: Database;
   #batch: { jobs: NewJob[]; stored: Promise<Pick<Job, 'id' | 'state'>[]> } | undefined;
 
