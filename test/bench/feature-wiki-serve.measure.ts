@@ -53,7 +53,7 @@ test('webhooks under load, with kill -9 midway', async ({ world, github, claude 
   const repo = github.createRepo('acme/shop', { files: { 'a.ts': 'one\n' } });
   const mergeSha = repo.commit('work', { 'a.ts': 'two\n' });
   for (let n = 1; n <= MERGES; n++) {
-    Object.assign(repo.openPull({ head: 'work' }), { state: 'closed', closedAt: '2026-03-01T00:00:00Z', mergeSha });
+    Object.assign(repo.openPull({ head: 'work' }), { closedAt: '2026-03-01T00:00:00Z', mergeSha });
   }
   claude.handle(
     mapper(({ firstUserText }) => {
