@@ -221,3 +221,9 @@ test('--local reads uncommitted work and the config file', async ({ world, githu
   expect(report.repo).toBe('acme/shop');
   expect(report.proposals[0].path_problems).toEqual(['`src/tax.ts` is called new, but exists.']);
 });
+
+test('a missing repository is one message, with no word on its wiki', async ({ world }) => {
+  const { code, stderr } = await world.run(['propose', '--wiki', 'acme/none']);
+
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/^error: The repository acme\/none was not found.*\n$/)]);
+});

@@ -301,7 +301,7 @@ cases:
         }
     findings:
       - path: codes.js
-        lines: 1
+        lines: [1, 4]
         text: A shared regular expression with the g flag keeps lastIndex between calls, so every second valid code is rejected.
     check: |
       import { isVoucher } from './codes.js';

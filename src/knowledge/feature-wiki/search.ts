@@ -34,7 +34,12 @@ export async function searchPages(store: Store, query: PageQuery, context: Searc
     name: 'the feature wiki',
     indexFile: await store.local('index.sqlite'),
     lockFile: await store.local('index'),
-    stamp: () => sha256(stamps().join()),
+    stamp: () =>
+      sha256(
+        stamps()
+          .map(([id, stamp]) => id + stamp)
+          .join(),
+      ),
     files: async () => new Map(stamps()),
     read: (id) =>
       documentOf(store, id).catch((error: unknown): undefined => {

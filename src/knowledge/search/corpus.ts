@@ -27,7 +27,7 @@ export interface SearchContext {
 
 export function stampOf(path: string): string {
   const stats = statSync(path, { throwIfNoEntry: false });
-  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : '';
+  return stats ? `${stats.ino} ${stats.size} ${Math.round(stats.mtimeMs * 1000)}` : '';
 }
 
 /** Answers from the index, after updating or rebuilding it if need be. */

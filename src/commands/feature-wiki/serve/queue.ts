@@ -1,10 +1,12 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, UserError } from '../../../core/errors.ts';
 import { Database } from '../../../knowledge/search/sqlite.ts';
 
 export const QUEUE_FILE = 'queue.sqlite';
 const VERSION = 1;
 const LOCK_WAIT_MS = 5000;
+/** Node accepts one connection in each turn of its loop, so batching by turn would flush the disk for each. */
+const BATCH_MS = 4;
 const LISTED = 100;
 const PENDING = "state in ('queued', 'paused', 'running')";
 const LAST_POSITION = '(select coalesce(max(position), 0) + 1 from jobs)';
@@ -74,9 +76,9 @@ export class Queue {
     }
   }
 
-  /** Resolves once the job is on disk. All that arrive in one turn of the event loop share a transaction. */
+  /** Resolves once the job is on disk. All that arrive within BATCH_MS share a transaction. */
   async add(job: NewJob): Promise<Pick<Job, 'id' | 'state'>> {
-    this.#batch ??= { jobs: [], stored: nextTurn().then(() => this.#storeBatch()) };
+    this.#batch ??= { jobs: [], stored: sleep(BATCH_MS).then(() => this.#storeBatch()) };
     const index = this.#batch.jobs.push(job) - 1;
     return (await this.#batch.stored)[index] as Job;
   }
