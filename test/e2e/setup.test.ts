@@ -40,6 +40,20 @@ test('init adds no second config, pattern or review workflow, and needs a checko
   expect(await world.run(['init'])).toMatchObject({ code: 1, stderr: expect.stringContaining('git init') });
 });
 
+test('init takes no file that is never read for its own, and names a base that exists', async ({ world, github }) => {
+  const files = {
+    '.planwerk/skills/lint/config.yml': '',
+    '.github/workflows/disabled/review.yml': readFileSync('docs/workflows/review.yml', 'utf8'),
+  };
+  const cwd = await world.checkout(github.createRepo('acme/shop', { files, defaultBranch: 'trunk' }));
+  const { stdout } = await world.run(['init'], { cwd });
+  expect(stdout.match(/^Created /gm)).toHaveLength(3);
+  expect(stdout).toContain('review --base origin/trunk`');
+
+  await world.spawn(['git', 'init', '--quiet']).result;
+  expect((await world.run(['init'])).stdout).toContain('review --base HEAD`');
+});
+
 test('config show gives each value its source, and no secret', async ({ world, github }) => {
   world.write({ [CONFIG]: 'wiki:\n  ref: v2\nreview:\n  patterns: [git+https://hunter2@example.com/a.git]\n' });
   const env = { PLANWERK_WIKI_REF: 'v1', PLANWERK_BRAIN_REVIEW_MODEL: 'opus', PLANWERK_MAX_PATTERNS: '4' };
