@@ -1,7 +1,7 @@
 import { UserError } from '../core/errors.ts';
 import { defineCommand } from './command.ts';
-import { BRAIN_FLAGS, CACHE_FLAGS, LOCAL_FLAGS, PATTERN_FLAGS, WIKI_FLAGS } from './flag-groups.ts';
-import { count, oneOf, toggle } from './setting.ts';
+import { BRAIN_FLAGS, CACHE_FLAGS, FORMAT_FLAG, LOCAL_FLAGS, PATTERN_FLAGS, WIKI_FLAGS } from './flag-groups.ts';
+import { count, toggle } from './setting.ts';
 
 export const elaborate = defineCommand({
   usage: 'elaborate [issue]',
@@ -19,12 +19,7 @@ export const elaborate = defineCommand({
       help: 'with --review, refine at most n times; 0 means 3',
       kind: count,
     },
-    format: {
-      flag: '--format <format>',
-      help: 'markdown or json',
-      kind: oneOf(['markdown', 'json']),
-      default: 'markdown',
-    },
+    ...FORMAT_FLAG,
     ...LOCAL_FLAGS,
     ...WIKI_FLAGS,
     ...BRAIN_FLAGS,

@@ -78,3 +78,12 @@ export const ISSUE_FLAGS = {
   createIssues: toggle('--create-issues', 'offer to open an issue for each item'),
   noIssueDedupe: toggle('--no-issue-dedupe', 'keep items that are titled like an existing issue'),
 };
+
+export const FORMAT_FLAG = {
+  format: {
+    flag: '--format <format>',
+    help: 'markdown or json',
+    kind: oneOf(['markdown', 'json']),
+    default: 'markdown',
+  },
+};

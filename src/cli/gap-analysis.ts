@@ -1,6 +1,6 @@
 import { defineCommand } from './command.ts';
-import { CACHE_FLAGS, ISSUE_FLAGS, LOCAL_FLAGS, PATTERN_FLAGS } from './flag-groups.ts';
-import { oneOf, optional, text, toggle } from './setting.ts';
+import { CACHE_FLAGS, FORMAT_FLAG, ISSUE_FLAGS, LOCAL_FLAGS, PATTERN_FLAGS } from './flag-groups.ts';
+import { optional, text, toggle } from './setting.ts';
 
 export const gapAnalysis = defineCommand({
   usage: 'gap-analysis [repo]',
@@ -9,12 +9,7 @@ export const gapAnalysis = defineCommand({
   flags: {
     feature: { flag: '--feature <id>', help: 'check only the feature with this id', kind: optional(text) },
     file: { flag: '--file <path>', help: 'check only this feature file, by path or name', kind: optional(text) },
-    format: {
-      flag: '--format <format>',
-      help: 'markdown or json',
-      kind: oneOf(['markdown', 'json']),
-      default: 'markdown',
-    },
+    ...FORMAT_FLAG,
     ...ISSUE_FLAGS,
     yes: toggle('--yes', 'with --create-issues, open them all without asking'),
     ...LOCAL_FLAGS,

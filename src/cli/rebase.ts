@@ -1,8 +1,8 @@
 import { UserError } from '../core/errors.ts';
 import { defineCommand } from './command.ts';
 import { PRINT_FLAGS, refuseEditingMisuse, SANDBOX_FLAGS } from './editing-flags.ts';
-import { LOCAL_FLAGS, PATTERN_FLAGS } from './flag-groups.ts';
-import { count, oneOf, optional, text, toggle } from './setting.ts';
+import { FORMAT_FLAG, LOCAL_FLAGS, PATTERN_FLAGS } from './flag-groups.ts';
+import { count, optional, text, toggle } from './setting.ts';
 
 export const rebase = defineCommand({
   usage: 'rebase [pr]',
@@ -28,12 +28,7 @@ export const rebase = defineCommand({
     },
     noAnalysis: toggle('--no-analysis', 'do not check the commits against what the base gained'),
     noAnalysisComment: toggle('--no-analysis-comment', 'do not post the analysis on the pull request'),
-    format: {
-      flag: '--format <format>',
-      help: 'markdown or json',
-      kind: oneOf(['markdown', 'json']),
-      default: 'markdown',
-    },
+    ...FORMAT_FLAG,
     ...LOCAL_FLAGS,
     ...PATTERN_FLAGS,
     ...SANDBOX_FLAGS,

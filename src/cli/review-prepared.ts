@@ -1,6 +1,6 @@
 import { defineCommand } from './command.ts';
-import { CACHE_FLAGS, LOCAL_FLAGS, PATTERN_FLAGS } from './flag-groups.ts';
-import { oneOf, optional, text, toggle } from './setting.ts';
+import { CACHE_FLAGS, FORMAT_FLAG, LOCAL_FLAGS, PATTERN_FLAGS } from './flag-groups.ts';
+import { optional, text, toggle } from './setting.ts';
 import { SETTINGS } from './settings.ts';
 
 export const reviewPrepared = defineCommand({
@@ -13,12 +13,7 @@ export const reviewPrepared = defineCommand({
   flags: {
     feature: { flag: '--feature <id>', help: 'review only the feature with this id', kind: optional(text) },
     file: { flag: '--file <path>', help: 'review only this feature file, by path or name', kind: optional(text) },
-    format: {
-      flag: '--format <format>',
-      help: 'markdown or json',
-      kind: oneOf(['markdown', 'json']),
-      default: 'markdown',
-    },
+    ...FORMAT_FLAG,
     minSeverity: SETTINGS.minSeverity,
     createPr: toggle('--create-pr', 'open a pull request with the edits of the findings that are shown'),
     prBranch: {

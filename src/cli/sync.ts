@@ -1,7 +1,7 @@
 import { UserError } from '../core/errors.ts';
 import { defineCommand } from './command.ts';
-import { CACHE_FLAGS } from './flag-groups.ts';
-import { oneOf, toggle } from './setting.ts';
+import { CACHE_FLAGS, FORMAT_FLAG } from './flag-groups.ts';
+import { toggle } from './setting.ts';
 import { SETTINGS } from './settings.ts';
 
 export const sync = defineCommand({
@@ -14,12 +14,7 @@ export const sync = defineCommand({
     prune: toggle('--prune', 'delete the flagged pages, after confirmation'),
     apply: toggle('--apply', 'the same as --prune'),
     yes: toggle('--yes', 'prune without asking'),
-    format: {
-      flag: '--format <format>',
-      help: 'markdown or json',
-      kind: oneOf(['markdown', 'json']),
-      default: 'markdown',
-    },
+    ...FORMAT_FLAG,
     wikiRef: SETTINGS.wikiRef,
     wikiRepo: SETTINGS.wikiRepo,
     ...CACHE_FLAGS,

@@ -4,6 +4,15 @@ import { CONFIDENCES, SEVERITIES } from './severity.ts';
 const count = z.int().nonnegative();
 const line = z.int().positive();
 
+export const fixOptionSchema = z.object({
+  id: z.string().describe('A, B or C'),
+  approach: z.string(),
+  pros: z.string(),
+  cons: z.string(),
+  effort: z.string(),
+  risk_if_skipped: z.string(),
+});
+
 export const findingSchema = z.object({
   id: z.string().describe('B, C, W or I by severity, and a number: B-001'),
   severity: z.enum(SEVERITIES),
@@ -20,18 +29,7 @@ export const findingSchema = z.object({
   confidence: z.enum(CONFIDENCES).optional(),
   code_snippet: z.string().optional(),
   suggested_fix: z.string().optional().describe('For AUTO-FIX, the code that replaces line to line_end; else advice'),
-  fix_options: z
-    .array(
-      z.object({
-        id: z.string(),
-        approach: z.string(),
-        pros: z.string(),
-        cons: z.string(),
-        effort: z.string(),
-        risk_if_skipped: z.string(),
-      }),
-    )
-    .optional(),
+  fix_options: z.array(fixOptionSchema).optional(),
   recommended_option: z.string().optional(),
   recommendation_reasoning: z.string().optional(),
   related_to: z.array(z.string()).optional().describe('Ids of other findings'),

@@ -9,22 +9,12 @@ import type { AuditRequest, FreshAudit } from './fresh.ts';
 
 /** What the audit would send. It calls no model and stores no result. */
 export async function printDryRun(request: AuditRequest, { plan, sessions }: FreshAudit, json: boolean): Promise<void> {
-  const { services, subject, models, knowledge, slot } = request;
-  const hit = (await slot.read()) !== undefined;
-  const { changed_files: files, ...facts } = await describePlan(
-    plan,
-    models,
-    async (session) => hit || (await sessions.stored(session)) !== undefined,
-  );
+  const { services, subject } = request;
+  const { changed_files: files, ...facts } = await describePlan(plan, sessions, request);
   const run = redactDeep<AuditDryRun>(
     {
       repo: subject.label,
       head_sha: subject.head,
-      engine: models.setup.engine,
-      cache_key: slot.key,
-      cache: slot.cache.policy.read ? (hit ? 'hit' : 'miss') : 'off',
-      wiki_repo: knowledge.wiki?.label,
-      wiki_commit: knowledge.wiki?.commit,
       patterns: { loaded: plan.knowledge.patterns.length },
       files,
       ...facts,

@@ -27,10 +27,9 @@ async function dryRunOf(
   { plan, sessions }: FreshReview,
   options: ReviewOptions,
 ): Promise<DryRun> {
-  const { subject, facts, models, knowledge, slot } = request;
+  const { subject, facts, knowledge } = request;
   const { patterns } = plan.knowledge;
   const inCategory = (name: Category): number => patterns.filter(({ category }) => category === name).length;
-  const hit = (await slot.read()) !== undefined;
   const listed = (how: 'inline' | 'indexed'): number => sum(plan.parts, ({ briefing }) => briefing.patterns[how]);
   return {
     pr: subject.label,
@@ -38,11 +37,6 @@ async function dryRunOf(
     head_sha: facts.head,
     head_branch: facts.branch,
     base_branch: subject.baseName,
-    engine: models.setup.engine,
-    cache_key: slot.key,
-    cache: slot.cache.policy.read ? (hit ? 'hit' : 'miss') : 'off',
-    wiki_repo: knowledge.wiki?.label,
-    wiki_commit: knowledge.wiki?.commit,
     brain: knowledge.brain !== undefined,
     patterns: {
       loaded: patterns.length,
@@ -53,7 +47,7 @@ async function dryRunOf(
       max_patterns: knowledge.maxPatterns,
     },
     scope_patterns: options.scopePatterns ? { inline: listed('inline'), indexed: listed('indexed') } : undefined,
-    ...(await describePlan(plan, models, async (session) => hit || (await sessions.stored(session)) !== undefined)),
+    ...(await describePlan(plan, sessions, request)),
     post: options.inline ? 'inline' : options.postReview ? 'comment' : 'none',
   };
 }

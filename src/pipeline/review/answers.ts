@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { fixOptionSchema } from '../../core/report-schema.ts';
 import { CONFIDENCES, SEVERITIES } from '../../core/severity.ts';
 
 // A model writes fields in this order, so the evidence comes before the judgement.
@@ -14,18 +15,7 @@ const reportedFinding = z.object({
   action: z.string(),
   actionability: z.enum(['auto-fix', 'needs-discussion', 'architectural']),
   suggested_fix: z.string().optional(),
-  fix_options: z
-    .array(
-      z.object({
-        id: z.string().describe('A, B or C'),
-        approach: z.string(),
-        pros: z.string(),
-        cons: z.string(),
-        effort: z.string(),
-        risk_if_skipped: z.string(),
-      }),
-    )
-    .optional(),
+  fix_options: z.array(fixOptionSchema).optional(),
   recommended_option: z.string().optional(),
   recommendation_reasoning: z.string().optional(),
 });

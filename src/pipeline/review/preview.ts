@@ -1,14 +1,21 @@
 import { fixedParams } from '../../claude/api/request.ts';
 import { costOf, estimateTokens } from '../../claude/prices.ts';
 import { sum } from '../../core/group.ts';
-import type { DryRun } from '../../core/report.ts';
+import type { Analysis, DryRun } from '../../core/report.ts';
 import { paragraphs } from '../../core/template.ts';
+import type { ResultSlot } from '../analyze.ts';
+import type { KnowledgeSources } from '../context/resolve.ts';
 import type { Models } from '../models.ts';
-import { promptText, type ReadOnlySession } from '../sessions.ts';
+import { promptText, type ReadOnlySession, type Sessions } from '../sessions.ts';
 import type { Plan } from './plan.ts';
 
 type PlanFacts = Pick<
   DryRun,
+  | 'engine'
+  | 'cache_key'
+  | 'cache'
+  | 'wiki_repo'
+  | 'wiki_commit'
   | 'memory_pages'
   | 'tech_tags'
   | 'feature'
@@ -23,13 +30,14 @@ type PlanFacts = Pick<
 /** What running the plan would send. A session that the cache can answer is not counted. */
 export async function describePlan(
   plan: Plan,
-  models: Models,
-  isCached: (session: ReadOnlySession<unknown>) => Promise<boolean>,
+  sessions: Sessions,
+  { models, knowledge, slot }: { models: Models; knowledge: KnowledgeSources; slot: ResultSlot<Analysis> },
 ): Promise<PlanFacts> {
+  const hit = (await slot.read()) !== undefined;
   const passes: DryRun['passes'] = [];
   const costs: (number | undefined)[] = [];
   for (const { session, part, briefing } of models.setup.engine === 'rules' ? [] : plan.sessions) {
-    const run = !(await isCached(session));
+    const run = !hit && (await sessions.stored(session)) === undefined;
     const bytes = openingBytes(session);
     const price = models.meter.prices.get(session.tier.model);
     if (run) costs.push(price && costOf({ cacheWrite: estimateTokens(bytes) }, price));
@@ -48,6 +56,11 @@ export async function describePlan(
   }
   const bytes = sum(passes, (pass) => (pass.run ? pass.prompt_bytes : 0));
   return {
+    engine: models.setup.engine,
+    cache_key: slot.key,
+    cache: slot.cache.policy.read ? (hit ? 'hit' : 'miss') : 'off',
+    wiki_repo: knowledge.wiki?.label,
+    wiki_commit: knowledge.wiki?.commit,
     memory_pages: plan.knowledge.memory.length,
     tech_tags: plan.knowledge.tags,
     feature: plan.feature?.id,
