@@ -210,7 +210,7 @@ describe('bad input gets one message and no stack', () => {
     [['acme/shop#1', '--wiki=maybe'], '--wiki must be true or false'],
     [['acme/shop#1', '--patterns', 'nowhere'], '--patterns nowhere does not exist'],
     [['acme/shop#1', '--finder-tools', 'read,fetch'], 'no tool "fetch"'],
-    [['acme/shop#1', '--claude-plugin', 'x'], 'pass --engine claude-code'],
+    [['acme/shop#1', '--claude-inherit-user-config'], 'pass --engine claude-code'],
     [['acme/shop#1', '--dry-run', '--print-prompt'], 'Choose one'],
     [['acme/shop#1', '--base', 'main'], 'takes no pull request'],
     [['--staged'], 'is not in one'],
