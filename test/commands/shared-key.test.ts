@@ -42,12 +42,19 @@ describe.for(Object.keys(ANSWERS))('the key of %s', (command) => {
       const run = start({ world, github, claude }, command);
       const counts = [];
       for (const [cursor, commit] of ['1a', '1a', '2a', '2b']) {
-        const state = { version: 1, repo: 'acme/shop', synced_at: new Date(), items: { cursor }, wiki: { commit } };
+        const state = {
+          version: 1,
+          repo: 'acme/shop',
+          synced_at: new Date(),
+          items: { cursor },
+          wiki: { repo: 'acme/shop.wiki', commit },
+        };
         world.write({ 'brain/acme/shop/state.json': JSON.stringify(state) }, world.cacheDir);
-        expect([(await run()).code, (await run(['--brain'])).code]).toEqual([0, 0]);
+        for (const flags of [[], ['--brain'], ['--brain', '--wiki']]) expect((await run(flags)).code).toBe(0);
         counts.push((await resultKeys(world)).length);
       }
-      expect(counts).toEqual([2, 2, 3, 4]);
+      // The mirror's wiki commit counts only for the run that reads the wiki.
+      expect(counts).toEqual([3, 3, 5, 6]);
       expect(claude.sessions.at(-1).toolNames).toContain('brain_search');
     },
   );
