@@ -68,6 +68,12 @@ export const analysisSchema = z.object({
   engine: z.enum(['api', 'claude-code', 'rules']),
   model: z.string().optional(),
   notices: z.array(z.string()).describe('What a reader should know about this run, in plain text'),
+  unchecked: z
+    .array(z.object({ what: z.string(), reason: z.string() }))
+    .optional()
+    .describe(
+      'What should have been checked and was not, besides failed passes and unread files. Never green with any',
+    ),
   gates: z.object({
     anchor: z.object({ examined: count, reanchored: count, relocated: count, unanchored: count }),
     snippet: z.object({ examined: count, demoted: count, recovered_outside_diff: count }),

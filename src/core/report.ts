@@ -14,6 +14,8 @@ import type {
 export type Finding = z.infer<typeof findingSchema>;
 export type Usage = z.infer<typeof usageSchema>;
 export type Analysis = z.infer<typeof analysisSchema>;
+/** In plain text: `what` is a noun phrase or a path, and `reason` is whole sentences that end with the remedy. */
+export type Unchecked = NonNullable<Analysis['unchecked']>[number];
 export type Backtest = z.infer<typeof backtestSchema>;
 export type Proposal = z.infer<typeof proposalSchema>;
 export type Capture = z.infer<typeof captureSchema>;

@@ -1,4 +1,4 @@
-import type { Analysis, Finding, Report, Verdict } from '../core/report.ts';
+import type { Analysis, Finding, Report, Unchecked, Verdict } from '../core/report.ts';
 import { isAtLeast, type Severity } from '../core/severity.ts';
 
 const VERDICTS = {
@@ -14,8 +14,18 @@ export function hasFailedPass({ passes }: Pick<Analysis, 'passes'>): boolean {
   return passes.some((pass) => pass.status === 'failed');
 }
 
+/** The way for any stage to keep a run from being green. The same entry twice is listed once. */
+export function withUnchecked(analysis: Analysis, more: Unchecked[] = []): Analysis {
+  if (more.length === 0) return analysis;
+  const all = [...(analysis.unchecked ?? []), ...more];
+  return { ...analysis, unchecked: [...new Map(all.map((gap) => [`${gap.what}\0${gap.reason}`, gap])).values()] };
+}
+
 export function isIncomplete(analysis: Analysis): boolean {
-  return hasFailedPass(analysis) || analysis.gates.files.missing.some((file) => file.status === 'unreported');
+  const { unchecked = [], gates } = analysis;
+  return (
+    hasFailedPass(analysis) || unchecked.length > 0 || gates.files.missing.some((file) => file.status === 'unreported')
+  );
 }
 
 function reaches(findings: Finding[], floor: Severity): boolean {

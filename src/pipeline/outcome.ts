@@ -53,6 +53,7 @@ export function reportOf(
     ...analysis,
     findings,
     notices: [...knowledge.notices, ...analysis.notices, ...issueNotices(issues)],
+    unchecked: analysis.unchecked && redactDeep(analysis.unchecked, runtime.secrets.redact),
   };
 }
 

@@ -2,6 +2,13 @@ import type { Report } from '../core/report.ts';
 import { code, inline, paragraphs, table, tableCell } from './markdown-text.ts';
 import { type FileGroup, unreadSections } from './run-facts.ts';
 
+export function renderUnchecked({ unchecked = [] }: Report, most = unchecked.length): string {
+  if (unchecked.length === 0) return '';
+  const items = unchecked.slice(0, most).map(({ what, reason }) => `- ${inline(`${what}: ${reason}`)}`);
+  if (unchecked.length > most) items.push(`- and ${unchecked.length - most} more, which the run's output lists`);
+  return `## Not Checked (${unchecked.length})\n\n${items.join('\n')}`;
+}
+
 /** "Files Not Reviewed" and "Excluded Files". */
 export function renderUnreadFiles(report: Report): string {
   return paragraphs(

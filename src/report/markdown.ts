@@ -1,7 +1,7 @@
 import type { Report } from '../core/report.ts';
 import { renderFindings } from './markdown-finding.ts';
 import { renderHeader } from './markdown-header.ts';
-import { renderCoverage, renderUnreadFiles } from './markdown-scope.ts';
+import { renderCoverage, renderUnchecked, renderUnreadFiles } from './markdown-scope.ts';
 import { renderNotices, renderSummary } from './markdown-summary.ts';
 import { paragraphs } from './markdown-text.ts';
 
@@ -10,6 +10,7 @@ export function renderMarkdown(report: Report): string {
     renderHeader(report),
     renderFindings(report.findings),
     renderCoverage(report),
+    renderUnchecked(report),
     renderUnreadFiles(report),
     renderNotices(report),
     renderSummary(report),

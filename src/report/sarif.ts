@@ -81,6 +81,7 @@ function notificationsOf(report: Report): object[] {
   return [
     ...(incomplete || report.engine === 'rules' ? [notification(incomplete ? 'error' : 'note', verdict)] : []),
     ...failuresOf(report).map((failure) => notification('error', failure)),
+    ...(report.unchecked ?? []).map(({ what, reason }) => notification('error', `Not checked: ${what}: ${reason}`)),
     ...report.gates.files.missing.map(({ file, status, reason }) =>
       notification(status === 'unreported' ? 'error' : 'note', `${file} was not reviewed: ${reason}`),
     ),

@@ -20,6 +20,7 @@ export function renderTerminal(report: Report, style: Style): string {
       ...findings.map((finding) => drawFinding(page, finding)),
     ]),
     ...drawCoverage(page, report),
+    ...drawUnchecked(page, report),
     ...unreadSections(report).flatMap(({ title, groups }) => [
       heading(page, title),
       groups.flatMap((group) => drawFileGroup(page, group)),
@@ -68,6 +69,17 @@ function drawCoverage(page: Page, { coverage }: Report): string[][] {
   });
   const note = rows.length > 0 ? 'From reading the tests; none was run.' : 'No changed function was mapped.';
   return [heading(page, 'Coverage Map'), [...paragraph(page, note, dim), ...rows]];
+}
+
+function drawUnchecked(page: Page, { unchecked = [] }: Report): string[][] {
+  if (unchecked.length === 0) return [];
+  return [
+    heading(page, `Not Checked (${unchecked.length})`, page.colors.yellow),
+    unchecked.flatMap(({ what, reason }) => [
+      ...paragraph(page, what),
+      ...hang(page, '  ', (inner) => paragraph(inner, reason, page.colors.dim)),
+    ]),
+  ];
 }
 
 function drawFileGroup(page: Page, { reason, files }: FileGroup): string[] {

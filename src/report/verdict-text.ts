@@ -44,8 +44,10 @@ export function summaryOf(report: Report): string {
 function gapsOf(report: Report): string[] {
   const failed = report.passes.filter(({ status }) => status === 'failed').length;
   const unread = report.gates.files.missing.filter(({ status }) => status === 'unreported').length;
+  const unchecked = report.unchecked?.length ?? 0;
   return [
     ...(failed > 0 ? [`${plural(failed, 'pass')} failed`] : []),
     ...(unread > 0 ? [`${plural(unread, 'file')} went unread`] : []),
+    ...(unchecked > 0 ? [`${plural(unchecked, 'check')} could not be made`] : []),
   ];
 }

@@ -1,7 +1,7 @@
 import { once } from '../../core/once.ts';
 import { parseRepoRef, type RepoRef } from '../../core/references.ts';
 import type { Analysis, Report } from '../../core/report.ts';
-import { hasFailedPass } from '../../findings/verdict.ts';
+import { hasFailedPass, withUnchecked } from '../../findings/verdict.ts';
 import { ResultSlot } from '../../pipeline/analyze.ts';
 import { resolveKnowledge } from '../../pipeline/context/resolve.ts';
 import type { WikiTarget } from '../../pipeline/context/wiki.ts';
@@ -26,10 +26,11 @@ export async function runAudit(services: Services, named: string | undefined, op
   }
   const issueRepo = options.createIssues ? await issueRepoOf(services, subject.repo, options) : undefined;
 
-  const { result: analysis, hit } = await slot.obtain(
+  const { result, hit } = await slot.obtain(
     async () => (await fresh()).analyse(),
-    (result) => !hasFailedPass(result),
+    (found) => !hasFailedPass(found),
   );
+  const analysis = withUnchecked(result, request.knowledge.unchecked);
   const report = await auditReport(request, analysis, hit || wasAllReused(analysis), options);
   // JSON is one document, so it waits for the proposals. People get the report at once.
   if (options.format !== 'json') await printReport(services, report, options.format);

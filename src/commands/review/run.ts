@@ -2,7 +2,7 @@ import { UserError } from '../../core/errors.ts';
 import { once } from '../../core/once.ts';
 import { repoName } from '../../core/references.ts';
 import type { Analysis, Report } from '../../core/report.ts';
-import { hasFailedPass } from '../../findings/verdict.ts';
+import { hasFailedPass, withUnchecked } from '../../findings/verdict.ts';
 import { ResultSlot } from '../../pipeline/analyze.ts';
 import { resolveKnowledge } from '../../pipeline/context/resolve.ts';
 import { resolveModels } from '../../pipeline/models.ts';
@@ -68,10 +68,11 @@ export async function runReview(services: Services, subject: ChangeSubject, opti
   const poster = postFlagOf(options)
     ? await (await import('./post/poster.ts')).Poster.prepare(services, subject)
     : undefined;
-  const { result: analysis, hit } = await slot.obtain(
+  const { result, hit } = await slot.obtain(
     async () => (await fresh()).analyse(),
-    (result) => !hasFailedPass(result),
+    (found) => !hasFailedPass(found),
   );
+  const analysis = withUnchecked(result, knowledge.unchecked);
   const cached = hit || wasAllReused(analysis);
   const heading = {
     subject: subject.label,

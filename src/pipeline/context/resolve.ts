@@ -1,4 +1,5 @@
 import type { RepoRef } from '../../core/references.ts';
+import type { Unchecked } from '../../core/report.ts';
 import type { Services } from '../services.ts';
 import type { Workspace } from '../workspace.ts';
 import { type Brain, type BrainOptions, resolveBrain } from './brain.ts';
@@ -26,6 +27,8 @@ export interface KnowledgeSources {
   maxPatterns: number;
   /** About this run alone, so never cached. */
   notices: string[];
+  /** What this run was to use and could not get. Never cached either. */
+  unchecked?: Unchecked[];
 }
 
 export type KnowledgeOptions = PatternOptions & WikiOptions & BrainOptions;
@@ -65,7 +68,8 @@ export async function resolveKnowledge(
 }
 
 /** Its part of a cache key: every field that shapes the result, with revisions standing for the files. */
-export function knowledgeKey({ notices: _, absentWiki: _absent, ...knowledge }: KnowledgeSources): unknown {
+export function knowledgeKey(sources: KnowledgeSources): unknown {
+  const { notices: _notices, unchecked: _unchecked, absentWiki: _absent, ...knowledge } = sources;
   return {
     ...knowledge,
     wiki: knowledge.wiki && { label: knowledge.wiki.label.toLowerCase(), commit: knowledge.wiki.commit },

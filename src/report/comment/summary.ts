@@ -3,7 +3,7 @@ import { truncate } from '../../core/text.ts';
 import { NOTHING_USED } from '../../core/usage.ts';
 import { renderFooter } from '../footer.ts';
 import { renderHeader } from '../markdown-header.ts';
-import { renderCoverage, renderUnreadFiles } from '../markdown-scope.ts';
+import { renderCoverage, renderUnchecked, renderUnreadFiles } from '../markdown-scope.ts';
 import { renderCounts, renderNotices, renderRunFacts, renderVerdict } from '../markdown-summary.ts';
 import { paragraphs, prose } from '../markdown-text.ts';
 import { summaryOf } from '../verdict-text.ts';
@@ -15,6 +15,7 @@ import type { State } from './state.ts';
 
 const MARKER = '<!-- planwerk-agent -->';
 const MAX_LABEL = 300;
+const MOST_UNCHECKED = 10;
 const SHORT_DESCRIPTION = 80;
 
 export function isSummaryComment(body: string): boolean {
@@ -35,6 +36,7 @@ export function renderSummaryComment(given: Summary): string {
       renderHeader(report),
       renderVerdict(report),
       renderTally(summary),
+      renderUnchecked(report, detail.background ? MOST_UNCHECKED : 1),
       detail.background && prose(summaryOf(report)),
       renderSections(summary, detail),
       detail.background && renderNotices(report),
@@ -57,7 +59,11 @@ export function renderSummaryComment(given: Summary): string {
 function withShortLabels(report: Report): Report {
   const short = (text: string | undefined): string | undefined => text && truncate(text, MAX_LABEL);
   const passes = report.passes.map((pass) => ({ ...pass, error: short(pass.error) }));
-  return { ...report, title: short(report.title), wiki_repo: short(report.wiki_repo), passes };
+  const unchecked = report.unchecked?.map(({ what, reason }) => ({
+    what: truncate(what, MAX_LABEL),
+    reason: truncate(reason, MAX_LABEL),
+  }));
+  return { ...report, title: short(report.title), wiki_repo: short(report.wiki_repo), passes, unchecked };
 }
 
 function renderRun(report: Report, { background }: Detail): string {
