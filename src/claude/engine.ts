@@ -18,7 +18,11 @@ export interface EngineContext {
   timeoutMs: number;
 }
 
+/** Names a request's pass, for whatever stands between us and the model: a gateway's log, or a test's script. */
+export const PASS_HEADER = 'x-planwerk-pass';
+
 export interface ConversationSpec {
+  pass: string;
   tier: Tier;
   instructions: string;
   tools: Pick<Tool, 'name' | 'description' | 'input'>[];

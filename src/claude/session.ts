@@ -60,6 +60,7 @@ export class Session<T> {
     this.#label = spec.label ?? pass;
     context.transcript?.({ type: 'session', pass, ...tier, instructions });
     this.#conversation = context.engine.open({
+      pass,
       tier,
       instructions,
       tools,

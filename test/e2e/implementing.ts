@@ -30,22 +30,21 @@ export const writes =
     return toolCalls([write(path, content), commit(`Write ${path}`, { fixup })]);
   };
 
-const SIGNS = {
-  plan: 'You plan how one issue',
-  planReview: 'You review an implementation plan',
-  verify: 'You decide whether a branch',
-  worker: 'WORKER-TASK',
-  implement: 'Implement the issue, so that',
-  repair: 'These verification commands were run',
-  simplify: 'Read its whole diff as the person',
-  meet: 'found these acceptance criteria unmet',
-  apply: 'A review of this branch reported',
-  capture: '<decisions>',
+const STEPS = {
+  plan: 'plan',
+  'plan-review': 'planReview',
+  implement: 'implement',
+  'implement-worker': 'worker',
+  'repair-checks': 'repair',
+  simplify: 'simplify',
+  verify: 'verify',
+  'verify-apply': 'meet',
+  'review-apply': 'apply',
+  capture: 'capture',
 };
 
-export function stageOf({ system, firstUserText }) {
-  return Object.entries(SIGNS).find(([, sign]) => (system + firstUserText).includes(sign))?.[0] ?? 'review';
-}
+/** The step of `implement` that a request belongs to. All of a review's passes are one step. */
+export const stageOf = ({ stage }) => STEPS[stage] ?? 'review';
 
 export function openIssue(world, replies = {}, { body = BODY, ...options } = {}) {
   const repo = world.github.createRepo('acme/shop', { files: { 'check.js': CHECK }, ...options });

@@ -64,24 +64,7 @@ export function found(...findings) {
   return answer({ findings, summary: 'Changes how orders are looked up.' });
 }
 
-/** Which pass a request belongs to. */
-export function passOf(request) {
-  const fields = Object.keys(request.outputSchema?.properties ?? {});
-  const byField = {
-    verdict: 'claim-check',
-    entries: 'coverage',
-    groups: 'dedup',
-    repaired: 'repair',
-    patterns: 'capture',
-  };
-  const named = fields.map((field) => byField[field]).find(Boolean);
-  if (named) return named;
-  const task = request.firstUserText.slice(request.firstUserText.lastIndexOf('Your task:'));
-  const specialist = /as the (\S+) specialist/.exec(task);
-  if (specialist) return `specialist-${specialist[1]}`;
-  if (task.includes('try to break it')) return 'adversarial';
-  return task.includes('feature specification') ? 'compliance' : 'primary';
-}
+export const passOf = (request) => request.stage;
 
 const USUAL = {
   'claim-check': answer({
@@ -99,8 +82,7 @@ const USUAL = {
 /** A handler from replies, or functions that give one, by pass. Other passes find nothing, and claims are confirmed. */
 export function reviewer(replies = {}) {
   return (request) => {
-    const pass = passOf(request);
-    const reply = replies[pass] ?? USUAL[pass] ?? found();
+    const reply = replies[request.stage] ?? USUAL[request.stage] ?? found();
     return typeof reply === 'function' ? reply(request) : reply;
   };
 }

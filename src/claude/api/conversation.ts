@@ -7,7 +7,14 @@ import type {
   BetaToolUseBlock,
 } from '@anthropic-ai/sdk/resources/beta/messages/messages';
 import { CACHE_LIFE_MS, MAX_OUTPUT_TOKENS } from '../budget.ts';
-import { type Conversation, type ConversationSpec, type EngineContext, type Reply, turnLimit } from '../engine.ts';
+import {
+  type Conversation,
+  type ConversationSpec,
+  type EngineContext,
+  PASS_HEADER,
+  type Reply,
+  turnLimit,
+} from '../engine.ts';
 import { SessionError } from '../errors.ts';
 import { estimateTokens } from '../prices.ts';
 import afterCompaction from '../prompts/after-compaction.md';
@@ -123,7 +130,7 @@ export class ApiConversation implements Conversation {
     const allowance = await budget.allow(this.spec.tier.model, input, MAX_OUTPUT_TOKENS);
     const stream = this.client.beta.messages.stream(
       { ...params, max_tokens: allowance.outputTokens, ...(last && { tool_choice: { type: 'none' } }) },
-      { signal },
+      { signal, headers: { [PASS_HEADER]: this.spec.pass } },
     );
     let connected = false;
     let latest: BetaMessage | undefined;

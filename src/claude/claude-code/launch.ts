@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { Scratch } from '../../system/scratch.ts';
-import { type ConversationSpec, turnLimit } from '../engine.ts';
+import { type ConversationSpec, PASS_HEADER, turnLimit } from '../engine.ts';
 import { fixedVariables } from './environment.ts';
 import type { Installation } from './installation.ts';
 import { SERVER_NAME, type ToolServer } from './tool-server.ts';
@@ -51,7 +51,16 @@ export function prepareLaunch(setup: Setup, spec: ConversationSpec, server: Tool
     ...['--json-schema', JSON.stringify(z.toJSONSchema(spec.schema, { target: 'draft-7', io: 'input' }))],
     ...[`--model=${spec.tier.model}`, '--effort', spec.tier.effort, '--max-turns', String(turnLimit(spec))],
   ];
-  return { path: installation.path, args, cwd: scratch.directory('claude'), env: { ...installation.env, ...env } };
+  // Not among the fixed variables, which would replace headers that the user's settings hold for a gateway.
+  const headers = [installation.env.ANTHROPIC_CUSTOM_HEADERS, `${PASS_HEADER}: ${spec.pass}`]
+    .filter(Boolean)
+    .join('\n');
+  return {
+    path: installation.path,
+    args,
+    cwd: scratch.directory('claude'),
+    env: { ...installation.env, ...env, ANTHROPIC_CUSTOM_HEADERS: headers },
+  };
 }
 
 function toolArguments(plugins: string[]): string[] {

@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import { stageInFirstRelease } from './first-release.ts';
 
 // biome-ignore lint/suspicious/noExplicitAny: a request is whatever JSON the client sent
 export type Json = any;
@@ -46,6 +47,11 @@ export class ModelRequest {
 
   get bytes(): number {
     return Buffer.byteLength(this.raw);
+  }
+
+  /** The session's pass, as in the usage table: `primary`, `claim-check`, `plan`, `specialist-security`. */
+  get stage(): string {
+    return String(this.headers['x-planwerk-pass'] ?? stageInFirstRelease(this));
   }
 
   get model(): string {
