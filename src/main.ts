@@ -1,6 +1,7 @@
 import { version } from '../package.json';
 import { STOPPED_CLEANLY } from './cli/exit.ts';
 import { runCli } from './cli/program.ts';
+import { finishShortWrites } from './system/write-file.ts';
 
 const SIGNAL_EXIT_CODES = { SIGINT: 130, SIGTERM: 143, SIGHUP: 129 };
 /** How long an interrupted run may take to clean up. */
@@ -26,6 +27,7 @@ for (const [signal, code] of Object.entries(SIGNAL_EXIT_CODES)) {
   });
 }
 
+finishShortWrites(process.stdout);
 // A reader that leaves early, such as `head`, is no reason to stop halfway through a post.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error: NodeJS.ErrnoException) => {

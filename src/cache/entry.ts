@@ -1,6 +1,6 @@
-import { mkdir, readFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { readFile } from 'node:fs/promises';
 import { sha256 } from '../core/hash.ts';
+import { replaceFile } from '../system/write-file.ts';
 
 const VERSION = 1;
 
@@ -43,7 +43,6 @@ export async function writeEntry<T>(
   file: string,
   { command, subject, payload }: Pick<Entry<T>, 'command' | 'subject' | 'payload'>,
 ): Promise<void> {
-  const { default: writeFileAtomic } = await import('write-file-atomic');
   const checksum = sha256(JSON.stringify(payload));
   const entry: Entry<T> = {
     version: VERSION,
@@ -53,7 +52,5 @@ export async function writeEntry<T>(
     checksum,
     payload,
   };
-  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-  // No fsync: the checksum turns a write that a power cut tore into a miss.
-  await writeFileAtomic(file, JSON.stringify(entry), { mode: 0o600, fsync: false });
+  await replaceFile(file, JSON.stringify(entry), { private: true, flush: false });
 }

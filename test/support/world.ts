@@ -17,7 +17,7 @@ export { git, withToken } from './git.ts';
 export * from './github/faults.ts';
 export { hasTerminal } from './terminal.ts';
 
-const BIN = fileURLToPath(new URL('../../bin/planwerk-agent.cjs', import.meta.url));
+export const BIN = fileURLToPath(new URL('../../bin/planwerk-agent.cjs', import.meta.url));
 
 export interface RunOptions {
   cwd?: string;

@@ -1,7 +1,6 @@
-import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
 import * as z from 'zod';
 import { quotePath } from '../../core/patch.ts';
+import { replaceFile } from '../../system/write-file.ts';
 import { asToolError, contentOf, locate, textFile } from './checkout-files.ts';
 import { defineTool, type Tool, ToolError } from './tool.ts';
 
@@ -13,8 +12,7 @@ export function writeTool(root: string): Tool {
     async run({ path, content }) {
       const file = await locate(root, path);
       const old = await contentOf(file);
-      await mkdir(dirname(file), { recursive: true }).catch(asToolError);
-      await writeFile(file, old && usesCrlf(old) ? toCrlf(content) : content).catch(asToolError);
+      await replaceFile(file, old && usesCrlf(old) ? toCrlf(content) : content).catch(asToolError);
       return `${old ? 'Replaced' : 'Created'} ${quotePath(path)}.`;
     },
   });
@@ -44,7 +42,7 @@ export function editTool(root: string): Tool {
         throw new ToolError('That text occurs more than once. Include more of the lines around it, or set all.');
       }
       const parts = text.split(target);
-      await writeFile(file, parts.join(asBytes(spell(replacement))), 'latin1').catch(asToolError);
+      await replaceFile(file, Buffer.from(parts.join(asBytes(spell(replacement))), 'latin1')).catch(asToolError);
       const line = text.slice(0, first).split('\n').length;
       return `Edited ${quotePath(path)} at line ${line}${parts.length > 2 ? `, ${parts.length - 1} places in all` : ''}.`;
     },

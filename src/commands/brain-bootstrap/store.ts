@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { dirname, join, posix } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { acquireLock } from '../../cache/lock.ts';
 import { UserError } from '../../core/errors.ts';
 import type { FileSource } from '../../core/files.ts';
@@ -10,6 +9,7 @@ import type { Log } from '../../core/log.ts';
 import { directorySource } from '../../knowledge/directory-source.ts';
 import { readPages } from '../../knowledge/page.ts';
 import type { Runtime } from '../../pipeline/services.ts';
+import { replaceFile } from '../../system/write-file.ts';
 import { type PageWrite, readState, STATE_DIRECTORY, STATE_FILE, type State } from './state.ts';
 
 export const PAGES_SHOWN = `${STATE_DIRECTORY}/pages`;
@@ -37,7 +37,7 @@ export class Store {
     await refuseLinks(cwd);
     defer(await acquireLock(join(directory, 'run'), { signal, onWait }));
     const store = new Store(directory, await readState(directory, repo), log);
-    await write(join(directory, '.gitignore'), '*\n');
+    await replaceFile(join(directory, '.gitignore'), '*\n');
     await store.#writePending();
     return store;
   }
@@ -76,10 +76,10 @@ export class Store {
     for (const { path, was, text } of pending) {
       const now = hashOf(current.get(path));
       const file = join(this.directory, 'pages', path);
-      if (now === was) await (text === null ? rm(file, { force: true }) : write(file, text));
+      if (now === was) await (text === null ? rm(file, { force: true }) : replaceFile(file, text));
       else if (text !== null && now !== hashOf(text)) {
         const orphan = await this.#orphanFor(path);
-        await write(join(this.directory, orphan), text);
+        await replaceFile(join(this.directory, orphan), text);
         this.log.warn(`${PAGES_SHOWN}/${path} was edited meanwhile and stays. Its new version is in ${orphan}.`);
       }
     }
@@ -88,7 +88,7 @@ export class Store {
   }
 
   #writeState(): Promise<void> {
-    return write(join(this.directory, STATE_FILE), `${JSON.stringify(this.state, null, 2)}\n`);
+    return replaceFile(join(this.directory, STATE_FILE), `${JSON.stringify(this.state, null, 2)}\n`);
   }
 
   async #orphanFor(path: string): Promise<string> {
@@ -105,9 +105,4 @@ async function refuseLinks(cwd: string): Promise<void> {
   const odd = entries.find(({ path, kind }) => kind !== 'file' || path === STATE_DIRECTORY);
   if (odd)
     throw new UserError(`${odd.path} is a ${odd.kind}, where brain bootstrap keeps its own files. Move it away.`);
-}
-
-async function write(file: string, text: string): Promise<void> {
-  await mkdir(dirname(file), { recursive: true });
-  await writeFileAtomic(file, text);
 }

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { UserError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
 import { directorySource } from '../../knowledge/directory-source.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { confirmDirtyTree, requireCheckout } from '../../pipeline/subject/local.ts';
+import { replaceFile } from '../../system/write-file.ts';
 import { withReviewCategory } from './category.ts';
 import { filesOf, type PatternFile, type Placement, placeFiles, REPOSITORY_FOLDER } from './files.ts';
 import type { Destination } from './run.ts';
@@ -40,8 +40,7 @@ async function writeFiles(
 ): Promise<Placement> {
   const placement = await placeFiles(files, directorySource(root), () => overwrite);
   for (const { path, content } of placement.files) {
-    await mkdir(dirname(join(root, path)), { recursive: true });
-    await writeFile(join(root, path), content);
+    await replaceFile(join(root, path), content);
     services.print(`Wrote ${oneLine(path)}\n`);
   }
   return placement;

@@ -3,7 +3,8 @@ import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UserError } from '../../core/errors.ts';
-import { parseStored, replace, type Store } from '../../knowledge/feature-wiki/store.ts';
+import { parseStored, type Store } from '../../knowledge/feature-wiki/store.ts';
+import { replaceFile } from '../../system/write-file.ts';
 import type { Turn } from './answer.ts';
 
 const VERSION = 1;
@@ -41,7 +42,7 @@ export async function openConversation(store: Store, id: string): Promise<Conver
 }
 
 export async function saveConversation(store: Store, conversation: Conversation): Promise<void> {
-  await replace(
+  await replaceFile(
     await store.local(`conversations/${conversation.id}.json`),
     JSON.stringify({ version: VERSION, ...conversation }),
   );

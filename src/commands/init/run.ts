@@ -1,9 +1,10 @@
-import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import workflow from '../../../docs/workflows/review.yml' with { type: 'text' };
-import { hasCode, messageOf, UserError } from '../../core/errors.ts';
+import { messageOf, UserError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
 import type { Services } from '../../pipeline/services.ts';
+import { createFile } from '../../system/write-file.ts';
 import config from './templates/config.yml' with { type: 'text' };
 import pattern from './templates/conflict-markers.md';
 
@@ -63,13 +64,7 @@ async function create(path: string, { content, recursive, isEquivalent }: Starte
   await mkdir(folder, { recursive: true });
   const siblings = (await readdir(folder, { recursive })).sort().map((name) => join(folder, name));
   for (const sibling of siblings.includes(path) ? [] : siblings) if (await isEquivalent(sibling)) return sibling;
-  try {
-    await writeFile(path, content, { flag: 'wx' });
-    return undefined;
-  } catch (error) {
-    if (hasCode(error, 'EEXIST')) return path;
-    throw error;
-  }
+  return (await createFile(path, content)) ? undefined : path;
 }
 
 /** A second such workflow would pay for every review twice. */

@@ -1,12 +1,12 @@
-import { mkdir, writeFile } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
-import { hasCode, messageOf, UserError } from '../../core/errors.ts';
+import { messageOf, UserError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
 import { directorySource } from '../../knowledge/directory-source.ts';
 import { loadPatterns } from '../../knowledge/patterns/load.ts';
 import { nameKey } from '../../knowledge/patterns/pattern.ts';
 import { slugOf } from '../../pipeline/capture/page.ts';
 import type { Services } from '../../pipeline/services.ts';
+import { createFile } from '../../system/write-file.ts';
 import { defaultFolder } from './folder.ts';
 import starter from './starter.md';
 
@@ -27,15 +27,11 @@ export async function newPattern(services: Services, written: string, dir: strin
   if (namesake) throw new UserError(`${shown(namesake.path)} has that name already. Edit it, or choose another name.`);
 
   const file = `${slugOf(name)}.md`;
-  try {
-    await mkdir(folder, { recursive: true });
-    await writeFile(join(folder, file), `# Review Pattern: ${name}\n\n${starter.trim()}\n`, { flag: 'wx' });
-  } catch (error) {
-    if (hasCode(error, 'EEXIST') && (error as NodeJS.ErrnoException).syscall === 'open') {
-      throw new UserError(`${shown(file)} exists. Edit it, or choose another name.`);
-    }
+  const page = `# Review Pattern: ${name}\n\n${starter.trim()}\n`;
+  const created = await createFile(join(folder, file), page).catch((error: unknown) => {
     throw new UserError(`${shown(file)} cannot be written (${messageOf(error)}). Name another folder with --dir.`);
-  }
+  });
+  if (!created) throw new UserError(`${shown(file)} exists. Edit it, or choose another name.`);
   services.print(`${shown(file)}\n`);
   services.log.info('Fill it in, then check it with `patterns lint` and `patterns backtest`.');
 }

@@ -1,8 +1,9 @@
 import { constants, existsSync, lstatSync, readdirSync } from 'node:fs';
-import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { mkdir, readFile, rm } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import { hasCode, UserError } from '../../core/errors.ts';
 import type { Log } from '../../core/log.ts';
+import { replaceFile } from '../../system/write-file.ts';
 import { type Folder, isPageId, requirePageId } from './page-id.ts';
 
 const JOURNAL_VERSION = 1;
@@ -35,7 +36,7 @@ export class Store {
     if (!existsSync(join(folder, '.gitignore'))) {
       await mkdir(this.directory, { recursive: true });
       await mkdir(folder, { recursive: true, mode: 0o700 });
-      await writeFile(join(folder, '.gitignore'), '*\n');
+      await replaceFile(join(folder, '.gitignore'), '*\n');
     }
     return join(folder, name);
   }
@@ -84,7 +85,7 @@ export class Store {
       const result = await work(writes);
       if (writes.size > 0) {
         for (const path of writes.keys()) this.#writable(path);
-        await replace(this.#journal, JSON.stringify({ version: JOURNAL_VERSION, files: [...writes] }));
+        await replaceFile(this.#journal, JSON.stringify({ version: JOURNAL_VERSION, files: [...writes] }));
         await this.#applyJournal();
       }
       return result;
@@ -117,7 +118,8 @@ export class Store {
       this.#journal,
       JOURNAL_VERSION,
     );
-    for (const [path, text] of journal.files) await replace(this.#writable(path), text);
+    const draftFolder = join(this.directory, '.local');
+    for (const [path, text] of journal.files) await replaceFile(this.#writable(path), text, { draftFolder });
     await rm(this.#journal);
   }
 }
@@ -132,10 +134,4 @@ export function parseStored<T>(text: string, file: string, version: number): T {
   }
   if (value?.version === version) return value as T;
   throw new UserError(`${file} is not in format ${version}. If a later release wrote it, upgrade planwerk-agent.`);
-}
-
-export async function replace(path: string, text: string): Promise<void> {
-  const { default: writeFileAtomic } = await import('write-file-atomic');
-  await mkdir(dirname(path), { recursive: true });
-  await writeFileAtomic(path, text);
 }

@@ -1,14 +1,13 @@
 import { existsSync } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { rename, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { replaceFile } from '../../system/write-file.ts';
 import { beside, ifMissing, STATE_FILE } from './layout.ts';
 import type { MirrorState } from './state.ts';
 
 /** A mirror is not redacted, so only its owner may read it. */
-export async function writePrivate(file: string, content: string | Buffer): Promise<void> {
-  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-  await writeFileAtomic(file, content, { mode: 0o600 });
+export function writePrivate(file: string, content: string | Buffer): Promise<void> {
+  return replaceFile(file, content, { private: true });
 }
 
 export function writeState(directory: string, state: MirrorState): Promise<void> {

@@ -1,7 +1,8 @@
-import { mkdir, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { readUnchecked } from '../../cache/entry.ts';
 import { keyOf } from '../../core/hash.ts';
+import { replaceFile } from '../../system/write-file.ts';
 import type { Runtime } from '../services.ts';
 import type { KeptProposal } from './kept-schema.ts';
 
@@ -18,12 +19,10 @@ export function keptProposal(proposal: Omit<KeptProposal, 'version' | 'id' | 'ke
 
 /** One file each, so that runs need no lock. A proposal that is already there keeps its date. */
 export async function saveProposal(runtime: Runtime, proposal: KeptProposal): Promise<void> {
-  const { default: writeFileAtomic } = await import('write-file-atomic');
   const file = fileOf(runtime, proposal.id);
   const earlier = (await readUnchecked(file)) as Partial<KeptProposal> | undefined;
   const kept = { ...proposal, kept_at: earlier?.kept_at ?? proposal.kept_at };
-  await mkdir(proposalsDirectory(runtime), { recursive: true, mode: 0o700 });
-  await writeFileAtomic(file, `${JSON.stringify(kept, null, 2)}\n`, { mode: 0o600 });
+  await replaceFile(file, `${JSON.stringify(kept, null, 2)}\n`, { private: true });
 }
 
 export async function dropProposals(runtime: Runtime, proposals: KeptProposal[]): Promise<void> {

@@ -1,12 +1,13 @@
 // The one module that writes to a wiki.
-import { mkdir, rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import writeFileAtomic from 'write-file-atomic';
 import { messageOf, UserError } from '../../core/errors.ts';
+import { plural } from '../../core/text.ts';
 import type { Clone } from '../../git/clone.ts';
 import { commitFiles } from '../../git/commit.ts';
 import { PushError, pushCommit } from '../../git/push.ts';
+import { replaceFile } from '../../system/write-file.ts';
 import { fetchHead, type WikiCopy, type WikiHead } from './copy.ts';
 import type { PageEdit } from './edit.ts';
 import type { Grant } from './gate.ts';
@@ -68,20 +69,12 @@ async function contains({ git }: Clone, { tip }: WikiHead, commit: string): Prom
 /** Only the files change: committing them is left to the directory's owner. */
 async function saveEdits(edits: PageEdit[], directory: string, state: WikiState): Promise<Written> {
   const plan = await planEdits(state, edits);
-  const written: Written = { ...plan, changes: [] };
-  for (const change of plan.changes) {
-    try {
-      await save(join(directory, change.edit.path), change.edit.content);
-      written.changes.push(change);
-    } catch (error) {
-      written.skipped.push({ edit: change.edit, reason: messageOf(error) });
-    }
+  for (const [saved, { edit }] of plan.changes.entries()) {
+    const file = join(directory, edit.path);
+    await (edit.content === undefined ? rm(file) : replaceFile(file, edit.content)).catch((error: unknown) => {
+      const progress = `${saved} of ${plural(plan.changes.length, 'change')} had been made`;
+      throw new UserError(`${file} could not be changed (${messageOf(error)}), and is as it was. ${progress}.`);
+    });
   }
-  return written;
-}
-
-async function save(file: string, content: string | undefined): Promise<void> {
-  if (content === undefined) return rm(file);
-  await mkdir(dirname(file), { recursive: true });
-  await writeFileAtomic(file, content);
+  return plan;
 }
