@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { messageOf } from '../core/errors.ts';
 import type { Log } from '../core/log.ts';
-import { readEntry, writeEntry } from './entry.ts';
+import { isSound, readEntry, writeEntry } from './entry.ts';
 import { entryFile, type Level } from './layout.ts';
 
 export interface CachePolicy {
@@ -32,8 +32,9 @@ export class Cache {
       this.log.warn(`The cache entry ${key} is damaged, so it was dropped and counts as a miss.`);
       await rm(file, { force: true }).catch(() => {});
     }
+    if (!entry || (level === 'results' && !isSound(entry))) return undefined;
     const { maxAgeMs } = this.policy;
-    return entry && (maxAgeMs <= 0 || Date.now() - Date.parse(entry.writtenAt) <= maxAgeMs) ? entry.payload : undefined;
+    return maxAgeMs <= 0 || Date.now() - Date.parse(entry.writtenAt) <= maxAgeMs ? entry.payload : undefined;
   }
 
   async put<T>(level: Level, key: string, payload: T): Promise<void> {

@@ -2,10 +2,10 @@ import { readFile } from 'node:fs/promises';
 import { sha256 } from '../core/hash.ts';
 import { replaceFile } from '../system/write-file.ts';
 
-const VERSION = 1;
+const VERSION = 2;
 
 export interface Entry<T> {
-  version: typeof VERSION;
+  version: number;
   writtenAt: string;
   command: string;
   /** What it is about, for `cache list`. */
@@ -25,15 +25,27 @@ export async function readUnchecked(file: string): Promise<Partial<Entry<unknown
   }
 }
 
+export function isOfKnownVersion({ version }: Partial<Entry<unknown>>): boolean {
+  return version === 1 || version === VERSION;
+}
+
+/**
+ * Whether what the program concluded in an entry can be relied on. Version 1 has the same shape, but its results could
+ * be green without having been checked. Its sessions hold the model's answers alone, so those results are rebuilt free.
+ */
+export function isSound({ version }: Partial<Entry<unknown>>): boolean {
+  return version === VERSION;
+}
+
 export function isIntact(entry: Partial<Entry<unknown>>): boolean {
   return (
-    entry.version === VERSION &&
+    isOfKnownVersion(entry) &&
     !Number.isNaN(Date.parse(entry.writtenAt ?? '')) &&
     entry.checksum === sha256(JSON.stringify(entry.payload ?? null))
   );
 }
 
-/** Undefined when the entry is missing, damaged or of another version. */
+/** Undefined when the entry is missing, damaged or of an unknown version. */
 export async function readEntry<T>(file: string): Promise<Entry<T> | undefined> {
   const entry = await readUnchecked(file);
   return entry && isIntact(entry) ? (entry as Entry<T>) : undefined;

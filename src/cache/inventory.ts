@@ -2,7 +2,7 @@ import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { hasCode } from '../core/errors.ts';
 import { sum } from '../core/group.ts';
-import { isIntact, readUnchecked } from './entry.ts';
+import { type Entry, isIntact, isOfKnownVersion, isSound, readUnchecked } from './entry.ts';
 import { clonesDirectory, entryFile, type Level, levelDirectory } from './layout.ts';
 
 export interface Stored {
@@ -15,8 +15,8 @@ export interface StoredEntry extends Stored {
   key: string;
   command: string;
   subject: string;
-  /** `foreign`: the Go tool's, or a later release's. Neither that nor a damaged entry is ever reused. */
-  state: 'intact' | 'foreign' | 'damaged';
+  /** Only an intact entry is reused. `outdated`: a result that the next run rebuilds. `foreign`: a later release's. */
+  state: 'intact' | 'outdated' | 'foreign' | 'damaged';
 }
 
 /** Newest first. Only files named like entries count, since PLANWERK_CACHE_DIR may hold anything else. */
@@ -24,7 +24,7 @@ export async function listEntries(root: string, level: Level): Promise<StoredEnt
   const entries: StoredEntry[] = [];
   for (const name of await namesIn(levelDirectory(root, level))) {
     const key = /^([0-9a-f]{32})\.json$/.exec(name)?.[1];
-    const entry = key && (await describeEntry(entryFile(root, level, key), key));
+    const entry = key && (await describeEntry(root, level, key));
     if (entry) entries.push(entry);
   }
   return entries.sort((a, b) => b.writtenAt.getTime() - a.writtenAt.getTime());
@@ -51,21 +51,27 @@ export async function removeAll(items: Stored[]): Promise<void> {
   for (const { path } of items) await rm(path, { recursive: true, force: true });
 }
 
-async function describeEntry(path: string, key: string): Promise<StoredEntry | undefined> {
+async function describeEntry(root: string, level: Level, key: string): Promise<StoredEntry | undefined> {
+  const path = entryFile(root, level, key);
   const file = await stat(path).catch(() => undefined);
   if (!file) return undefined;
   const entry = await readUnchecked(path);
   const writtenAt = Date.parse(entry?.writtenAt ?? '');
-  const state = entry && isIntact(entry) ? 'intact' : entry && entry.version !== 1 ? 'foreign' : 'damaged';
   return {
     path,
     key,
-    state,
+    state: stateOf(entry, level),
     bytes: file.size,
     writtenAt: Number.isNaN(writtenAt) ? file.mtime : new Date(writtenAt),
     command: String(entry?.command ?? 'unknown'),
     subject: String(entry?.subject ?? ''),
   };
+}
+
+function stateOf(entry: Partial<Entry<unknown>> | undefined, level: Level): StoredEntry['state'] {
+  if (entry && !isOfKnownVersion(entry)) return 'foreign';
+  if (!entry || !isIntact(entry)) return 'damaged';
+  return level === 'results' && !isSound(entry) ? 'outdated' : 'intact';
 }
 
 function namesIn(directory: string): Promise<string[]> {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm, utimes } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { readEntry, writeEntry } from '../cache/entry.ts';
+import { isSound, readEntry, writeEntry } from '../cache/entry.ts';
 import { clonesDirectory } from '../cache/layout.ts';
 import { hasCode, messageOf, UserError } from '../core/errors.ts';
 import { keyOf } from '../core/hash.ts';
@@ -91,7 +91,7 @@ export class Clone {
   async derived<T>(name: string, key: string, compute: () => Promise<T>): Promise<T> {
     const file = join(this.#directory, 'derived', `${name}.json`);
     const kept = await readEntry<T>(file);
-    if (kept?.subject === key) return kept.payload;
+    if (kept?.subject === key && isSound(kept)) return kept.payload;
     const payload = await compute();
     await writeEntry(file, { command: name, subject: key, payload }).catch(() => {});
     return payload;

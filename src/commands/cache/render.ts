@@ -42,7 +42,12 @@ export function renderStats(directory: string, { results, sessions, clones }: Co
 }
 
 export function renderList(entries: StoredEntry[], now: number): string {
-  const notes = { intact: '', foreign: '(written by another tool or release)', damaged: '(damaged)' };
+  const notes = {
+    intact: '',
+    outdated: '(rebuilt on its next use)',
+    foreign: '(written by another tool or release)',
+    damaged: '(damaged)',
+  };
   const rows = entries.map((entry) => [
     entry.key,
     oneLine(entry.command),
