@@ -27,6 +27,8 @@ export interface RunOptions {
   input?: string | Buffer | null;
   /** Another script for Node to run. */
   bin?: string;
+  /** A fault at one of the program's own writes: see local-fault.cjs. */
+  localFault?: string;
 }
 
 export class World {
@@ -88,7 +90,9 @@ export class World {
   }
 
   start(args: string[], options: RunOptions = {}): Running {
-    return this.spawn([process.execPath, options.bin ?? BIN, ...args], options);
+    const { bin = BIN, localFault: LOCAL_FAULT, env } = options;
+    const preload = LOCAL_FAULT ? ['--require', fileURLToPath(new URL('local-fault.cjs', import.meta.url))] : [];
+    return this.spawn([process.execPath, ...preload, bin, ...args], { ...options, env: { LOCAL_FAULT, ...env } });
   }
 
   /** Starts any program in the world's environment. */
