@@ -161,7 +161,7 @@ test('every input of the plan is in its key', { timeout: 300_000 }, async ({ wor
     repo.openIssue(fields),
   );
   const fork = repo.fork('outsider').openIssue({ title: issue.title, body: issue.body, number: issue.number });
-  claude.handle((request) => (request.outputSchema.properties.score ? scored(9) : planned()));
+  claude.handle((request) => (request.stage === 'plan-review' ? scored(9) : planned()));
   const misses = async (part, ...args) => expect((await elaborate(world, args)).report.cached, part).toBe(false);
 
   await misses('nothing yet', issue.ref);

@@ -1,7 +1,6 @@
 import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import adversarial from '../../src/pipeline/review/prompts/adversarial.md';
 import { installRealClaude, REAL_CLAUDE } from '../claude/support.ts';
 import { bash, commit, done, skipSandbox, write } from '../support/editing.ts';
 import type { Running } from '../support/process.ts';
@@ -236,7 +235,7 @@ describe.skipIf(skipSandbox)('implement', () => {
     expect(code, stderr).toBe(0);
     expect(stages().join(' ')).toMatch(/^plan implement verify (review ){3,}apply review apply$/);
     expect(stderr).toMatch(/specialist-security .* 1 call,/);
-    expect(claude.sessions.filter(({ raw }) => raw.includes(adversarial.trim().slice(0, 40)))).toHaveLength(1);
+    expect(claude.sessions.filter(({ stage }) => stage === 'adversarial')).toHaveLength(1);
     expect(repo.pulls[0].body).toMatch(/2 rounds: 2 findings fixed.*round 2, the last, were not reviewed again/s);
   }, 120_000);
 

@@ -30,9 +30,8 @@ export function openRedPull(github, { ci = quickCi, ciOptions = {}, fork = undef
 export function repairing(calls = [write('sum.js', RIGHT)]) {
   return (request) => {
     if (request.turn > 1) return done({ summary: 'sum subtracted.' });
-    const fixup = request.raw.includes('as `fixup`') ? /<commits>\\n(\w{40})/.exec(request.raw)[1] : undefined;
-    const prefix = request.toolNames.find((name) => name.endsWith('commit')).slice(0, -'commit'.length);
-    const all = [...calls, commit('Add, do not subtract', { fixup })];
-    return toolCalls(all.map((call) => ({ ...call, name: prefix + call.name })));
+    const offered = request.body.tools.find(({ name }) => name === request.offeredName('commit')).input_schema;
+    const fixup = offered.properties.fixup && /<commits>\n(\w{40})/.exec(request.firstUserText)[1];
+    return toolCalls([...calls, commit('Add, do not subtract', { fixup })]);
   };
 }

@@ -53,9 +53,8 @@ function createShop(github, names) {
   return { repo, meta, issues };
 }
 
-const asks = (request, field) => field in (request.outputSchema?.properties ?? {});
 const nameOf = (request) => /<issue\b[^>]*>[\s\S]*?\] (\w+) works/.exec(request.firstUserText)?.[1];
-const isRepair = (request) => request.firstUserText.includes('Process completed with exit code');
+const isRepair = ({ stage }) => stage === 'fix';
 
 function planFor(name) {
   const blocked = !WORK[name];
@@ -77,19 +76,20 @@ function model(request) {
     request.turn === 1
       ? toolCalls([...Object.entries<string>(files).map(([path, text]) => write(path, text)), commit(message)])
       : done(more);
-  if (asks(request, 'work_packages')) return planFor(name);
-  if (asks(request, 'score')) return answer({ gaps: [], score: 9 });
-  if (asks(request, 'packages_done')) {
+  if (request.stage === 'plan') return planFor(name);
+  if (request.stage === 'plan-review') return answer({ gaps: [], score: 9 });
+  if (request.stage === 'implement') {
     return edits(WORK[name], `Add ${name}`, { packages_done: [1], verification_commands: [] });
   }
-  if (asks(request, 'criteria')) {
+  if (request.stage === 'verify') {
     return answer({
       criteria: [{ criterion: `${name} works`, evidence: 'Its test.', status: 'met' }],
       scope_warnings: [],
     });
   }
-  if (asks(request, 'findings')) return answer({ findings: [], summary: 'Nothing found.' });
-  if (asks(request, 'memory')) {
+  if (/^(primary|adversarial|specialist-)/.test(request.stage))
+    return answer({ findings: [], summary: 'Nothing found.' });
+  if (request.stage === 'capture') {
     return answer({ patterns: [], memory: request.firstUserText.includes('Write tax.') ? [DECISION] : [] });
   }
   return isRepair(request) ? edits({ 'src/total.js': PROJECT['src/total.js'] }, 'Total an empty order') : done();
@@ -119,7 +119,7 @@ test.skipIf(skipSandbox)('ships four sub-issues', { timeout: 240_000 }, async ({
   expect(merged).toEqual([runs[0].sha, runs[2].sha]);
   expect(repo.git('rev-parse', 'main^{tree}')).toBe(repo.git('rev-parse', `${runs[2].sha}^{tree}`));
 
-  const plans = claude.sessions.filter((request) => asks(request, 'work_packages'));
+  const plans = claude.sessions.filter((request) => request.stage === 'plan');
   expect(plans.map(nameOf)).toEqual(['payment', 'tax', 'discount']);
   expect(plans.map(({ raw }) => raw.includes(DECISION.summary))).toEqual([false, false, true]);
   expect(repo.wiki.read('memory/money-is-in-cents.md')).toContain(`captured from ${tax.ref}`);
@@ -210,12 +210,12 @@ test('a rejected key ends the run at the first sub-issue', async ({ world, githu
   expect(stdout).toContain('#3 Add discount: skipped\n  The run ended before it.');
 });
 
-test.skipIf(skipSandbox).for(['criteria', 'findings'])(
-  'work whose check for %s failed is not merged, by a rerun either',
+test.skipIf(skipSandbox).for(['verify', 'primary'])(
+  'work whose %s stage failed is not merged, by a rerun either',
   { timeout: 120_000 },
-  async (field, { world, github, claude }) => {
+  async (stage, { world, github, claude }) => {
     const { repo, meta } = createShop(github, ['tax']);
-    claude.handle((request) => (asks(request, field) ? httpError(400, { message: 'Too odd.' }) : model(request)));
+    claude.handle((request) => (request.stage === stage ? httpError(400, { message: 'Too odd.' }) : model(request)));
     const args = ['ship', meta.ref, ...FLAGS, '--no-plan-review', '--no-simplify'];
 
     for (const { code, stdout } of [await world.run(args), await world.run(args)]) {

@@ -5,7 +5,7 @@ import { finding, found, openShop, passOf } from '../e2e/shop.ts';
 import { answer, httpError, test } from '../support/world.ts';
 
 const INJECTION = { path: 'src/orders.ts', lines: 4, text: 'SQL injection through the id.' };
-const isJudge = (request) => 'verdicts' in request.outputSchema.properties;
+const isJudge = ({ stage }) => stage === 'judge';
 const judge = ({ firstUserText }) =>
   answer({
     verdicts: firstUserText

@@ -39,7 +39,7 @@ test('chat ingests only what the user named, and resumes in another process', as
     input: { pr },
   }));
   claude.handle((request) => {
-    if (request.toolNames.includes('wiki_write')) return mapper()(request);
+    if (request.stage === 'ingest') return mapper()(request);
     if (request.turn === 1 && request.firstUserText.endsWith('ingest PR #1')) return toolCalls(calls);
     return reply(request.toolResults.map(({ text }) => text).join('\n') || 'Hello.', [], 'not-a-question');
   });
