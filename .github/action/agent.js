@@ -38,7 +38,12 @@ function sharedArguments() {
 function environment() {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('INPUT_')));
   if (input('anthropic-api-key')) env.ANTHROPIC_API_KEY = input('anthropic-api-key');
-  if (input('github-token')) env.GH_TOKEN = input('github-token');
+  if (input('github-token')) {
+    env.GH_TOKEN = input('github-token');
+    // On an Enterprise Server these would outrank the input.
+    delete env.GH_ENTERPRISE_TOKEN;
+    delete env.GITHUB_ENTERPRISE_TOKEN;
+  }
   return env;
 }
 

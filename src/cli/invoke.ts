@@ -16,6 +16,8 @@ import { boolean, type Flags, longName } from './setting.ts';
 const SECRET_VARIABLES = [
   'GH_TOKEN',
   'GITHUB_TOKEN',
+  'GH_ENTERPRISE_TOKEN',
+  'GITHUB_ENTERPRISE_TOKEN',
   'ANTHROPIC_API_KEY',
   'ANTHROPIC_AUTH_TOKEN',
   'CLAUDE_CODE_OAUTH_TOKEN',

@@ -14,10 +14,15 @@ export function githubHost(env: NodeJS.ProcessEnv): GitHubHost {
     urlFrom(env, 'GH_HOST') ??
     // An Enterprise token must not go to github.com just because only the API's address was set.
     (givenApi ? new URL(givenApi).origin.replace('://api.', '://') : 'https://github.com');
-  const hosted = /^github\.com$|\.ghe\.com$/.test(new URL(serverUrl).host);
-  const apiUrl = givenApi ?? (hosted ? serverUrl.replace('://', '://api.') : `${serverUrl}/api/v3`);
+  const apiUrl =
+    givenApi ?? (isHostedByGitHub(serverUrl) ? serverUrl.replace('://', '://api.') : `${serverUrl}/api/v3`);
   const graphqlUrl = urlFrom(env, 'GITHUB_GRAPHQL_URL') ?? `${apiUrl.replace(/\/v3$/, '')}/graphql`;
   return { serverUrl, apiUrl, graphqlUrl };
+}
+
+/** Any other is an Enterprise Server. */
+export function isHostedByGitHub(serverUrl: string): boolean {
+  return /^github\.com$|\.ghe\.com$/.test(new URL(serverUrl).host);
 }
 
 function urlFrom(env: NodeJS.ProcessEnv, name: string): string | undefined {

@@ -48,7 +48,7 @@ export function createServices(runtime: Runtime): Services {
   const git = Git.create(cwd, env, signal);
   const host = githubHost(env);
   const token = once(async () => {
-    const found = await findToken(env, host);
+    const found = await findToken(env, host, log);
     secrets.add(found?.value);
     return found;
   });
