@@ -1,5 +1,6 @@
 import type { RepoRef } from '../core/references.ts';
 import { httpFetch } from '../system/http.ts';
+import { timeLimited } from '../system/time-limit.ts';
 import type { GitHub } from './client.ts';
 import { pathOf } from './comments.ts';
 import { GitHubError } from './errors.ts';
@@ -41,8 +42,7 @@ export async function* jobLog(
   );
   let status: number | undefined;
   try {
-    const limit = AbortSignal.any([signal, AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS)]);
-    const response = await httpFetch(headers.location ?? '', { signal: limit });
+    const response = await httpFetch(headers.location ?? '', { signal: timeLimited(signal, DOWNLOAD_TIMEOUT_MS) });
     const body = (response.body as unknown as NodeJS.ReadableStream).setEncoding('utf8');
     if (response.ok) return yield* body as AsyncIterable<string>;
     status = response.status;

@@ -4,6 +4,7 @@ import { paginateRest } from '@octokit/plugin-paginate-rest';
 import type { Log } from '../core/log.ts';
 import { formatDuration } from '../core/text.ts';
 import { httpFetch } from '../system/http.ts';
+import { timeLimited } from '../system/time-limit.ts';
 import { explain, GitHubError, type Purpose } from './errors.ts';
 import type { GitHubHost } from './host.ts';
 import { rateLimitWaitMs } from './rate-limit.ts';
@@ -30,9 +31,23 @@ export class GitHub {
 
   constructor(private readonly options: GitHubOptions) {
     const { host, token, version, log, signal } = options;
-    const fetch: typeof httpFetch = (url, init) => {
+    const fetch: typeof httpFetch = async (url, init) => {
       log.debug(`GitHub: ${init?.method} ${url}`);
-      return httpFetch(url, { ...init, signal: AbortSignal.any([signal, AbortSignal.timeout(REQUEST_TIMEOUT_MS)]) });
+      const limit = timeLimited(signal, REQUEST_TIMEOUT_MS);
+      try {
+        const response = await httpFetch(url, { ...init, signal: limit });
+        // Octokit would take a body that stalls or breaks off for an empty one.
+        const body = await response.arrayBuffer();
+        return Object.assign(response, {
+          arrayBuffer: async () => body,
+          text: async () => new TextDecoder().decode(body),
+        });
+      } catch (error) {
+        if (!limit.aborted || signal.aborted) throw error;
+        const waited = formatDuration(REQUEST_TIMEOUT_MS);
+        log.warn(`GitHub has not answered a request within ${waited}.`);
+        throw new Error(`timed out after ${waited}`);
+      }
     };
     this.#api = new PagingOctokit({
       auth: token?.value,

@@ -32,10 +32,25 @@ export class GitHubError extends UserError {
   }
 }
 
-const GRAPHQL_STATUSES: Record<string, number> = { NOT_FOUND: 404, FORBIDDEN: 403, RATE_LIMITED: 429 };
+const GRAPHQL_STATUSES: Record<string, number> = {
+  RATE_LIMIT: 429,
+  RATE_LIMITED: 429,
+  INTERNAL: 502,
+  SERVICE_UNAVAILABLE: 503,
+  FORBIDDEN: 403,
+  INSUFFICIENT_SCOPES: 403,
+  NOT_FOUND: 404,
+};
+/** A query that timed out or crashed has no type. */
+const GRAPHQL_CRASH = /^Something went wrong while executing your query/;
 
-export function statusOf(failure: Failure): number | undefined {
-  return failure.errors ? (GRAPHQL_STATUSES[failure.errors[0]?.type ?? ''] ?? 422) : failure.response?.status;
+/** GraphQL answers 200 and lists its errors. One that may pass outranks the others, which it may have caused. */
+export function statusOf({ errors, response }: Failure): number | undefined {
+  if (!errors) return response?.status;
+  const statuses = errors.map(
+    ({ type = '', message }) => GRAPHQL_STATUSES[type] ?? (GRAPHQL_CRASH.test(message) ? 502 : 422),
+  );
+  return statuses.find((status) => status === 429) ?? statuses.find((status) => status >= 500) ?? statuses[0] ?? 422;
 }
 
 export function explain(error: unknown, purpose: Purpose, token: Token | undefined): GitHubError {

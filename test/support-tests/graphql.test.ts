@@ -61,7 +61,7 @@ test('needs a token with access, and quota', async ({ github }) => {
     errors: [{ type: 'NOT_FOUND' }],
   });
   github.inject({ path: '/graphql' }, graphqlRateLimit());
-  await expect(read(github, 'id')).rejects.toMatchObject({ errors: [{ type: 'RATE_LIMITED' }] });
+  await expect(read(github, 'id')).rejects.toMatchObject({ errors: [{ type: 'RATE_LIMIT' }] });
 });
 
 test('threads show pushes, replies and who resolved them', async ({ github }) => {

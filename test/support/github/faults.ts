@@ -24,9 +24,9 @@ export function primaryRateLimit({ resetIn = 1, status = 403 } = {}): Fault {
   return { status, headers: quotaSpent(resetIn), body: { message: 'API rate limit exceeded for user ID 1.' } };
 }
 
-/** GraphQL reports a spent quota with status 200. */
-export function graphqlRateLimit({ resetIn = 1 } = {}): Fault {
-  const errors = [{ type: 'RATE_LIMITED', message: 'API rate limit exceeded for user ID 1.' }];
+/** GraphQL reports a spent quota with status 200, as `RATE_LIMIT` or as `RATE_LIMITED`. */
+export function graphqlRateLimit({ resetIn = 1, type = 'RATE_LIMIT' } = {}): Fault {
+  const errors = [{ type, code: 'graphql_rate_limit', message: 'API rate limit already exceeded for user ID 1.' }];
   return { status: 200, headers: quotaSpent(resetIn), body: { errors } };
 }
 

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { messageOf, UserError } from '../../../core/errors.ts';
 import { itemName, repoName } from '../../../core/references.ts';
 import type { Services } from '../../../pipeline/services.ts';
+import { timeLimited } from '../../../system/time-limit.ts';
 import { pullRef } from '../context.ts';
 import { printText } from '../print.ts';
 import { signatureOf } from './access.ts';
@@ -38,7 +39,7 @@ function deliver({ env, signal }: Services, url: string, body: string): Promise<
     'x-github-delivery': randomUUID(),
     ...(secret && { 'x-hub-signature-256': signatureOf(body, secret) }),
   };
-  const limited = AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]);
+  const limited = timeLimited(signal, TIMEOUT_MS);
   return fetch(url, { method: 'POST', headers, body, redirect: 'manual', signal: limited }).catch((error: Error) => {
     throw new UserError(
       `${url} did not answer (${messageOf(error.cause ?? error)}). Start \`feature-wiki serve\`, or pass --url.`,
