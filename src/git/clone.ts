@@ -1,13 +1,15 @@
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, rename, rm, utimes } from 'node:fs/promises';
+import { cp, mkdir, mkdtemp, readdir, readFile, rename, rm, utimes } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { isSound, readEntry, writeEntry } from '../cache/entry.ts';
 import { clonesDirectory } from '../cache/layout.ts';
 import { hasCode, messageOf, UserError } from '../core/errors.ts';
 import { keyOf } from '../core/hash.ts';
+import type { Log } from '../core/log.ts';
 import { once } from '../core/once.ts';
+import { type Damage, DamageError } from './damage.ts';
 import type { Git } from './git.ts';
-import { type Remote, runRemote } from './remote.ts';
+import { type Remote, RemoteError, runRemote } from './remote.ts';
 import { Tree } from './tree.ts';
 
 /** What a ref pointed at when it was last fetched. */
@@ -18,23 +20,27 @@ export interface LastCopy {
 
 /**
  * A bare repository in the cache, fetched by commit id as needed. It takes no locks: a fetch updates no shared
- * ref, so runs can overlap and a killed one leaves nothing in the next one's way.
+ * ref, so runs can overlap and a killed one leaves nothing in the next one's way. Once found damaged, it is
+ * fetched anew.
  */
 export class Clone {
   readonly git: Git;
   readonly #directory: string;
   readonly #create = once(() => this.#initialise());
+  readonly #replace = once(() => this.#replaceWithFresh());
+  readonly #wanted = new Set<string>();
 
   constructor(
     private readonly outside: Git,
     readonly remote: Remote,
     cacheDirectory: string,
+    private readonly log?: Log,
   ) {
     const { host, pathname } = new URL(remote.url);
     const readable = pathname.replace(/\.git\/?$/, '').replace(/[^\w.]+/g, '-');
     const name = `${readable.slice(1, 80)}-${keyOf(host + pathname).slice(0, 12)}.git`;
     this.#directory = join(clonesDirectory(cacheDirectory), name);
-    this.git = outside.with({ env: { GIT_DIR: this.#directory } });
+    this.git = outside.with({ env: { GIT_DIR: this.#directory }, onDamage: (damage) => this.#heal(damage) });
   }
 
   /** Where a branch is now, with one `ls-remote`. */
@@ -65,15 +71,9 @@ export class Clone {
   async fetch(commits: string[]): Promise<void> {
     await this.#create();
     const missing = await this.#missing(commits);
+    await this.#download(this.git, missing);
+    for (const commit of commits) this.#wanted.add(commit);
     if (missing.length === 0) return;
-    const options = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--no-recurse-submodules'];
-    await runRemote(this.git, this.remote, ['fetch', ...options, '--stdin', this.remote.url], {
-      input: `${missing.join('\n')}\n`,
-    });
-    // These refs mark a commit as whole and make the next fetch incremental. Losing a race for one is harmless.
-    await this.git.run(['update-ref', '--stdin'], {
-      input: missing.map((id) => `update ${keptRef(id)} ${id}\n`).join(''),
-    });
     await this.git.with({ config: { 'gc.autoDetach': 'false' } }).run(['gc', '--auto', '--quiet']);
   }
 
@@ -115,10 +115,23 @@ export class Clone {
   async #commitById(ref: string, refs: Map<string, string>): Promise<string | undefined> {
     if (!/^[0-9a-f]{4,64}$/i.test(ref)) return undefined;
     const find = (): Promise<string | undefined> => this.git.optional(['rev-parse', '--verify', `${ref}^{commit}`]);
+    await this.#create();
     const known = await find();
     if (known) return known;
     await this.fetch([...refs.values()]);
     return find();
+  }
+
+  async #download(git: Git, commits: string[]): Promise<void> {
+    if (commits.length === 0) return;
+    const options = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--no-recurse-submodules'];
+    await runRemote(git, this.remote, ['fetch', ...options, '--stdin', this.remote.url], {
+      input: `${commits.join('\n')}\n`,
+    });
+    // These refs mark a commit as whole and make the next fetch incremental. Losing a race for one is harmless.
+    await git.run(['update-ref', '--stdin'], {
+      input: commits.map((id) => `update ${keptRef(id)} ${id}\n`).join(''),
+    });
   }
 
   async #missing(commits: string[]): Promise<string[]> {
@@ -131,6 +144,10 @@ export class Clone {
   async #initialise(): Promise<void> {
     // `cache prune` goes by this time.
     if (existsSync(join(this.#directory, 'HEAD'))) return utimes(this.#directory, new Date(), new Date());
+    await this.#moveIn(await this.#emptyRepository());
+  }
+
+  async #emptyRepository(): Promise<string> {
     const fresh = await mkdir(dirname(this.#directory), { recursive: true, mode: 0o700 })
       .then(() => mkdtemp(`${this.#directory}.new-`))
       .catch((error: unknown) => {
@@ -139,11 +156,58 @@ export class Clone {
         );
       });
     await this.outside.text(['init', '--quiet', '--bare', fresh]);
+    return fresh;
+  }
+
+  /** Another run may have been quicker. */
+  async #moveIn(fresh: string): Promise<void> {
     await rename(fresh, this.#directory).catch(async (error: unknown) => {
       await rm(fresh, { recursive: true });
       if (!hasCode(error, 'ENOTEMPTY', 'EEXIST')) throw error;
     });
   }
+
+  async #heal({ complaint, repeated }: Damage): Promise<boolean> {
+    const problem = `The cached copy of ${this.remote.label} is damaged (${complaint})`;
+    if (repeated)
+      throw new DamageError(
+        `${problem}, even after it was fetched again. Check the disk, and delete ${this.#directory}.`,
+      );
+    await this.#replace().catch((error: unknown) => {
+      throw error instanceof RemoteError ? new DamageError(`${problem}, and ${error.message}. Try again.`) : error;
+    });
+    return true;
+  }
+
+  /** Git does not fetch what it believes it has, so there is no mending in place. The old copy stays until the new one is whole. */
+  async #replaceWithFresh(): Promise<void> {
+    this.log?.warn(`The cached copy of ${this.remote.label} is damaged, so it is fetched again.`);
+    const fresh = await this.#emptyRepository();
+    const discarded = `${fresh}_old`;
+    try {
+      const git = this.outside.with({ env: { GIT_DIR: fresh } });
+      // Other runs may be reading the other commits. The remote need not have them all any more.
+      await this.#download(git, [...new Set([...this.#wanted, ...(await this.#keptCommits())])]).catch(() =>
+        this.#download(git, [...this.#wanted]),
+      );
+      await cp(join(this.#directory, 'last-copy'), join(fresh, 'last-copy'), { recursive: true }).catch(unlessAbsent);
+      await rename(this.#directory, discarded).catch(unlessAbsent);
+      await this.#moveIn(fresh);
+    } finally {
+      for (const path of [fresh, discarded]) await rm(path, { recursive: true, force: true });
+    }
+  }
+
+  /** Read without git, which stops at the first ref whose commit is lost. */
+  async #keptCommits(): Promise<string[]> {
+    const loose = await readdir(join(this.#directory, keptRef(''))).catch(() => []);
+    const packed = await readFile(join(this.#directory, 'packed-refs'), 'utf8').catch(() => '');
+    return [...loose, ...packed.split(/refs\/kept\/|\n/)].filter((name) => /^[0-9a-f]{40,64}$/.test(name));
+  }
+}
+
+function unlessAbsent(error: unknown): void {
+  if (!hasCode(error, 'ENOENT')) throw error;
 }
 
 function keptRef(commit: string): string {

@@ -1,12 +1,14 @@
 import { devNull } from 'node:os';
 import { simpleGit } from 'simple-git';
 import { UserError } from '../core/errors.ts';
+import { complaintIn, type DamageHandler } from './damage.ts';
 
 export interface GitSettings {
   cwd?: string;
   env?: Record<string, string>;
   /** Passed through the environment: a credential here reaches neither argv nor a config file. */
   config?: Record<string, string>;
+  onDamage?: DamageHandler;
 }
 
 export interface GitCall {
@@ -14,6 +16,8 @@ export interface GitCall {
   /** Stop git after this much output, and keep exactly this much. */
   maxBytes?: number;
   timeoutMs?: number;
+  /** For a command that reports a missing object only in its output. */
+  isWhole?: (stdout: Buffer) => boolean;
 }
 
 export interface GitResult {
@@ -39,6 +43,11 @@ const INHERITED =
 const DEFAULT_ENV = { LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', GCM_INTERACTIVE: 'never', GIT_OPTIONAL_LOCKS: '0' };
 const DEFAULT_CONFIG = { 'core.hooksPath': devNull, 'core.fsmonitor': 'false' };
 
+export const refuseSilentDamage: DamageHandler = async ({ complaint, silent }) => {
+  if (silent) throw new UserError(`git could not read the repository: ${complaint}`);
+  return false;
+};
+
 /** Runs git without hooks, prompts or the caller's repository variables. */
 export class Git {
   private constructor(
@@ -49,15 +58,26 @@ export class Git {
   static create(cwd: string, env: NodeJS.ProcessEnv, signal: AbortSignal): Git {
     const inherited = Object.entries(env).filter(([name]) => INHERITED.test(name)) as [string, string][];
     const config = { ...configFromEnvironment(env), ...DEFAULT_CONFIG };
-    return new Git({ cwd, env: { ...Object.fromEntries(inherited), ...DEFAULT_ENV }, config }, signal);
+    const variables = { ...Object.fromEntries(inherited), ...DEFAULT_ENV };
+    return new Git({ cwd, env: variables, config, onDamage: refuseSilentDamage }, signal);
   }
 
   with(more: GitSettings): Git {
-    const { cwd, env, config } = this.settings;
+    const { cwd, env, config, onDamage } = this.settings;
     return new Git(
-      { cwd: more.cwd ?? cwd, env: { ...env, ...more.env }, config: { ...config, ...more.config } },
+      {
+        cwd: more.cwd ?? cwd,
+        env: { ...env, ...more.env },
+        config: { ...config, ...more.config },
+        onDamage: more.onDamage ?? onDamage,
+      },
       this.signal,
     );
+  }
+
+  /** For a command of another repository that reads this one. */
+  get onDamage(): DamageHandler {
+    return this.settings.onDamage;
   }
 
   /** Its output without the final newline. Throws when git fails. */
@@ -77,7 +97,18 @@ export class Git {
     return stdout;
   }
 
-  async run(args: string[], { input, maxBytes = Infinity, timeoutMs }: GitCall = {}): Promise<GitResult> {
+  /** Never gives a result that a damaged repository has made shorter. */
+  async run(args: string[], call: GitCall = {}): Promise<GitResult> {
+    for (let repeated = false; ; repeated = true) {
+      const result = await this.#spawn(args, call);
+      const { exitCode, stdout, stderr } = result;
+      const lacking = exitCode === 0 && call.isWhole?.(stdout) === false;
+      const complaint = complaintIn(stderr, exitCode) ?? (lacking ? 'an object is missing' : undefined);
+      if (!complaint || !(await this.onDamage({ complaint, silent: exitCode <= 1, repeated }))) return result;
+    }
+  }
+
+  async #spawn(args: string[], { input, maxBytes = Infinity, timeoutMs }: GitCall): Promise<GitResult> {
     this.signal.throwIfAborted();
     const { cwd, config } = this.settings;
     const env = { ...this.settings.env, ...configAsEnvironment(config) };

@@ -7,6 +7,7 @@ interface TreeEntry extends FileEntry {
 }
 
 const KINDS: Record<string, FileEntry['kind']> = { '120000': 'symlink', '160000': 'submodule' };
+const UNREADABLE_BLOB = /(^|\0)\d+ blob \w+ +BAD\t/;
 
 /** The files of one commit or tree, read from git's objects with no checkout. */
 export class Tree implements FileSource {
@@ -35,7 +36,9 @@ export class Tree implements FileSource {
   async read(entries: readonly FileEntry[]): Promise<Uint8Array[]> {
     const blobs = (entries as TreeEntry[]).filter((entry) => entry.kind !== 'submodule');
     const input = blobs.map((entry) => `${entry.object}\n`).join('');
-    const output = input ? await this.git.bytes(['cat-file', '--batch'], { input }) : Buffer.alloc(0);
+    const length = blobs.reduce((sum, { object, size }) => sum + `${object} blob ${size}\n\n`.length + size, 0);
+    const isWhole = (stdout: Buffer): boolean => stdout.length === length;
+    const output = input ? await this.git.bytes(['cat-file', '--batch'], { input, isWhole }) : Buffer.alloc(0);
     let offset = 0;
     return entries.map((entry) => {
       if (entry.kind === 'submodule') return new Uint8Array();
@@ -46,7 +49,9 @@ export class Tree implements FileSource {
   }
 
   async #listWithGit(pathspec: string[]): Promise<TreeEntry[]> {
-    const output = await this.git.text(['ls-tree', '-r', '-l', '-z', '--full-tree', this.id, '--', ...pathspec]);
+    const output = await this.git.text(['ls-tree', '-r', '-l', '-z', '--full-tree', this.id, '--', ...pathspec], {
+      isWhole: (stdout) => !UNREADABLE_BLOB.test(stdout.toString('latin1')),
+    });
     return output
       .split('\0')
       .slice(0, -1)

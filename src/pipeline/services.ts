@@ -52,7 +52,7 @@ export function createServices(runtime: Runtime): Services {
     secrets.add(found?.value);
     return found;
   });
-  const clone = (remote: Remote): Clone => new Clone(git, remote, directories.cache);
+  const clone = (remote: Remote): Clone => new Clone(git, remote, directories.cache, log);
   return {
     ...runtime,
     git,

@@ -32,7 +32,14 @@ export const FETCH = [
 ];
 
 // With no configuration, a name in .gitattributes finds no filter, merge driver or text converter to run.
-const NO_USER_CONFIG = { GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1', GIT_EDITOR: 'true' };
+const NO_USER_CONFIG = {
+  GIT_CONFIG_GLOBAL: devNull,
+  // Git 2.31 does not know the variable above.
+  HOME: devNull,
+  XDG_CONFIG_HOME: devNull,
+  GIT_CONFIG_NOSYSTEM: '1',
+  GIT_EDITOR: 'true',
+};
 const CONFIG = {
   'gc.auto': '0',
   'maintenance.auto': 'false',
@@ -108,7 +115,7 @@ export class Worktree {
     const from = await source.text(['rev-parse', '--absolute-git-dir']);
     const refspecs = [...new Set(commits)].map((id) => `${id}:refs/imported/${id}`);
     await this.transport
-      .with({ config: { 'protocol.version': '2' } })
+      .with({ config: { 'protocol.version': '2' }, onDamage: source.onDamage })
       .text([...FETCH, '--update-shallow', from, ...refspecs]);
   }
 
