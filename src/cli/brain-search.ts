@@ -9,6 +9,7 @@ export const brainSearch = defineCommand({
     `planwerk-agent brain search owner/repo --type pull --state merged '"connection pool"' 'migrat*'`,
     'planwerk-agent brain search owner/repo --show issues/12.md:3',
   ].join('\n'),
+  untrustedArguments: true,
   flags: {
     types: { flag: '--type <type>', help: 'only issue, pull or wiki; repeat it for several', kind: texts },
     state: { flag: '--state <state>', help: 'only open, closed or merged', kind: optional(text) },

@@ -35,6 +35,8 @@ export interface CommandSpec<F extends Flags = Flags> {
   anyFlags?: boolean;
   /** Reports on bad environment variables, so they must not stop it: its `flags` come from the command line alone. */
   diagnostic?: boolean;
+  /** Its arguments may come from a model that read untrusted text, which an error must not hand back as ours. */
+  untrustedArguments?: boolean;
   subcommands?: CommandSpec[];
   /** Imports its implementation when called, so that start-up loads no command. Resolves to the exit code, if not 0. */
   run?(call: Call<F>): Promise<number> | Promise<void>;
@@ -46,11 +48,6 @@ export function defineCommand<F extends Flags>(spec: CommandSpec<F>): CommandSpe
 
 export function nameOf({ usage }: CommandSpec): string {
   return usage.split(' ')[0] ?? '';
-}
-
-/** A search's arguments may come from a model that read untrusted text, which an error must not hand back as ours. */
-export function mayEchoArguments(words: string[]): boolean {
-  return !(words.includes('brain') && words.includes('search'));
 }
 
 /** Declares flags to commander, and records each use of one as text. Their meaning is resolve.ts's business. */

@@ -1,11 +1,12 @@
 import { messageOf, UserError } from '../core/errors.ts';
 import { Secrets } from '../core/secrets.ts';
+import { defuseCommands } from '../core/text.ts';
 import { createServices, type Runtime, type Services } from '../pipeline/services.ts';
 import { Workspace } from '../pipeline/workspace.ts';
 import { userDirectories } from '../system/paths.ts';
 import { Scratch } from '../system/scratch.ts';
 import { createConsole } from '../terminal/console.ts';
-import { type Call, mayEchoArguments } from './command.ts';
+import type { Call } from './command.ts';
 import { type Config, configAbove, loadConfig, NO_CONFIG } from './config.ts';
 import { GLOBAL_FLAGS } from './flag-groups.ts';
 import { idleFlagWarnings, idleWikiWarnings } from './idle-flags.ts';
@@ -43,7 +44,7 @@ export async function invoke(invocation: Invocation, process: Process): Promise<
   scratch.remove();
   if (failure) {
     const { error } = failure;
-    if (error instanceof SettingError && !mayEchoArguments(invocation.path.split(' '))) {
+    if (error instanceof SettingError && invocation.spec.untrustedArguments) {
       log.error(`${error.rule}.`);
       return code;
     }
@@ -55,15 +56,14 @@ export async function invoke(invocation: Invocation, process: Process): Promise<
 
 async function createRuntime({ commandLine }: Invocation, process: Process, defer: Runtime['defer']): Promise<Runtime> {
   const { version, cwd, env, streams, signal } = process;
-  const secrets = new Secrets();
-  for (const name of SECRET_VARIABLES) secrets.add(env[name]?.trim());
+  const secrets = new Secrets(SECRET_VARIABLES.map((name) => env[name]));
   // Read leniently: an invalid value is reported with the other flags', once there is a log to report it in.
   const verbose = boolean.parse(commandLine.get('--verbose')?.slice(-1) ?? [], true) ?? false;
   const logFormat = commandLine.get('--log-format')?.at(-1)?.toLowerCase() === 'json' ? 'json' : 'text';
   const { log, progress } = await createConsole({ streams, env, verbose, logFormat, redact: secrets.redact });
   const print = (text: string): void => {
     progress.stop();
-    streams.stdout.write(text);
+    streams.stdout.write(defuseCommands(secrets.redact(text)));
   };
   const directories = userDirectories(env);
   return {

@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
+import { defuseCommands } from '../core/text.ts';
 import type { Streams } from '../terminal/streams.ts';
-import { addFlags, type CommandSpec, mayEchoArguments, nameOf } from './command.ts';
+import { addFlags, type CommandSpec, nameOf } from './command.ts';
 import { COMMANDS } from './commands.ts';
 import { GLOBAL_FLAGS } from './flag-groups.ts';
 import { boolean, longName } from './setting.ts';
@@ -57,7 +58,7 @@ export function parseCommandLine(
     .configureOutput({
       writeOut: (text) => streams.stdout.write(text),
       writeErr: (text) => streams.stderr.write(text),
-      outputError: (text, write) => write(mayEchoArguments(argv) ? text : withoutEcho(text)),
+      outputError: (text, write) => write(defuseCommands(text)),
     });
   addFlags(program, GLOBAL_FLAGS, commandLine);
 
@@ -73,6 +74,7 @@ export function parseCommandLine(
     addFlags(command, spec.flags ?? {}, commandLine);
     for (const subcommand of spec.subcommands ?? []) add(command, subcommand, names);
     if (!spec.run) return;
+    if (spec.untrustedArguments) command.configureOutput({ outputError: (text, write) => write(withoutEcho(text)) });
     if (spec.anyFlags) command.allowUnknownOption();
     // The default command says better than commander what is wrong with a mistyped command name.
     command.allowExcessArguments(isDefault).action(() => {

@@ -16,9 +16,9 @@ export function oneLine(text: string): string {
 export function defuseCommands(text: string): string {
   return text
     .replace(/##(vso)?\[/gi, '##$1\\[')
-    .split('\n')
+    .split(/(?<=[\r\n])/)
     .map((line) => line.replace(/^([\s\p{Default_Ignorable_Code_Point}]*)(?=::.*::)/su, '$1\\'))
-    .join('\n');
+    .join('');
 }
 
 /** `1 file`, `2 files`, `2 passes`, `2 entries`. */

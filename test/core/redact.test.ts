@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { createRedactor, findSecret, redactDeep } from '../../src/core/redact.ts';
+import { findSecret, redactDeep } from '../../src/core/redact.ts';
+import { Secrets } from '../../src/core/secrets.ts';
 
-const redact = createRedactor([]);
+const redact = new Secrets().redact;
 const filler = (length) => 'X'.repeat(length);
 const base64 = (text) => Buffer.from(text).toString('base64');
 const keyLine = (edge) => `-----${edge} RSA PRIVATE KEY-----`;
@@ -13,12 +14,14 @@ describe('known secrets', () => {
   it.each([secret, encodeURIComponent(secret), base64(secret), base64(`x-access-token:${secret}`)])(
     'hides %s',
     (form) => {
-      expect(createRedactor([`${secret}\n`])(`a ${form} b ${form}`)).toBe('a [REDACTED:secret] b [REDACTED:secret]');
+      expect(new Secrets([`${secret}\n`]).redact(`a ${form} b ${form}`)).toBe(
+        'a [REDACTED:secret] b [REDACTED:secret]',
+      );
     },
   );
 
   it('ignores short ones, and hides all of one that contains another', () => {
-    expect(createRedactor(['', 'short', secret, `${secret}-more`])(`short ${secret}-more`)).toBe(
+    expect(new Secrets(['', 'short', secret, `${secret}-more`]).redact(`short ${secret}-more`)).toBe(
       'short [REDACTED:secret]',
     );
   });
@@ -41,9 +44,17 @@ describe('well-known shapes', () => {
     ['jwt', '', `eyJ${filler(12)}.eyJ${filler(12)}.${filler(12)}`, ''],
     ['url-credentials', 'postgres://', 'app:p%40ss', '@localhost/db'],
     ['url-credentials', 'postgres://', 'app:p@ss', '@localhost/db'],
-    ['private-key', '', KEY.join('\n'), ''],
-    ['private-key', '"', KEY.join('\\n'), '"'],
-    ['private-key', '', KEY.slice(0, 3).join('\n'), ''],
+    ['gitlab-token', '"a\\n', `glpat-${filler(20)}`, '"'],
+    ['gitlab-token', '\x1b[31m', `glpat-${filler(20)}`, ''],
+    ['azure-storage-key', 'AccountKey=', `${filler(86)}==`, ';'],
+    ['pypi-token', '', `pypi-AgE${filler(60)}`, ''],
+    ['docker-token', '', `dckr_pat_${filler(27)}`, ''],
+    ['google-oauth-secret', '', `GOCSPX-${filler(28)}`, ''],
+    ['sendgrid-key', '', `SG.${filler(22)}.${filler(43)}`, ''],
+    ['shopify-token', '', `shpat_${'a'.repeat(32)}`, ''],
+    ['huggingface-token', '', `hf_${filler(34)}`, ''],
+    ['vault-token', '', `hvs.${filler(90)}`, ''],
+    ['password', 'DB_PASSWORD=', `a1${filler(14)}`, ''],
   ])('hides a %s (%#)', (kind, before, secret, after) => {
     const text = `a ${before}${secret}${after} b`;
     expect(findSecret(text)).toBe(kind);
@@ -55,11 +66,32 @@ describe('well-known shapes', () => {
     'http://localhost:4873/@scope/name',
     'ssh://git@localhost:22/a.git',
     'postgres://app:$PASSWORD@localhost',
+    'postgres://postgres:postgres@localhost',
+    'https://user:password@example.com',
+    'API_KEY=read_key_from_vault2(name)',
+    `disk-${filler(48)}`,
     `if (pem.startsWith('${keyLine('BEGIN')}')) return;`,
     `commit ${'a1'.repeat(20)} sets npm_config_registry`,
   ])('leaves %s', (text) => {
     expect(redact(text)).toBe(text);
     expect(findSecret(text)).toBeUndefined();
+  });
+});
+
+describe('a private key', () => {
+  const M = '[REDACTED:private-key]';
+  const MASKED = [keyLine('BEGIN'), M, M, M, keyLine('END')];
+
+  it.each<[string, (lines: string[]) => string]>([
+    ['a file', (lines) => lines.join('\r\n')],
+    ['JSON', (lines) => JSON.stringify({ key: lines.join('\n'), next: 1 })],
+    ['a patch', (lines) => lines.map((line, at) => `+${1000 + at}|  ${line}`).join('\n')],
+    ['joined strings', (lines) => lines.map((line) => `"${line}\\n"`).join(' +\n')],
+    ['an excerpt without the footer', (lines) => lines.slice(0, 3).join('\n')],
+    ['an excerpt without the header', (lines) => `a\n${lines.slice(1).join('\n')}`],
+  ])('is masked line by line in %s, and what is around it stays', (_name, written) => {
+    expect(redact(written(KEY))).toBe(written(MASKED));
+    expect(findSecret(written(MASKED))).toBeUndefined();
   });
 });
 
@@ -71,6 +103,12 @@ describe('redactDeep', () => {
   });
 
   it('finds a key across the lines of a code frame, and keeps their numbers', () => {
-    expect(redactDeep(['a', ...KEY, 'b'], redact)).toEqual(['a', '[REDACTED:private-key]', '', '', '', '', 'b']);
+    expect(redactDeep(['a', ...KEY, 'b'], redact)).toEqual([
+      'a',
+      KEY[0],
+      ...Array(3).fill('[REDACTED:private-key]'),
+      KEY[4],
+      'b',
+    ]);
   });
 });

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
-import { createRedactor } from '../../src/core/redact.ts';
+import { Secrets } from '../../src/core/secrets.ts';
 import { createConsole } from '../../src/terminal/console.ts';
 import { fakeStreams } from './fake-streams.ts';
 
@@ -7,7 +7,13 @@ const TERMINAL = { isTTY: true, columns: 0, rows: 0 };
 
 async function open({ terminal = {}, ...options } = {}) {
   const streams = fakeStreams(terminal);
-  const defaults = { streams, env: {}, verbose: false, logFormat: 'text', redact: createRedactor(['dummy-secret']) };
+  const defaults = {
+    streams,
+    env: {},
+    verbose: false,
+    logFormat: 'text',
+    redact: new Secrets(['dummy-secret']).redact,
+  };
   return { ...(await createConsole({ ...defaults, ...options })), stderr: streams.stderr };
 }
 

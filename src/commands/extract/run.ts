@@ -1,5 +1,4 @@
 import { UserError } from '../../core/errors.ts';
-import { findSecret } from '../../core/redact.ts';
 import { parseRepoRef, type RepoRef } from '../../core/references.ts';
 import { resolveWiki, type Wiki, type WikiOptions } from '../../pipeline/context/wiki.ts';
 import { type PatternPage, readPatternPages } from '../../pipeline/context/wiki-patterns.ts';
@@ -72,5 +71,5 @@ function destinationOf(services: Services, repo: RepoRef | undefined, options: E
 }
 
 function refusalOf({ secrets }: Services, { path, text }: PatternPage): string | undefined {
-  return checkPath(path) ?? (findSecret(text) || secrets.mask(text) !== text ? 'it holds a secret' : undefined);
+  return checkPath(path) ?? (secrets.redact(text) !== text ? 'it holds a secret' : undefined);
 }

@@ -37,10 +37,10 @@ export function mapChange(context: WikiContext, change: MergedChange): Promise<I
       const untouched = existing.filter(({ id }) => !mapping.written.has(id));
       writes.set('index.md', renderIndex([...untouched, ...written], store.list('digests')));
     }
-    const reason = services.secrets.redact(oneLine(answer.reason));
+    const reason = services.secrets.omit(oneLine(answer.reason));
     addToLedger(writes, facts, {
       pull,
-      title: services.secrets.redact(facts.title),
+      title: services.secrets.omit(facts.title),
       merged_at: facts.mergedAt ?? '',
       ingested_at: context.now().toISOString(),
       pages: written.map(({ id }) => id),

@@ -111,7 +111,7 @@ export class Mapping {
       .map((part, index) =>
         index % 2 === 1 ? part : part.replace(OUR_ESCAPES, (found) => UNESCAPED[found] ?? found.slice(1)),
       );
-    return this.context.services.secrets.redact(plain.join(''));
+    return this.context.services.secrets.omit(plain.join(''));
   }
 }
 

@@ -52,7 +52,7 @@ export class Journal {
   async write(note: string): Promise<void> {
     this.state.step++;
     const { store } = this;
-    const state = redactDeep(this.state, this.services.secrets.mask);
+    const state = redactDeep(this.state, this.services.secrets.maskOwn);
     if ('comments' in store) {
       const done = state.progress[0]?.done.join(', ') || 'none';
       const blocks = [prose(truncate(note, 2000)), `Branch: ${code(state.branch)}. Finished stages: ${done}.`];

@@ -69,6 +69,6 @@ export class Planner {
     const opening = this.#session ? [] : this.data;
     const spec = { pass: 'plan', tier: tiers.plan, instructions: instructions.trim(), schema: planAnswer };
     this.#session ??= (await editor.claude()).open({ ...spec, tools: await readingTools(editor) });
-    return redactDeep(await this.#session.ask([...opening, ...input]), services.secrets.mask);
+    return redactDeep(await this.#session.ask([...opening, ...input]), services.secrets.maskOwn);
   }
 }

@@ -146,7 +146,7 @@ async function holdsSecret(work: Worktree, secrets: Secrets): Promise<boolean> {
   }
   for (const batch of batches) {
     const text = (await work.objects.bytes(['cat-file', '--batch'], { input: batch })).toString('latin1');
-    if (secrets.mask(text) !== text) return true;
+    if (secrets.maskOwn(text) !== text) return true;
   }
   return false;
 }

@@ -6,7 +6,7 @@ import type { Database } from './sqlite.ts';
 import { indexText, TOKENIZER } from './words.ts';
 
 /** Changes with the tables, the tokens, and what redaction hides. */
-const VERSION = 'planwerk-agent/ts 2';
+const VERSION = 'planwerk-agent/ts 3';
 
 const SCHEMA = `
   create table about (version text, source text);

@@ -1,5 +1,5 @@
 import type { Log } from '../../core/log.ts';
-import { findSecret } from '../../core/redact.ts';
+import { findSecretOrMask } from '../../core/redact.ts';
 import type { Capture, Proposal } from '../../core/report.ts';
 import { oneLine } from '../../core/text.ts';
 import { type Citation, type Evidence, parseEvidence, renderEvidence } from '../../knowledge/evidence/citations.ts';
@@ -173,7 +173,8 @@ function gapIn(draft: Draft): string | undefined {
 /** Secrets are sought in the draft too, because the page's escapes can break up their shape. */
 async function problemOf(draft: Draft, proposal: Proposal, { secrets }: Proof): Promise<string | undefined> {
   const text = [...Object.values(draft).flat(), proposal.body].join('\n');
-  if (secrets.redact(text) !== text) return `it holds a secret (${findSecret(text) ?? 'a credential of this run'})`;
+  const kind = findSecretOrMask(secrets.redact(text));
+  if (kind) return `it holds a secret (${kind === 'secret' ? 'a credential of this run' : kind})`;
   return checkPage(proposal);
 }
 

@@ -1,4 +1,4 @@
-import { findSecret } from '../../core/redact.ts';
+import { findSecret, findSecretOrMask } from '../../core/redact.ts';
 import type { Proposal } from '../../core/report.ts';
 import { stripControl } from '../../core/text.ts';
 import { blocksOf, headingOf } from '../../knowledge/markdown.ts';
@@ -46,7 +46,7 @@ function checkBody(path: string, body: string): string | undefined {
   const size = Buffer.byteLength(body);
   if (size > MAX_PAGE_BYTES) return `its ${size} bytes are over the limit of 64 KB`;
   if (body.trim() === '') return 'it is empty';
-  const secret = findSecret(body) ?? /\[REDACTED:([\w-]+)\]/.exec(body)?.[1];
+  const secret = findSecretOrMask(body);
   if (secret) return `it holds a secret (${secret})`;
   const text = body.replaceAll('\r\n', '\n');
   if (stripControl(text) !== text) return 'it holds control characters, which a diff would not show';

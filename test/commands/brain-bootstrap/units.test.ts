@@ -3,9 +3,9 @@ import { expect, test } from 'vitest';
 import { documentUnits, findDocuments } from '../../../src/commands/brain-bootstrap/documents.ts';
 import { materialOf } from '../../../src/commands/brain-bootstrap/material.ts';
 import { historyUnits } from '../../../src/commands/brain-bootstrap/units.ts';
-import { createRedactor } from '../../../src/core/redact.ts';
+import { Secrets } from '../../../src/core/secrets.ts';
 
-const redact = createRedactor([]);
+const redact = new Secrets().redact;
 const day = (n) => new Date(Date.UTC(2024, 0, n)).toISOString();
 const sha = (n) => String(n).padStart(12, '0').padEnd(40, 'a');
 const item = (kind, number, more = {}) => ({

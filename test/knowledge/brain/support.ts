@@ -1,6 +1,6 @@
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { createRedactor } from '../../../src/core/redact.ts';
+import { Secrets } from '../../../src/core/secrets.ts';
 import { renderItem } from '../../../src/knowledge/mirror/item-file.ts';
 import { itemFile } from '../../../src/knowledge/mirror/items.ts';
 import { withMirrorIndex } from '../../../src/knowledge/search/mirror-index.ts';
@@ -61,7 +61,7 @@ export function writeMirror(cacheDir, items, files = {}) {
   }
   const warnings = [];
   const log = { debug() {}, warn: (text) => warnings.push(text) };
-  const context = { directory, redact: createRedactor([]), log, signal: new AbortController().signal };
+  const context = { directory, redact: new Secrets().redact, log, signal: new AbortController().signal };
   const search = (query, filters = {}) =>
     withMirrorIndex(context, (index) =>
       index.search(parseQuery(query), { types: [], labels: [], limit: 10, ...filters }),
