@@ -115,18 +115,34 @@ export class Checkout {
     });
   }
 
-  /** The tree that a commit would have now: of the index, or of every file that git does not ignore. */
-  async snapshot(what: 'staged' | 'all'): Promise<string> {
+  /**
+   * The tree that a commit would have now: of the index, or of every file that git does not ignore. Untracked files of
+   * credentials are withheld from it.
+   */
+  async snapshot(what: 'staged' | 'all'): Promise<{ tree: string; withheld: string[] }> {
     const index = join(this.scratch.directory('index'), 'index');
     // Git compares the index's own time with its entries' to notice edits made in the same instant.
     if (existsSync(this.layout.index)) await cp(this.layout.index, index, { preserveTimestamps: true });
     const config = { 'core.splitIndex': 'false', 'core.safecrlf': 'false' };
     const git = this.git.with({ env: { ...this.#overlay(), GIT_INDEX_FILE: index }, config });
+    const withheld = what === 'all' ? await this.#untrackedCredentials() : [];
     if (what === 'all') await addEverything(git);
     else if (await git.text(['ls-files', '--unmerged'])) {
       throw new UserError('The index has unresolved conflicts. Resolve them and `git add` the files first.');
     }
-    return git.text(['write-tree']);
+    if (withheld.length > 0) {
+      await git.text(['update-index', '--force-remove', '-z', '--stdin'], { input: `${withheld.join('\0')}\0` });
+    }
+    return { tree: await git.text(['write-tree']), withheld };
+  }
+
+  async #untrackedCredentials(): Promise<string[]> {
+    const listed = await this.git.bytes(['ls-files', '-z', '--others', '--exclude-standard']);
+    const untracked = listed
+      .toString()
+      .split('\0')
+      .filter((path) => path && !path.endsWith('/'));
+    return untracked.length === 0 ? [] : (await import('./credential-files.ts')).credentialFiles(this.root, untracked);
   }
 }
 

@@ -20,6 +20,8 @@ export interface OutputOptions extends DisplayFilters {
 
 export interface Heading extends Pick<Report, 'command' | 'subject' | 'title' | 'commit_sha' | 'cached'> {
   knowledge: KnowledgeSources;
+  /** About the subject. */
+  notices?: string[];
   /** The findings that have an issue already, and its number. They are counted but not listed. */
   issues?: ReadonlyMap<Finding, number>;
 }
@@ -28,7 +30,7 @@ export interface Heading extends Pick<Report, 'command' | 'subject' | 'title' | 
 export function reportOf(
   runtime: Runtime,
   analysis: Analysis,
-  { knowledge, issues = new Map(), ...heading }: Heading,
+  { knowledge, notices = [], issues = new Map(), ...heading }: Heading,
   filters: DisplayFilters,
 ): Report {
   const listed = analysis.findings.filter((finding) => !issues.has(finding));
@@ -52,7 +54,7 @@ export function reportOf(
     existing_issues: tracked.length > 0 ? tracked : undefined,
     ...analysis,
     findings,
-    notices: [...knowledge.notices, ...analysis.notices, ...issueNotices(issues)],
+    notices: [...notices, ...knowledge.notices, ...analysis.notices, ...issueNotices(issues)],
     unchecked: analysis.unchecked && redactDeep(analysis.unchecked, runtime.secrets.redact),
   };
 }

@@ -79,7 +79,7 @@ export async function startRepositoryRun<Result>(
       model,
       cached,
       existing_issues: existing.map(({ item: { id, title }, number }) => ({ id, title, number })),
-      notices: sources.notices.map(services.secrets.redact),
+      notices: [...subject.notices, ...sources.notices],
       usage: models.meter.usage(),
     }),
     sign: ({ title, body }) => ({ title, body: `${body}\n\n${footer}` }),

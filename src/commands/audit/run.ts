@@ -73,7 +73,7 @@ async function auditReport(
   options: AuditOptions,
 ): Promise<Report> {
   const { existing } = await dropExistingAsAsked(services, subject.repo, analysis.findings, (f) => f.title, options);
-  const heading = { subject: subject.label, commit_sha: subject.head, cached, knowledge };
+  const heading = { subject: subject.label, commit_sha: subject.head, cached, knowledge, notices: subject.notices };
   const issues = new Map(existing.map(({ item, number }) => [item, number]));
   return reportOf(services, analysis, { command: 'audit', ...heading, issues }, options);
 }

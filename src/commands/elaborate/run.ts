@@ -63,7 +63,7 @@ export async function runElaborate(
     commit_sha: subject.head,
     wiki_repo: knowledge.wiki?.label,
     wiki_commit: knowledge.wiki?.commit,
-    notices: knowledge.notices.map(secrets.redact),
+    notices: [...subject.notices, ...knowledge.notices],
     cached: hit,
     tool_version: version,
   });

@@ -4,7 +4,7 @@ import type { Checkout } from '../../git/checkout.ts';
 import { emptyTree, Tree } from '../../git/tree.ts';
 import type { Services } from '../services.ts';
 import { Workspace } from '../workspace.ts';
-import { remoteRepos, requireCheckout } from './local.ts';
+import { remoteRepos, requireCheckout, snapshotOf } from './local.ts';
 import type { ChangeSubject } from './subject.ts';
 
 export interface LocalWorkOptions {
@@ -23,15 +23,23 @@ export async function localWorkSubject(services: Services, { base, staged }: Loc
   ]);
   const name = base ?? 'HEAD';
   const tree = new Tree(checkout.objects(), rules);
-  const snapshot = once(() => checkout.snapshot(staged ? 'staged' : 'all'));
+  const snapshot = once(() => snapshotOf(services, checkout, staged ? 'staged' : 'all'));
   return {
     label: `${staged ? 'staged changes' : (branch ?? 'this checkout')} against ${name}`,
     baseName: name,
     repo: repos.get('origin'),
     workspace: new Workspace(services.cwd, { checkout, name, tree: async () => tree }),
-    facts: async () => ({ title: '', body: '', branch: branch ?? '', head: await snapshot(), rules, comparedWith }),
+    facts: async () => ({
+      title: '',
+      body: '',
+      branch: branch ?? '',
+      head: (await snapshot()).tree,
+      rules,
+      comparedWith,
+    }),
+    notices: async () => (await snapshot()).notices,
     open: once(async () => {
-      await checkout.fetchMissing([await snapshot(), rules, comparedWith]);
+      await checkout.fetchMissing([(await snapshot()).tree, rules, comparedWith]);
       return { git: checkout.objects(), base: comparedWith };
     }),
   };

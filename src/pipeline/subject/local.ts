@@ -1,4 +1,5 @@
 import { UserError } from '../../core/errors.ts';
+import { quotePath } from '../../core/patch.ts';
 import { type RepoRef, repoFromRemote } from '../../core/references.ts';
 import type { Checkout } from '../../git/checkout.ts';
 import { canPrompt, confirm } from '../../terminal/confirm.ts';
@@ -37,4 +38,17 @@ export async function confirmDirtyTree(
   if (!canPrompt(services.streams)) throw new UserError(`${problem} Commit or stash them, or pass --force.`);
   services.progress.stop();
   if (!(await confirm(services.streams, `${problem} Go on?`, services.signal))) throw new UserError('Cancelled.');
+}
+
+/** The checkout's files as a tree, and what a report must say about it. */
+export async function snapshotOf(
+  { log }: Services,
+  checkout: Checkout,
+  what: 'staged' | 'all',
+): Promise<{ tree: string; notices: string[] }> {
+  const { tree, withheld } = await checkout.snapshot(what);
+  if (withheld.length === 0) return { tree, notices: [] };
+  const notice = `Not read, as untracked files that may hold credentials: ${withheld.map(quotePath).join(', ')}. Add them to .gitignore, or \`git add\` one to have it read.`;
+  log.warn(notice);
+  return { tree, notices: [notice] };
 }

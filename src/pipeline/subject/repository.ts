@@ -5,7 +5,7 @@ import { RemoteError } from '../../git/remote.ts';
 import { emptyTree, Tree } from '../../git/tree.ts';
 import { HOW_TO_SIGN_IN } from '../../github/token.ts';
 import type { Services } from '../services.ts';
-import { confirmDirtyTree, remoteRepos, requireCheckout } from './local.ts';
+import { confirmDirtyTree, remoteRepos, requireCheckout, snapshotOf } from './local.ts';
 
 export interface LocalOptions {
   local: boolean;
@@ -21,6 +21,8 @@ export interface RepositorySubject {
   head: string;
   /** Its part of a cache key. */
   key: { repo: string | undefined; head: string };
+  /** What was left out of it. Never cached. */
+  notices: string[];
   /** Fetches the files, which a cache hit never does. */
   open(): Promise<Tree>;
 }
@@ -61,16 +63,24 @@ async function checkoutSubject(
   }
   await confirmDirtyTree(services, checkout, { force, consequence: 'They are read as they are.' });
   const commit = (await checkout.isDirty()) ? undefined : await checkout.commit('HEAD');
-  const head = commit ?? (await checkout.snapshot('all'));
+  const { tree: head, notices } = commit ? { tree: commit, notices: [] } : await snapshotOf(services, checkout, 'all');
   if (!commit && head === (await emptyTree(checkout.git)))
     throw new UserError('This checkout is empty. Add some files.');
-  return subjectOf(named ?? remotes.get('origin'), head, async () => {
+  const subject = subjectOf(named ?? remotes.get('origin'), head, async () => {
     await checkout.fetchMissing([head]);
     return new Tree(checkout.objects(), head);
   });
+  return { ...subject, notices };
 }
 
 function subjectOf(repo: RepoRef | undefined, head: string, open: () => Promise<Tree>): RepositorySubject {
   const name = repo && repoName(repo);
-  return { repo, label: name ?? 'this checkout', head, key: { repo: name?.toLowerCase(), head }, open: once(open) };
+  return {
+    repo,
+    label: name ?? 'this checkout',
+    head,
+    key: { repo: name?.toLowerCase(), head },
+    notices: [],
+    open: once(open),
+  };
 }

@@ -34,6 +34,8 @@ export interface ChangeSubject {
   workspace: Workspace;
   /** At most one `ls-remote`, and no fetch. */
   facts(): Promise<ChangeFacts>;
+  /** What was left out of it. Never cached. */
+  notices?(): Promise<string[]>;
   /** Fetches what is missing. */
   open(): Promise<OpenChange>;
 }
