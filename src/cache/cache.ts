@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { messageOf } from '../core/errors.ts';
 import type { Log } from '../core/log.ts';
+import { once } from '../core/once.ts';
 import { isSound, readEntry, writeEntry } from './entry.ts';
 import { entryFile, type Level } from './layout.ts';
 
@@ -15,6 +16,11 @@ export interface CachePolicy {
 /** One run's view of the cache. A cache that cannot be read or written never fails the run. */
 export class Cache {
   #warnedOfWrites = false;
+  /** Before anything but reading a result, so that a hit does not pay for it. */
+  readonly #maskOldEntries = once(async () => {
+    const { maskStoredEntries } = await import('./mask-entries.ts');
+    await maskStoredEntries(this.root).catch((error: unknown) => this.#warnOfWrites(error));
+  });
 
   constructor(
     readonly root: string,
@@ -25,6 +31,7 @@ export class Cache {
 
   async get<T>(level: Level, key: string): Promise<T | undefined> {
     if (!this.policy.read) return undefined;
+    if (level === 'sessions') await this.#maskOldEntries();
     const file = entryFile(this.root, level, key);
     const existed = existsSync(file);
     const entry = await readEntry<T>(file);
@@ -39,11 +46,16 @@ export class Cache {
 
   async put<T>(level: Level, key: string, payload: T): Promise<void> {
     if (!this.policy.write) return;
+    await this.#maskOldEntries();
     try {
       await writeEntry(entryFile(this.root, level, key), { ...this.owner, payload });
     } catch (error) {
-      if (!this.#warnedOfWrites) this.log.warn(`Could not write to the cache: ${messageOf(error)}`);
-      this.#warnedOfWrites = true;
+      this.#warnOfWrites(error);
     }
+  }
+
+  #warnOfWrites(error: unknown): void {
+    if (!this.#warnedOfWrites) this.log.warn(`Could not write to the cache: ${messageOf(error)}`);
+    this.#warnedOfWrites = true;
   }
 }

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { sha256 } from '../core/hash.ts';
+import { maskShapes, redactDeep } from '../core/redact.ts';
 import { replaceFile } from '../system/write-file.ts';
 
 const VERSION = 2;
@@ -55,14 +56,13 @@ export async function writeEntry<T>(
   file: string,
   { command, subject, payload }: Pick<Entry<T>, 'command' | 'subject' | 'payload'>,
 ): Promise<void> {
-  const checksum = sha256(JSON.stringify(payload));
-  const entry: Entry<T> = {
-    version: VERSION,
-    writtenAt: new Date().toISOString(),
-    command,
-    subject,
-    checksum,
-    payload,
-  };
+  const entry = { version: VERSION, writtenAt: new Date().toISOString(), command, subject, checksum: '', payload };
+  await rewriteEntry(file, entry);
+}
+
+/** Keeps the entry's version and age. The cache is uploaded from CI, so no secret is written to it. */
+export async function rewriteEntry<T>(file: string, given: Entry<T>): Promise<void> {
+  const entry = redactDeep(given, maskShapes);
+  entry.checksum = sha256(JSON.stringify(entry.payload));
   await replaceFile(file, JSON.stringify(entry), { private: true, flush: false });
 }

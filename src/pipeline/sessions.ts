@@ -4,6 +4,7 @@ import type { Cache } from '../cache/cache.ts';
 import type { Tier } from '../claude/models.ts';
 import { runTool, type Tool, type ToolResult } from '../claude/tools/tool.ts';
 import { keyOf } from '../core/hash.ts';
+import { maskShapes, redactDeep } from '../core/redact.ts';
 import { fill } from '../core/template.ts';
 import type { Models } from './models.ts';
 
@@ -94,7 +95,8 @@ export class Sessions {
       ])
       .finally(onAnswering);
     await this.cache.put<StoredSession>('sessions', keys.whole, { answer, trace: [...trace.values()] });
-    return answer;
+    // As it is stored, so that a replay gives the same result.
+    return redactDeep(answer, maskShapes);
   }
 
   /** Sessions with one prefix wait for the first, and then read its prompt cache instead of each writing their own. */
