@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { maskPrivateKeys, maskShapes } from '../../core/redact.ts';
 import { ToolError } from './tool.ts';
 
 const MAX_PAGE_CHARACTERS = 30_000;
@@ -21,8 +22,9 @@ export function page(lines: string[], request: PageRequest): string {
   if (start > lines.length) throw new ToolError(`There are only ${lines.length} lines.`);
   const shown: string[] = [];
   let size = 0;
-  for (const line of lines.slice(start - 1, start - 1 + limit)) {
-    const text = line.length > maxLineCharacters ? `${line.slice(0, maxLineCharacters)} (line cut)` : line;
+  // Masked before the cuts, since part of a secret is not recognised.
+  for (const line of maskPrivateKeys(lines).slice(start - 1, start - 1 + limit)) {
+    const text = line.length > maxLineCharacters ? `${maskShapes(line).slice(0, maxLineCharacters)} (line cut)` : line;
     size += text.length + 1;
     if (size > MAX_PAGE_CHARACTERS && shown.length > 0) break;
     shown.push(numbered ? `${start + shown.length}|${text}` : text);

@@ -3,9 +3,10 @@ import picomatch from 'picomatch';
 import * as z from 'zod';
 import type { ChangedFile } from '../../core/change.ts';
 import { describeFile, quotePath, renderPatch, splitLines } from '../../core/patch.ts';
+import { maskPrivateKeys, maskShapes } from '../../core/redact.ts';
 import { truncate } from '../../core/text.ts';
 import { GitError } from '../../git/git.ts';
-import { grep } from '../../git/grep.ts';
+import { type GrepResult, grep } from '../../git/grep.ts';
 import type { Tree } from '../../git/tree.ts';
 import { page, startInput } from './page.ts';
 import { defineTool, type Tool, ToolError } from './tool.ts';
@@ -74,11 +75,26 @@ function grepTool(view: RepositoryView): Tool {
         throw error instanceof GitError ? new ToolError(error.message) : error;
       });
       if (stopped === 'time') throw new ToolError('The search took too long. Simplify the pattern or give a path.');
-      const lines = matches.map((match) => `${quotePath(match.path)}:${match.line}:${truncate(match.text, 300)}`);
+      const lines = (await withoutKeyLines(sideOf(view, base), matches)).map(
+        (match) => `${quotePath(match.path)}:${match.line}:${truncate(maskShapes(match.text), 300)}`,
+      );
       if (stopped) lines.push('(too many matches: narrow the search)');
       return lines.length === 0 ? 'No matches.' : page(lines, { start, limit: 100 });
     },
   });
+}
+
+/** A line from the middle of a private key is known as one only by its file. */
+async function withoutKeyLines(tree: Tree, matches: GrepResult['matches']): Promise<GrepResult['matches']> {
+  const suspects = new Set(matches.filter(({ text }) => /[A-Za-z0-9+/=]{40}/.test(text)).map(({ path }) => path));
+  if (suspects.size === 0) return matches;
+  const marked = await grep(tree, { pattern: '-----(BEGIN|END) .*PRIVATE KEY' });
+  const masked = new Map<string, string[]>();
+  for (const path of new Set(marked.matches.map((match) => match.path))) {
+    const entry = suspects.has(path) && (await tree.find(path));
+    if (entry) masked.set(path, maskPrivateKeys(splitLines(new TextDecoder().decode((await tree.read([entry]))[0]))));
+  }
+  return matches.map((match) => ({ ...match, text: masked.get(match.path)?.[match.line - 1] ?? match.text }));
 }
 
 function globTool(tree: Tree): Tool {

@@ -1,10 +1,12 @@
 import * as z from 'zod';
 import { quotePath } from '../../core/patch.ts';
+import type { Secrets } from '../../core/secrets.ts';
 import { replaceFile } from '../../system/write-file.ts';
 import { asToolError, contentOf, locate, textFile } from './checkout-files.ts';
+import { MaskedText } from './masked-text.ts';
 import { defineTool, type Tool, ToolError } from './tool.ts';
 
-export function writeTool(root: string): Tool {
+export function writeTool(root: string, secrets: Secrets): Tool {
   return defineTool({
     name: 'write',
     description: 'Create a file, with its folders, or replace a whole file. To change part of one, use edit.',
@@ -12,14 +14,16 @@ export function writeTool(root: string): Tool {
     async run({ path, content }) {
       const file = await locate(root, path);
       const old = await contentOf(file);
-      await replaceFile(file, old && usesCrlf(old) ? toCrlf(content) : content).catch(asToolError);
+      const text = new MaskedText(old?.toString('latin1') ?? '', secrets);
+      const written = text.replace([0], text.shown.length, asBytes(old && usesCrlf(old) ? toCrlf(content) : content));
+      await replaceFile(file, Buffer.from(written, 'latin1')).catch(asToolError);
       return `${old ? 'Replaced' : 'Created'} ${quotePath(path)}.`;
     },
   });
 }
 
 /** It works on bytes, so that the rest of the file keeps its encoding and its line ends. */
-export function editTool(root: string): Tool {
+export function editTool(root: string, secrets: Secrets): Tool {
   return defineTool({
     name: 'edit',
     description: 'Replace text in a file. Copy it exactly, with its indentation and without line numbers.',
@@ -32,7 +36,8 @@ export function editTool(root: string): Tool {
     async run({ path, old, new: replacement, all }) {
       const file = await locate(root, path);
       const bytes = await textFile(file, path);
-      const text = bytes.toString('latin1');
+      const masked = new MaskedText(bytes.toString('latin1'), secrets);
+      const text = masked.shown;
       const spellings = usesCrlf(bytes) ? [toCrlf, String] : [String, toCrlf];
       const spell = spellings.find((spelling) => text.includes(asBytes(spelling(old))));
       if (!spell) throw new ToolError('That text is not in the file. Read the file again and copy the text exactly.');
@@ -41,10 +46,12 @@ export function editTool(root: string): Tool {
       if (!all && text.includes(target, first + 1)) {
         throw new ToolError('That text occurs more than once. Include more of the lines around it, or set all.');
       }
-      const parts = text.split(target);
-      await replaceFile(file, Buffer.from(parts.join(asBytes(spell(replacement))), 'latin1')).catch(asToolError);
+      const starts: number[] = [];
+      for (let at = first; at >= 0; at = text.indexOf(target, at + target.length)) starts.push(at);
+      const written = masked.replace(starts, target.length, asBytes(spell(replacement)));
+      await replaceFile(file, Buffer.from(written, 'latin1')).catch(asToolError);
       const line = text.slice(0, first).split('\n').length;
-      return `Edited ${quotePath(path)} at line ${line}${parts.length > 2 ? `, ${parts.length - 1} places in all` : ''}.`;
+      return `Edited ${quotePath(path)} at line ${line}${starts.length > 1 ? `, ${starts.length} places in all` : ''}.`;
     },
   });
 }

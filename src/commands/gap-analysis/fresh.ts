@@ -34,7 +34,7 @@ export async function findGaps(run: RepositoryRun<GapAnalysis>, selection: Selec
   const { features, malformed } = await selectFeatures(tree, selection);
   // With no focus, a feature's session is the same whichever others are checked, and so can be reused.
   const asker = await prepareAsk({ runtime: services, tree, models, sources, cache: slot.cache, focus: { text: '' } });
-  const evidence = await Evidence.of(tree, services.secrets.mask);
+  const evidence = await Evidence.of(tree, services.secrets.redact);
 
   services.progress.stage(`Checking ${plural(features.length, 'feature')}`);
   const outcomes = await Promise.all(features.map((feature) => checkFeature(feature, asker, evidence)));

@@ -1,3 +1,5 @@
+import { UserError } from '../../core/errors.ts';
+import { MASK } from '../../core/redact.ts';
 import { inertMessage } from './message.ts';
 import type { Commit, Worktree } from './worktree.ts';
 
@@ -18,6 +20,7 @@ export async function commit(work: Worktree, request: CommitRequest): Promise<Co
   const pathspecs = request.paths?.map((path) => `:(literal)${path}`) ?? [];
   await work.git.text(['add', '--all', '--', ...pathspecs]);
   if ((await work.git.optional(['diff-index', '--cached', '--quiet', 'HEAD', '--'])) !== undefined) return undefined;
+  await refuseMasks(work, ['HEAD']);
   const { name, email } = work.identity;
   const assisted = request.assistedBy ? `Assisted-by: ${request.assistedBy}\n` : '';
   const message = inertMessage(request.message);
@@ -27,6 +30,19 @@ export async function commit(work: Worktree, request: CommitRequest): Promise<Co
   const id = await work.head();
   if (request.fixup) work.fixups.set(id, work.fixups.get(request.fixup) ?? request.fixup);
   return { id, subject: message.split('\n')[0] ?? '' };
+}
+
+/** A script can copy a mask over a secret. Text that only looks like one is known by being in one of `sources`. */
+export async function refuseMasks(work: Worktree, sources: string[]): Promise<void> {
+  const options = ['--cached', '--patch', '--text', '--unified=0', '-G\\[REDACTED:'];
+  const patch = await work.git.text(['diff-index', ...options, 'HEAD', '--']);
+  const added = patch.split('\n').filter((line) => line.startsWith('+'));
+  for (const mask of new Set(added.join('\n').match(MASK))) {
+    if ((await work.objects.optional(['grep', '--quiet', '-F', mask, ...sources, '--'])) !== undefined) continue;
+    throw new UserError(
+      `Nothing was committed: a file has ${mask}, which only stands for a hidden secret. Restore that line with git, or remove it.`,
+    );
+  }
 }
 
 /**

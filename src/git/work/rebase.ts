@@ -1,4 +1,5 @@
 import { GitError } from '../git.ts';
+import { refuseMasks } from './commit.ts';
 import { type Commit, records, type Worktree } from './worktree.ts';
 
 /** A rebase that waits for its conflicts to be resolved in the files. */
@@ -40,6 +41,7 @@ export async function rebase(work: Worktree, onto: string, after?: string): Prom
       async continue(): Promise<Conflict | undefined> {
         if ((await conflict.unresolved()).length > 0) return conflict;
         await work.git.text(['add', '--all']);
+        await refuseMasks(work, ['HEAD', id]);
         await commitResolution(work, id);
         return step(['--continue']);
       },

@@ -20,7 +20,8 @@ export async function readingTools({ work, knowledge, rules, services }: Editor)
 
 export async function editingTools(editor: Editor): Promise<Tool[]> {
   const { root } = editor.work;
-  return [...(await readingTools(editor)), writeTool(root), editTool(root), bashTool(editor.shell)];
+  const { secrets } = editor.services;
+  return [...(await readingTools(editor)), writeTool(root, secrets), editTool(root, secrets), bashTool(editor.shell)];
 }
 
 function skillTool(skills: Page[]): Tool {

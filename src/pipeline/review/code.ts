@@ -6,7 +6,7 @@ import type { Scope } from './scope.ts';
 
 const MAX_QUOTED_FILE_BYTES = 16 * 1024 * 1024;
 
-/** Looks for quotes in the code as the model saw it, with our own credentials masked. */
+/** Looks for quotes in the code as the model saw it, with secrets masked. */
 export function locatorFor(scope: Scope, secrets: Secrets): Locator {
   const limit = pLimit(4);
   return new Locator({
@@ -18,7 +18,7 @@ export function locatorFor(scope: Scope, secrets: Secrets): Locator {
       // A submodule has no blob; this is the line that a patch shows for it.
       if (entry.kind === 'submodule') return [`Subproject commit ${entry.object}`];
       const [bytes] = await limit(() => tree.read([entry]));
-      return splitLines(secrets.mask(new TextDecoder().decode(bytes)));
+      return splitLines(secrets.redact(new TextDecoder().decode(bytes)));
     },
   });
 }

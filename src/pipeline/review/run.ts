@@ -15,6 +15,7 @@ import { anchorReported, mergeAndCheck } from './model-findings.ts';
 import { Outcomes } from './outcomes.ts';
 import type { Plan } from './plan.ts';
 import { findWithRules, RULES_PASS } from './rule-findings.ts';
+import { findCommittedSecrets } from './secret-findings.ts';
 
 /** Runs a plan's passes and the mechanical rules, and checks what they found. */
 export async function runPlan(plan: Plan, runtime: Runtime, { setup }: Models, sessions: Sessions): Promise<Analysis> {
@@ -36,10 +37,11 @@ export async function runPlan(plan: Plan, runtime: Runtime, { setup }: Models, s
   const reported = await anchorReported(answers, checks);
   if (reported.some(needsClaimCheck)) progress.stage('Checking the severe findings');
   const checked = await mergeAndCheck(reported, checks);
+  const leaked = findCommittedSecrets(plan.scope.files, secrets);
   // Rule hits join last: they are facts, which no session may refute.
   const hits = await Promise.all(
-    ruled.drafts.map((draft) =>
-      anchor({ ...draft, code_snippet: secrets.mask(draft.code_snippet ?? '') }, checks.locator),
+    [...ruled.drafts, ...leaked.drafts].map((draft) =>
+      anchor({ ...draft, code_snippet: secrets.redact(draft.code_snippet ?? '') }, checks.locator),
     ),
   );
   const findings = numberFindings(mergeFindings([...checked, ...hits])).map((finding) =>
@@ -57,7 +59,7 @@ export async function runPlan(plan: Plan, runtime: Runtime, { setup }: Models, s
       withModel || files.length === 0 ? summaryOf(plan, answers) : `${plural(ruled.rules, 'mechanical rule')} ran.`,
     engine: setup.engine,
     model: planned.length > 0 ? setup.tiers.main.model : undefined,
-    notices: ruled.notices,
+    notices: [...ruled.notices, ...leaked.notices],
     gates: gatesOf(plan, answers, [...reported, ...hits], checked),
     passes,
     excluded_files: plan.excluded,

@@ -36,6 +36,10 @@ export function isCodeOrConfig(path: string): boolean {
   return [SOURCE, INTERFACE, CONFIGURATION].some((name) => name.test(path));
 }
 
+export function isTest(path: string): boolean {
+  return TEST.test(path);
+}
+
 export function isProductCode({ path }: ChangedFile): boolean {
   return SOURCE.test(path) && !TEST.test(path) && !exclusionByName(path);
 }
