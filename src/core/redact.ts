@@ -93,8 +93,8 @@ export function createFinder(secrets: string[]): Finder {
   const known = secrets
     .map((secret) => secret.trim())
     .filter((secret) => secret.length >= SHORTEST_SECRET)
-    .flatMap((secret) => encodedForms(secret).map((form) => ({ form, secret })))
-    .sort((a, b) => b.form.length - a.form.length);
+    .flatMap(encodedForms)
+    .sort((a, b) => b.length - a.length);
   return (text) => {
     const spans: SecretSpan[][] = [];
     let rest = text;
@@ -104,9 +104,7 @@ export function createFinder(secrets: string[]): Finder {
       // No shape holds a bracket, so what was taken is not found again, and the offsets stay.
       rest = replaceSpans(rest, found, ({ start, end }) => '['.repeat(end - start));
     };
-    for (const { form, secret } of known) {
-      if (rest.includes(form)) take(occurrences(rest, form, findSecret(secret) ?? 'secret'));
-    }
+    for (const form of known) take(occurrences(rest, form));
     take(keyLines(text).filter(({ start, end }) => !rest.slice(start, end).includes('[')));
     for (const [kind, shape] of SHAPES) take(matchesOf(rest, shape, kind));
     return spans.flat().sort((a, b) => a.start - b.start);
@@ -184,10 +182,10 @@ function matchesOf(text: string, shape: RegExp, kind: string): SecretSpan[] {
   });
 }
 
-function occurrences(text: string, form: string, kind: string): SecretSpan[] {
+function occurrences(text: string, form: string): SecretSpan[] {
   const spans: SecretSpan[] = [];
   for (let start = text.indexOf(form); start >= 0; start = text.indexOf(form, start + form.length)) {
-    spans.push({ kind, start, end: start + form.length, origin: start });
+    spans.push({ kind: 'secret', start, end: start + form.length, origin: start });
   }
   return spans;
 }
