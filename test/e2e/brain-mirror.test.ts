@@ -61,6 +61,22 @@ test('a killed --full leaves the old mirror, and two syncs take turns', async ({
   expect(readdirSync(join(world.cacheDir, 'brain/acme'))).toEqual(['shop']);
 });
 
+test('a deleted issue leaves the mirror and its index with the next sync', async ({ world, github }) => {
+  const { repo } = openShop(github);
+  const leak = repo.openIssue({ title: 'Login', body: 'The password is zanzibar7' });
+  await world.run(SYNC);
+  expect((await world.run([...SEARCH, 'zanzibar7'])).stdout).toContain(': 1 hits');
+  repo.openIssue({ title: 'Another, so that the count stays the same' });
+  repo.issues.delete(leak.number);
+
+  const { stdout, stderr } = await world.run(SYNC);
+
+  expect(stdout).toContain('2 in the mirror (1 issues, 1 pull requests)');
+  expect(stderr).toContain('Removed 1 item that');
+  expect((await world.run([...SEARCH, 'zanzibar7'])).stdout).toContain(': 0 hits');
+  expect(existsSync(join(mirrorIn(world), `issues/${leak.number}.md`))).toBe(false);
+});
+
 test('--full does not lose the wiki to an outage', async ({ world, github }) => {
   openShop(github);
   world.write({ 'wiki/Old.md': 'kept' }, mirrorIn(world));

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../../core/errors.ts';
 import { repoFromName, repoName } from '../../core/references.ts';
+import { plural } from '../../core/text.ts';
 import { RemoteError } from '../../git/remote.ts';
 import { WIKI_FOLDER } from '../../knowledge/mirror/layout.ts';
 import { hostedWiki, type MirrorState } from '../../knowledge/mirror/state.ts';
@@ -30,11 +31,16 @@ export interface Sync extends SyncTarget {
 export const PARTS = [itemsPart, historyPart, wikiPart];
 
 async function itemsPart(sync: Sync): Promise<string> {
-  const { state, options } = sync;
-  const request = { since: state.items?.cursor, prune: options.full };
-  const { cursor, listed, fetched, issues, pulls } = await syncItems(sync, request);
-  const changed = fetched > 0 || options.full;
-  state.items = { cursor, changed_at: changed ? new Date().toISOString() : state.items?.changed_at };
+  const { state, options, services } = sync;
+  const { cursor, listed, fetched, removed, issues, pulls, unlisted } = await syncItems(sync, state.items ?? {});
+  const changed = fetched > 0 || removed > 0 || options.full;
+  state.items = {
+    cursor,
+    changed_at: changed ? new Date().toISOString() : state.items?.changed_at,
+    // A shortfall is a deletion during this sync, which the next one must still notice.
+    ...(unlisted > 0 && { unlisted }),
+  };
+  if (removed > 0) services.log.info(`Removed ${plural(removed, 'item')} that GitHub no longer has here.`);
   return `items: ${listed} listed, ${fetched} fetched, ${issues + pulls} in the mirror (${issues} issues, ${pulls} pull requests)`;
 }
 

@@ -12,7 +12,7 @@ export interface MirrorState {
   /** When a sync last finished. */
   synced_at?: string;
   /** `changed_at` also moves when the files change and the cursor does not, as in a rebuild. */
-  items?: { cursor?: string; changed_at?: string };
+  items?: { cursor?: string; changed_at?: string; unlisted?: number };
   wiki?: { repo?: string; commit?: string };
 }
 

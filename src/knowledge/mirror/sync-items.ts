@@ -21,8 +21,11 @@ export interface ItemsSynced {
   cursor: string | undefined;
   listed: number;
   fetched: number;
+  removed: number;
   issues: number;
   pulls: number;
+  /** How many more GitHub counts than it lists, as it may for hidden spam. */
+  unlisted: number;
 }
 
 /** A busy repository never stands still. What the last round misses is newer than the cursor. */
@@ -31,21 +34,36 @@ const MAX_ROUNDS = 3;
 const SETTLED_MS = 60_000;
 
 /**
- * Brings the item files up to date, then looks again for what changed meanwhile. The files themselves say what is
- * done, so an interrupted run loses one batch at most. `prune` removes what GitHub no longer lists.
+ * Brings the item files up to date. A deleted or transferred item is in no listing of changes, and shows only in the
+ * count. When that is off, everything is listed, and only what differs is fetched.
  */
 export async function syncItems(
   target: SyncTarget,
-  { since, prune }: { since: string | undefined; prune: boolean },
+  { cursor, unlisted = 0 }: { cursor?: string; unlisted?: number },
 ): Promise<ItemsSynced> {
+  const since = cursor && Date.parse(cursor) > 0 ? cursor : undefined;
+  const changes = await catchUp(target, since);
+  if (!since || changes.unlisted === unlisted) return changes;
+  const all = await catchUp(target, undefined);
+  return { ...all, fetched: changes.fetched + all.fetched };
+}
+
+/**
+ * Looks again for what changed meanwhile. The files themselves say what is done, so an interrupted run loses one batch
+ * at most. Without `since`, it also removes what GitHub no longer lists.
+ */
+async function catchUp(target: SyncTarget, since: string | undefined): Promise<ItemsSynced> {
   const { github, repo, directory, progress } = target;
   const listed = new Set<string>();
   const fetched = new Set<string>();
-  let cursor = since && Date.parse(since) > 0 ? since : undefined;
+  let cursor = since;
+  let removed = 0;
+  let counted = 0;
   for (let round = 1; round <= MAX_ROUNDS; round++) {
     progress.stage('Listing issues and pull requests');
-    const { items, newest } = await listItems(github, repo, { since: cursor, onPage: progress.advance });
-    if (prune && round === 1) await removeAllBut(directory, items);
+    const { items, newest, total } = await listItems(github, repo, { since: cursor, onPage: progress.advance });
+    counted = total;
+    if (!cursor) removed += await removeAllBut(directory, items);
     const stale = items.filter((item) => !isCurrent(directory, item, round === 1 ? SETTLED_MS : -Infinity));
     const updated = items.filter(({ updatedAt }) => !cursor || Date.parse(updatedAt) > Date.parse(cursor));
     for (const { id } of [...updated, ...stale]) listed.add(id);
@@ -55,7 +73,8 @@ export async function syncItems(
   }
   const issues = (await itemFiles(directory, 'issue')).length;
   const pulls = (await itemFiles(directory, 'pull')).length;
-  return { cursor, listed: listed.size, fetched: fetched.size, issues, pulls };
+  const unlisted = counted - issues - pulls;
+  return { cursor, listed: listed.size, fetched: fetched.size, removed, issues, pulls, unlisted };
 }
 
 function isCurrent(directory: string, item: ListedItem, settledMs: number): boolean {
@@ -78,9 +97,11 @@ async function download({ github, repo, directory, progress }: SyncTarget, stale
   return ids;
 }
 
-async function removeAllBut(directory: string, items: ListedItem[]): Promise<void> {
+/** Resolves to how many it removed. */
+async function removeAllBut(directory: string, items: ListedItem[]): Promise<number> {
   const kept = new Set(items.map(itemFile));
-  for (const file of [...(await itemFiles(directory, 'issue')), ...(await itemFiles(directory, 'pull'))]) {
-    if (!kept.has(file)) await remove(join(directory, file));
-  }
+  const files = [...(await itemFiles(directory, 'issue')), ...(await itemFiles(directory, 'pull'))];
+  const gone = files.filter((file) => !kept.has(file));
+  for (const file of gone) await remove(join(directory, file));
+  return gone.length;
 }

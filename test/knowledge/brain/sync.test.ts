@@ -11,7 +11,7 @@ import { syncItems } from '../../../src/knowledge/mirror/sync-items.ts';
 import { gitSync } from '../../support/git.ts';
 import { graphqlRateLimit, test } from '../../support/world.ts';
 
-const FROM_SCRATCH = { since: undefined, prune: false };
+const FROM_SCRATCH = { cursor: undefined };
 const named = (name) => ({ kind: 'api', where: ({ body }) => body.query.startsWith(`query ${name}`) });
 
 function setUp(world, { issues = 0, files = { 'a.ts': 'one\n' } } = {}) {
@@ -102,7 +102,7 @@ test('a second update within the same second is fetched', async ({ world }) => {
   issue.updatedAt = new Date().toISOString();
   const { cursor } = await syncItems(target, FROM_SCRATCH);
   issue.title = 'Renamed at once';
-  await syncItems(target, { since: cursor });
+  await syncItems(target, { cursor });
   expect((await read('issues/1.md')).title).toBe('Renamed at once');
 });
 
