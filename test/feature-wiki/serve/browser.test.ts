@@ -26,7 +26,7 @@ async function openPage(url) {
   if (!executablePath) throw new Error('PLANWERK_TEST_BROWSER is "required", and chromium is not on PATH.');
   const browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
   onTestFinished(() => browser.close());
-  const page = await browser.newPage({ viewport: { width: 1180, height: 760 } });
+  const page = await (await browser.newContext({ viewport: { width: 1180, height: 760 } })).newPage();
   const errors = [];
   page.on('pageerror', (error) => errors.push(error));
   await page.goto(url);
@@ -43,9 +43,10 @@ inBrowser('browse, search, ask and watch jobs', async ({ world, github, claude }
   world.write(PAGES, storeOf(world));
   const repo = github.createRepo('acme/shop', { files: { 'a.ts': 'one\n' } });
   const server = await serve(world);
-  const { page, errors, heading, shoot } = await openPage(server.url);
+  const { page, errors, heading, shoot } = await openPage(server.link);
   const link = (name) => page.locator('main').getByRole('link', { name });
   await heading('Features');
+  expect(page.url()).toBe(`${server.url}/#/index`);
   await link('Checkout').click();
   await heading('Checkout');
   await shoot('page');
@@ -103,4 +104,49 @@ inBrowser('a deep link survives signing in, and page text stays text', async ({ 
   expect(await page.locator('main :is(script, img, [href])').count()).toBe(0);
   expect(await page.locator('main').textContent()).toContain('<script>');
   await expect(page.addScriptTag({ content: 'window.ran = 1' })).rejects.toThrow('Content Security Policy');
+});
+
+inBrowser('every view asks for the token, and signing in or out holds for all tabs', async ({ world }) => {
+  world.write(PAGES, storeOf(world));
+  const { url } = await serve(world, { env: { CODEBASE_WIKI_TOKEN: TOKEN } });
+  const { page, errors, heading, shoot } = await openPage(url);
+  for (const view of ['ask', 'ask/1', 'jobs', 'digests', 'search?q=stock', 'features/gone', 'index']) {
+    await page.goto('about:blank');
+    await page.goto(`${url}/#/${view}`);
+    await heading('Sign in');
+  }
+  await page.keyboard.type('a-wrong-token\n');
+  await page.getByText('That token is wrong.').waitFor();
+  await shoot('sign-in');
+  const other = await page.context().newPage();
+  const inOther = (name) => other.getByRole('heading', { level: 1, name }).waitFor();
+  await other.goto(`${url}/#/features/refunds`);
+  await inOther('Sign in');
+
+  await page.getByLabel('Access token').fill(TOKEN);
+  await page.getByRole('button', { name: 'Sign in' }).click();
+  await Promise.all([heading('Features'), inOther('Refunds')]);
+  await other.goto(`${url}/#/digests?token=an-old-link`);
+  await inOther('Digests');
+  await shoot('signed-in');
+
+  await page.getByRole('button', { name: 'Sign out' }).click();
+  await Promise.all([heading('Sign in'), inOther('Sign in')]);
+  expect(await page.locator('body').innerText()).not.toMatch(/Refunds|Sign out/);
+  expect(await page.evaluate(() => localStorage.length)).toBe(0);
+  expect(errors).toEqual([]);
+});
+
+inBrowser('a token that stops working while a view is open is asked for again', async ({ world }) => {
+  const first = await serve(world, { env: { CODEBASE_WIKI_TOKEN: TOKEN } });
+  const { page, heading } = await openPage(`${first.url}/#/ask?token=${TOKEN}`);
+  await heading('Ask');
+  first.running.kill('SIGTERM');
+  await first.running.result;
+  await serve(world, { args: ['--port', new URL(first.url).port], env: { CODEBASE_WIKI_TOKEN: `${TOKEN}-2` } });
+
+  await page.keyboard.type('How?\n');
+
+  await heading('Sign in');
+  expect(await page.locator('main').innerText()).not.toContain('Authorization');
 });

@@ -1,8 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { expect, vi } from 'vitest';
 import { httpError, stall, test } from '../../support/world.ts';
 import { featurePage, filesOf, mapper, merge, storeOf } from '../support.ts';
-import { call, closed, HOOK, SECRET, serve, signed, TOKEN } from './support.ts';
+import { call, closed, HOOK, SECRET, serve, signed, TOKEN, tokenFileOf } from './support.ts';
 
 const DIGEST = '/codebase-wiki/v1/dev/schedules/daily-digest';
 const shop = (github) => github.createRepo('acme/shop', { files: { 'a.ts': 'one\n' } });
@@ -52,7 +52,7 @@ test('the API decides what merged, and a rejected key pauses the queue', async (
   const paused = await server.reaches(late.ref, 'paused');
   expect((await server.jobs()).counts).toEqual({ paused: 1, queued: 1 });
   expect((await call(`${server.url}/health`)).json).toEqual({ status: 'paused' });
-  await call(`${server.url}/api/jobs/${paused.id}/retry`, { body: '' });
+  await server.api(`jobs/${paused.id}/retry`, '');
   await server.reaches(next.ref, 'done');
   expect((await server.jobs()).counts).toEqual({ done: 2 });
 });
@@ -73,7 +73,7 @@ test('a spent --max-cost pauses, and a stop mid-job exits 0 and keeps the job', 
 });
 
 test('bad deliveries and other sites are refused', async ({ world }) => {
-  const { url, deliver, jobs } = await serve(world, { env: { CODEBASE_WIKI_REPOS: 'acme/shop' } });
+  const { url, api, deliver, jobs } = await serve(world, { env: { CODEBASE_WIKI_REPOS: 'acme/shop' } });
   const status = async (path, options) => (await call(url + path, options)).status;
   const body = closed(1);
   expect((await deliver(body, signed(`${body} `))).status).toBe(401);
@@ -87,7 +87,7 @@ test('bad deliveries and other sites are refused', async ({ world }) => {
   expect((await deliver(Buffer.alloc(26 << 20), chunked)).status).toBe(413);
   for (const headers of [{ origin: 'http://a.test' }, { 'sec-fetch-site': 'same-site' }, { host: 'a.test' }])
     expect(await status('/api/jobs', { headers })).toBe(403);
-  expect(await status('/api/pages/features/..%2f..%2fx')).toBe(404);
+  expect((await api('pages/features/..%2f..%2fx')).status).toBe(404);
   expect(await status(DIGEST, { body: '' })).toBe(404);
   expect((await jobs()).jobs).toEqual([]);
   const taken = await world.run(['feature-wiki', 'serve', '--port', new URL(url).port]);
@@ -104,6 +104,26 @@ test('the token guards the API, and Host guards an unsigned webhook', async ({ w
   const ping = async (headers) =>
     (await call(url + HOOK, { body: '{}', headers: { 'x-github-event': 'ping', ...headers } })).status;
   expect([await ping(), await ping({ host: 'a.test' }), await ping({ origin: 'null' })]).toEqual([202, 403, 403]);
+});
+
+test('without a configured token the server makes one, which only its user can read', async ({ world }) => {
+  world.write({ 'features/a.md': featurePage('A', 'So.') }, storeOf(world));
+  const first = await serve(world);
+  const status = async (path, body) => (await call(`${first.url}/api/${path}`, { body })).status;
+
+  for (const path of ['pages', 'pages/features/a', 'search?q=so', 'jobs']) expect(await status(path)).toBe(401);
+  expect(await status('ask', '{"question": "How?"}')).toBe(401);
+  expect((await first.api('pages')).json.features).toEqual(['features/a']);
+  expect(statSync(tokenFileOf(world)).mode & 0o077).toBe(0);
+  first.running.kill('SIGTERM');
+  await first.running.result;
+  expect(new URL((await serve(world)).link).hash).toBe(new URL(first.link).hash);
+});
+
+test('a configured token guards the digest trigger too, and is never printed', async ({ world }) => {
+  const { url, running } = await serve(world, { args: ['--dev'], env: { CODEBASE_WIKI_TOKEN: TOKEN } });
+  expect((await call(url + DIGEST, { body: '' })).status).toBe(401);
+  expect(running.stdout + running.stderr).not.toContain(TOKEN);
 });
 
 test('info shows the set-up, and validate names each fault', async ({ world }) => {

@@ -1,12 +1,17 @@
 import { createHmac } from 'node:crypto';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { request } from 'node:http';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { vi } from 'vitest';
+import { storeOf } from '../support.ts';
 
 export const SECRET = 'a-webhook-secret';
 export const TOKEN = 'an-access-token-for-tests';
 export const HOOK = '/webhooks/github';
+
+export const tokenFileOf = (world) => join(storeOf(world), '.local/token');
 
 export const closed = (number, repo = 'acme/shop') =>
   JSON.stringify({ action: 'closed', pull_request: { number, merged: true }, repository: { full_name: repo } });
@@ -30,11 +35,16 @@ export async function serve(world, { args = [], env = {} } = {}) {
     env: { GITHUB_WEBHOOK_SECRET: SECRET, ...env },
   });
   await running.waitFor(/Listening on \S+\n/);
+  if (!env.CODEBASE_WIKI_TOKEN) await running.waitFor(/Sign in at \S+\n/);
   const url = /http\S+/.exec(running.stdout)[0];
-  const jobs = async () => (await call(`${url}/api/jobs`)).json;
+  const token = env.CODEBASE_WIKI_TOKEN ?? readFileSync(tokenFileOf(world), 'utf8').trim();
+  const api = (path, body) => call(`${url}/api/${path}`, { body, headers: { authorization: `Bearer ${token}` } });
+  const jobs = async () => (await api('jobs')).json;
   return {
     running,
     url,
+    api,
+    link: /Sign in at (\S+)/.exec(running.stderr)?.[1],
     jobs,
     deliver: (body, headers = signed(body)) => call(url + HOOK, { body, headers }),
     reaches: (subject, state) =>

@@ -1,7 +1,28 @@
-import { createHash, createHmac, timingSafeEqual } from 'node:crypto';
+import { createHash, createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
 import type { IncomingHttpHeaders } from 'node:http';
+import type { Store } from '../../../knowledge/feature-wiki/store.ts';
+import { ifMissing } from '../../../knowledge/mirror/layout.ts';
+import { replaceFile } from '../../../system/write-file.ts';
 import { HttpError } from './http.ts';
 import { isLoopback } from './settings.ts';
+
+export interface AccessToken {
+  value: string;
+  /** Where it is kept, if the server made it. */
+  file?: string;
+}
+
+/** Loopback is open to every user of a machine, so there is always a token. A kept one holds sign-ins across restarts. */
+export async function accessToken(store: Store, configured: string | undefined): Promise<AccessToken> {
+  if (configured) return { value: configured };
+  const file = await store.local('token');
+  const kept = (await readFile(file, 'utf8').catch(ifMissing))?.trim() ?? '';
+  if (/^[\da-f]{64}$/.test(kept)) return { value: kept, file };
+  const value = randomBytes(32).toString('hex');
+  await replaceFile(file, `${value}\n`, { private: true });
+  return { value, file };
+}
 
 export function signatureOf(body: Buffer | string, secret: string): string {
   return `sha256=${createHmac('sha256', secret).update(body).digest('hex')}`;
@@ -26,9 +47,12 @@ export function requireLoopbackName({ host }: IncomingHttpHeaders, unset: string
   throw new HttpError(403, `Without ${unset}, this server answers only as localhost or a loopback address.`);
 }
 
-export function requireAccess(headers: IncomingHttpHeaders, token: string | undefined): void {
+/** With `local`, a caller on this machine needs no token unless one was configured. */
+export function requireAccess(headers: IncomingHttpHeaders, token: AccessToken, local: boolean): void {
   refuseOtherSites(headers);
-  if (!token) requireLoopbackName(headers, 'CODEBASE_WIKI_TOKEN');
-  else if (!sameSecret(/^Bearer +(.*)/i.exec(headers.authorization ?? '')?.[1] ?? '', token))
-    throw new HttpError(401, 'Send the value of CODEBASE_WIKI_TOKEN as "Authorization: Bearer <token>".');
+  if (token.file) requireLoopbackName(headers, 'CODEBASE_WIKI_TOKEN');
+  if (token.file && local) return;
+  if (sameSecret(/^Bearer +(.*)/i.exec(headers.authorization ?? '')?.[1] ?? '', token.value)) return;
+  const source = token.file ? "the token in the store's .local/token" : 'the value of CODEBASE_WIKI_TOKEN';
+  throw new HttpError(401, `Send ${source} as "Authorization: Bearer <token>".`);
 }

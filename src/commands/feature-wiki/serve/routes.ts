@@ -4,7 +4,7 @@ import { extname, join } from 'node:path';
 import { SessionError } from '../../../claude/errors.ts';
 import { messageOf, UserError } from '../../../core/errors.ts';
 import type { WikiContext } from '../context.ts';
-import { requireAccess } from './access.ts';
+import { type AccessToken, requireAccess } from './access.ts';
 import { Api } from './api.ts';
 import { HttpError, json, type Reply, send } from './http.ts';
 import type { Queue } from './queue.ts';
@@ -23,6 +23,8 @@ interface Route {
   path: string | RegExp;
   /** Needs no access token: it shows nothing of the wiki, or checks its callers itself. */
   open?: boolean;
+  /** Shows nothing and spends nothing, so it needs only a token that was configured. */
+  local?: boolean;
   answer(call: { request: IncomingMessage; query: URLSearchParams; id: string }): Reply | Promise<Reply>;
 }
 
@@ -30,6 +32,7 @@ export function createListener(
   context: WikiContext,
   queue: Queue,
   settings: ServerSettings,
+  token: AccessToken,
   dev: boolean,
 ): RequestListener {
   const api = new Api(context, queue);
@@ -45,18 +48,18 @@ export function createListener(
     { method: 'POST', path: /^\/api\/jobs\/(\d{1,12})\/retry$/, answer: ({ id }) => api.retry(Number(id)) },
     ...webFiles(),
   ];
-  if (dev) routes.push({ method: 'POST', path: DEV_DIGEST_PATH, answer: () => api.startDigest() });
+  if (dev) routes.push({ method: 'POST', path: DEV_DIGEST_PATH, local: true, answer: () => api.startDigest() });
   return async (request, response) =>
-    send(response, await dispatch(routes, request, settings).catch((error: unknown) => refusal(error, context)));
+    send(response, await dispatch(routes, request, token).catch((error: unknown) => refusal(error, context)));
 }
 
-async function dispatch(routes: Route[], request: IncomingMessage, { token }: ServerSettings): Promise<Reply> {
+async function dispatch(routes: Route[], request: IncomingMessage, token: AccessToken): Promise<Reply> {
   const { pathname = '', searchParams: query = new URLSearchParams() } = URL.parse(`http://h${request.url}`) ?? {};
   const route = routes.find(({ path }) => (typeof path === 'string' ? path === pathname : path.test(pathname)));
   if (!route) throw new HttpError(404, `There is no such route. Webhooks go to ${WEBHOOK_PATH}.`);
   if (route.method !== (request.method === 'HEAD' ? 'GET' : request.method))
     throw new HttpError(405, `This route takes ${route.method}.`);
-  if (!route.open) requireAccess(request.headers, token);
+  if (!route.open) requireAccess(request.headers, token, route.local ?? false);
   const id = typeof route.path === 'string' ? '' : (route.path.exec(pathname)?.[1] ?? '');
   return route.answer({ request, query, id });
 }

@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { hasCode, messageOf, UserError } from '../../../core/errors.ts';
 import type { ModelOptions } from '../../../pipeline/models.ts';
 import type { Services } from '../../../pipeline/services.ts';
+import { accessToken } from './access.ts';
 import { serverContext } from './context.ts';
 import { QUEUE_FILE, Queue } from './queue.ts';
 import { createListener } from './routes.ts';
@@ -27,13 +28,16 @@ export async function runServe(services: Services, options: ModelOptions, flags:
   const context = await serverContext(services, options, () => new Date());
   const queue = new Queue(await context.store.local(QUEUE_FILE));
   defer(() => queue.close());
-  const server = createServer(createListener(context, queue, settings, flags.dev));
+  const token = await accessToken(context.store, settings.token);
+  const server = createServer(createListener(context, queue, settings, token, flags.dev));
   const url = await listen(server, flags);
   defer(() => stop(server));
   defer(await scheduleDigests(context, queue));
   await context.models().catch((error: unknown) => log.warn(`${messageOf(error)} Until then, ingests wait.`));
   if (!settings.secret) log.warn('GITHUB_WEBHOOK_SECRET is not set, so deliveries are not checked for a signature.');
   log.info(`The wiki is in ${context.store.directory}. Webhooks go to ${WEBHOOK_PATH}.`);
+  // A fragment is sent to no server, so it is in no access log.
+  if (token.file) log.info(`Sign in at ${url}/#/index?token=${token.value}`);
   services.print(`Listening on ${url}\n`);
   await work(context, queue);
 }

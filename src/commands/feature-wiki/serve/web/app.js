@@ -1,11 +1,14 @@
 import { askView } from './ask.js';
-import { api, element, muted, pageLink, problem } from './common.js';
+import { api, element, pageLink, problem } from './common.js';
 import { jobsView } from './jobs.js';
 import { digestsView, pageView, searchView } from './pages.js';
+import { signIn, signInView } from './sign-in.js';
+import { onTokenChange, storedToken, storeToken } from './token.js';
 
 const SIDEBAR = { features: 200, digests: 7 };
 const main = document.querySelector('main');
 const searchBox = document.querySelector('#search input');
+const signOut = document.querySelector('#sign-out');
 const scrolled = new Map();
 let leaving = new AbortController();
 
@@ -23,20 +26,28 @@ async function show() {
   const { signal } = leaving;
   const [path, query] = location.hash.replace(/^#\/?/, '').split('?');
   const parameters = new URLSearchParams(query);
+  if (parameters.has('token')) return followSignInLink(path, parameters.get('token'));
   searchBox.value = parameters.get('q') ?? '';
   const [nodes, sidebar] = await Promise.all([
     viewOf(path, parameters, signal).catch(errorView),
-    sidebarOf().catch(() => []),
+    sidebarOf().catch((error) => (error.status === 401 ? undefined : [])),
   ]);
   if (signal.aborted) return;
-  main.replaceChildren(...nodes);
-  document.querySelector('aside').replaceChildren(...sidebar);
+  // The sidebar decides, since a view may have nothing to fetch.
+  main.replaceChildren(...(sidebar ? nodes : signInView()));
+  document.querySelector('aside').replaceChildren(...(sidebar ?? []));
+  signOut.hidden = !storedToken();
   document.title = `${main.querySelector('h1')?.textContent ?? path} · Feature wiki`;
   markCurrent(path || 'index');
   (main.querySelector('textarea, [type=password]') ?? main).focus({ preventScroll: true });
   // Each history entry gets a name, so that going back returns to the same place on the page.
   if (!history.state) history.replaceState(Math.random(), '');
   scrollTo(0, scrolled.get(history.state) ?? 0);
+}
+
+function followSignInLink(path, token) {
+  history.replaceState(null, '', `#/${path}`);
+  return signIn(token).catch(show);
 }
 
 async function sidebarOf() {
@@ -56,29 +67,7 @@ function markCurrent(path) {
 }
 
 function errorView(error) {
-  if (error.status === 401) return signInView();
   return [element('h1', {}, error.status === 404 ? 'Not found' : 'That did not work'), problem(error.message)];
-}
-
-function signInView() {
-  const input = element('input', {
-    type: 'password',
-    ariaLabel: 'Access token',
-    required: true,
-    pattern: ' *[!-~]+ *',
-  });
-  const onsubmit = (event) => {
-    event.preventDefault();
-    sessionStorage.setItem('token', input.value.trim());
-    show();
-  };
-  return [
-    element('h1', {}, 'Sign in'),
-    sessionStorage.getItem('token')
-      ? problem('That token is wrong.')
-      : muted("Enter the server's CODEBASE_WIKI_TOKEN."),
-    element('form', { className: 'compose', onsubmit }, input, element('button', {}, 'Sign in')),
-  ];
 }
 
 searchBox.form.addEventListener('submit', (event) => {
@@ -91,6 +80,8 @@ addEventListener('keydown', (event) => {
   searchBox.select();
   searchBox.focus();
 });
+signOut.addEventListener('click', () => storeToken(undefined));
+onTokenChange(show);
 history.scrollRestoration = 'manual';
 addEventListener('scroll', () => scrolled.set(history.state ?? 'new', scrollY));
 addEventListener('hashchange', show);

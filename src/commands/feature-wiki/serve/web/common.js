@@ -1,3 +1,5 @@
+import { storedToken, storeToken } from './token.js';
+
 /** Strings among the children become text. Only HTML that the server rendered is ever given as `innerHTML`. */
 export function element(tag, properties, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
@@ -22,9 +24,8 @@ export function muted(...children) {
   return element('p', { className: 'muted' }, children);
 }
 
-/** A GET, or with a body a POST. */
-export async function api(path, body) {
-  const token = sessionStorage.getItem('token');
+/** A GET, or with a body a POST. A token that the server refuses is forgotten. */
+export async function api(path, body, token = storedToken()) {
   const response = await fetch(`api/${path}`, {
     method: body ? 'POST' : 'GET',
     body: JSON.stringify(body),
@@ -32,6 +33,7 @@ export async function api(path, body) {
   }).catch(() => {
     throw new Error('The server does not answer.');
   });
+  if (response.status === 401 && token && token === storedToken()) storeToken(undefined);
   const value = await response.json().catch(() => ({ error: `The server answered ${response.status}.` }));
   if (!response.ok) throw Object.assign(new Error(value.error), { status: response.status });
   return value;
