@@ -33,9 +33,10 @@ export function isOfKnownVersion({ version }: Partial<Entry<unknown>>): boolean 
 /**
  * Whether what the program concluded in an entry can be relied on. Version 1 has the same shape, but its results could
  * be green without having been checked. Its sessions hold the model's answers alone, so those results are rebuilt free.
+ * A plan gates nothing, and has no sessions to be rebuilt from.
  */
-export function isSound({ version }: Partial<Entry<unknown>>): boolean {
-  return version === VERSION;
+export function isSound({ version, command }: Partial<Entry<unknown>>): boolean {
+  return version === VERSION || (version === 1 && command === 'elaborate');
 }
 
 export function isIntact(entry: Partial<Entry<unknown>>): boolean {

@@ -9,12 +9,19 @@ export type Reading<T> =
       repairable: boolean;
     };
 
+/** JSON has no line that starts with a fence, so a single pair of them holds the answer. */
+function unfenced(text: string): string {
+  const [, inside, , ...more] = text.split(/^[ \t]*```(?:json)?[ \t]*\r?$/im);
+  return inside !== undefined && more.length === 0 ? inside : text;
+}
+
 export function readAnswer<T>(reply: Reply, schema: z.ZodType<T>): Reading<T> {
   if (reply.ending === 'cut-short') return { problem: 'it was cut short', repairable: false };
+  if (reply.ending === 'malformed') return { problem: 'it did not fit the format', repairable: false };
   if (reply.text.trim() === '') return { problem: 'it was empty', repairable: false };
   let value: unknown;
   try {
-    value = JSON.parse(reply.text);
+    value = JSON.parse(unfenced(reply.text));
   } catch {
     return { problem: 'it was not complete JSON', repairable: false };
   }

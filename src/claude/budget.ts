@@ -4,7 +4,7 @@ import { BudgetError } from './errors.ts';
 import type { Meter } from './meter.ts';
 import { costOf, type Price, type Prices, type Tokens } from './prices.ts';
 
-export const MAX_OUTPUT_TOKENS = 64_000;
+export const MAX_OUTPUT_TOKENS = 128_000;
 /** A little under the prompt cache's five minutes. After that, a request pays for all its input again. */
 export const CACHE_LIFE_MS = 4 * 60_000;
 /** Below this a model cannot finish a turn, and the request would be wasted. */
@@ -39,16 +39,17 @@ export class Budget {
     if (this.limit <= 0) return { outputTokens: wantedOutput, release: () => {} };
     const price = requirePrice(this.meter.prices, model);
     const inputCost = costOf(input, price);
+    const outputPrice = costOf({ ...input, output: 1e6 }, price) - inputCost;
     for (;;) {
       const free = this.limit - (this.meter.spent ?? this.limit) - sum(this.#held, ({ usd }) => usd) - inputCost;
-      const affordable = free < 0 ? 0 : Math.floor((free * 1e6) / (price.output || Number.MIN_VALUE));
+      const affordable = free < 0 ? 0 : Math.floor((free * 1e6) / (outputPrice || Number.MIN_VALUE));
       const outputTokens = Math.min(wantedOutput, affordable);
       if (outputTokens < wantedOutput && this.#held.size > 0) {
         await Promise.race([...this.#held].map(({ released }) => released));
         continue;
       }
       if (outputTokens < MIN_OUTPUT_TOKENS) throw this.exhausted();
-      return { outputTokens, release: this.#hold(inputCost + costOf({ output: outputTokens }, price)) };
+      return { outputTokens, release: this.#hold(costOf({ ...input, output: outputTokens }, price)) };
     }
   }
 

@@ -41,6 +41,11 @@ export function anthropicCredential(env: NodeJS.ProcessEnv): { variable: string;
   return variable ? { variable, value: env[variable]?.trim() ?? '' } : undefined;
 }
 
+/** Gateways often give their address with the `/v1` that the SDK and Claude Code add themselves. */
+export function baseUrlOf(env: NodeJS.ProcessEnv): string | undefined {
+  return env.ANTHROPIC_BASE_URL?.trim().replace(/\/v1\/?$/, '') || undefined;
+}
+
 export async function findClaudeCode(env: NodeJS.ProcessEnv): Promise<string | undefined> {
   const { default: which } = await import('which');
   return (await which('claude', { path: env.PATH, nothrow: true })) ?? undefined;

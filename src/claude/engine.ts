@@ -33,12 +33,17 @@ export interface ConversationSpec {
   /** The model has begun a reply, so the request is in the prompt cache. */
   onAnswering(): void;
   onText(delta: string): void;
-  onUsage(tokens: Tokens): void;
+  /** `model` is the one that is paid. */
+  onUsage(tokens: Tokens, model: string): void;
 }
 
 /** A session that loops must still end. */
 export function turnLimit({ editing }: Pick<ConversationSpec, 'editing'>): number {
   return editing ? 2000 : 200;
+}
+
+export function refusalReason(details: { category?: string | null; explanation?: string | null } | undefined): string {
+  return [details?.category, details?.explanation].filter(Boolean).join(': ');
 }
 
 export interface Conversation {
@@ -53,5 +58,8 @@ export interface Conversation {
 export interface Reply {
   /** Should be JSON in the spec's schema; may be anything, or empty. */
   text: string;
-  ending: 'complete' | 'cut-short' | 'refused';
+  ending: 'complete' | 'cut-short' | 'malformed' | 'refused';
+  /** Why it was refused, as far as Anthropic says. */
+  reason?: string;
+  model: string;
 }

@@ -8,6 +8,8 @@ type PassUsage = Usage['passes'][number];
 /** Adds up what a run's sessions use, by pass. */
 export class Meter {
   readonly #passes = new Map<string, PassUsage>();
+  /** By the model that was asked: those that answered. */
+  readonly #answering = new Map<string, Set<string>>();
 
   constructor(
     readonly prices: Prices,
@@ -33,6 +35,16 @@ export class Meter {
     row.cache_creation_input_tokens += tokens.cacheWrite;
     row.est_cost_usd = price && row.est_cost_usd !== null ? row.est_cost_usd + costOf(tokens, price) : null;
     this.onSpent(this.spent);
+  }
+
+  /** Another model may answer than was asked: after a refusal, or by a pin of Claude Code's. */
+  answered(asked: string, model: string): void {
+    this.#answering.set(asked, (this.#answering.get(asked) ?? new Set<string>()).add(model));
+  }
+
+  /** The name to sign with. */
+  whoAnswered(asked: string): string {
+    return [...(this.#answering.get(asked) ?? [asked])].sort().join(' and ');
   }
 
   /** Null once a model without a price has been used. */

@@ -3,7 +3,7 @@ import { messageOf } from '../core/errors.ts';
 import type { Log, Progress } from '../core/log.ts';
 import type { Secrets } from '../core/secrets.ts';
 import { fill } from '../core/template.ts';
-import { formatDuration } from '../core/text.ts';
+import { formatDuration, oneLine, truncate } from '../core/text.ts';
 import { readAnswer } from './answer.ts';
 import type { Conversation, Engine, Reply } from './engine.ts';
 import { SessionError } from './errors.ts';
@@ -29,6 +29,7 @@ export interface SessionSpec<T> {
   /** For each `ask`, in place of `--claude-timeout`. */
   timeoutMs?: number;
   onAnswering?(): void;
+  onReply?(reply: Reply): void;
   onToolResult?(name: string, input: unknown, result: ToolResult): void;
 }
 
@@ -69,7 +70,7 @@ export class Session<T> {
       callTool: (name, input) => this.#callTool(name, input),
       onAnswering: () => spec.onAnswering?.(),
       onText: (delta) => this.#show(delta),
-      onUsage: (tokens) => context.meter.record(pass, tier.model, tokens),
+      onUsage: (tokens, model) => context.meter.record(pass, model, tokens),
     });
     context.meter.sessionStarted(pass);
   }
@@ -106,8 +107,12 @@ export class Session<T> {
     let blocks = input;
     for (let replies = 1; ; replies++) {
       const reply = await this.#send(blocks, signal);
-      if (reply.ending === 'refused')
-        throw new SessionError('the model declined to answer; try another --claude-model');
+      if (reply.ending === 'refused') {
+        const reason = reply.reason ? ` (${truncate(oneLine(reply.reason), 300)})` : '';
+        throw new SessionError(`the model declined to answer${reason}; try another --claude-model`);
+      }
+      this.context.meter.answered(this.spec.tier.model, reply.model);
+      this.spec.onReply?.(reply);
       const reading = readAnswer(reply, schema);
       if ('answer' in reading) return reading.answer;
       if (replies === MAX_REPLIES) {

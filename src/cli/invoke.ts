@@ -1,3 +1,4 @@
+import { notBelowList } from '../claude/prices.ts';
 import { messageOf, UserError } from '../core/errors.ts';
 import { Secrets } from '../core/secrets.ts';
 import { defuseCommands } from '../core/text.ts';
@@ -107,7 +108,7 @@ function callOf(invocation: Invocation, services: Services): Call<Flags> {
         services.log.warn(`${unread} is not read from a subdirectory. Run from the folder that holds .planwerk.`);
       const values = resolve(config);
       warnOnce(idleWikiWarnings(invocation, values));
-      return { ...values, prices: config.prices };
+      return { ...values, prices: early.maxCost > 0 ? notBelowList(config.prices) : config.prices };
     },
   };
 }

@@ -48,6 +48,7 @@ export function parseCommandLine(
   const commandLine = new Map<string, string[]>();
   const usages = new Map<Command, string>();
   let invocation: Invocation | undefined;
+  let untrusted = false;
   const program = new Command('planwerk-agent')
     .description(
       'Reviews code with Claude, using what your team has written down in its GitHub Wiki.\nWith no command, it reviews: planwerk-agent --wiki owner/repo#123',
@@ -58,7 +59,7 @@ export function parseCommandLine(
     .configureOutput({
       writeOut: (text) => streams.stdout.write(text),
       writeErr: (text) => streams.stderr.write(text),
-      outputError: (text, write) => write(defuseCommands(text)),
+      outputError: (text, write) => write(untrusted ? withoutEcho(text) : defuseCommands(text)),
     });
   addFlags(program, GLOBAL_FLAGS, commandLine);
 
@@ -74,7 +75,7 @@ export function parseCommandLine(
     addFlags(command, spec.flags ?? {}, commandLine);
     for (const subcommand of spec.subcommands ?? []) add(command, subcommand, names);
     if (!spec.run) return;
-    if (spec.untrustedArguments) command.configureOutput({ outputError: (text, write) => write(withoutEcho(text)) });
+    untrusted ||= spec.untrustedArguments === true;
     if (spec.anyFlags) command.allowUnknownOption();
     // The default command says better than commander what is wrong with a mistyped command name.
     command.allowExcessArguments(isDefault).action(() => {

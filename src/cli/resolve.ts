@@ -58,9 +58,12 @@ export function winning(
 
   const key = configKey(setting, command);
   const configured = key === undefined ? undefined : config.get(key);
-  if (key && configured && !(given && setting.kind.list)) return { source: 'config', name: key, texts: configured };
-
   const exported = setting.env && env[setting.env];
+  const limitOf = (texts: string[]): number => Number(setting.kind.parse(texts, false)) || Infinity;
+  const loosens = setting.limit && configured && exported && limitOf(configured) >= limitOf([exported]);
+  if (key && configured && !loosens && !(given && setting.kind.list))
+    return { source: 'config', name: key, texts: configured };
+
   // A switch's variable with any other value counts as unset, as it does in the Go tool.
   if (setting.env && exported && (setting.kind !== boolean || boolean.parse([exported], false) !== undefined)) {
     return { source: 'env', name: setting.env, texts: split(setting, [exported]) };

@@ -9,6 +9,8 @@ export interface Setting<T> {
   /** Dotted keys. One under a command's name, such as `audit.format`, applies to that command alone. */
   config?: string[];
   hidden?: boolean;
+  /** A limit, where 0 is none. The config file may tighten the environment's, and never loosen it. */
+  limit?: boolean;
   kind: Kind<T>;
   /** Written as a user would write it. Without one, the kind's `unset` applies. */
   default?: string;

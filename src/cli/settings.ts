@@ -121,6 +121,7 @@ export const SETTINGS = {
     flag: '--max-cost <usd>',
     help: 'stop spending at this amount; 0 is no limit',
     kind: dollars,
+    limit: true,
     env: 'PLANWERK_MAX_COST',
     config: ['claude.max-cost'],
   },
@@ -146,7 +147,7 @@ export const SETTINGS = {
   }),
   remotePatternsTtl: {
     flag: '--remote-patterns-ttl <duration>',
-    help: 'how long a remote pattern source is used unchecked; 0 is for ever',
+    help: 'how long a remote pattern source is used unchecked; 0 is for ever; --fail-on and --no-cache always check',
     kind: duration,
     default: '24h',
     env: 'PLANWERK_REMOTE_PATTERNS_TTL',

@@ -16,8 +16,8 @@ export interface ChangedFile {
   path: string;
   previousPath?: string;
   status: 'added' | 'modified' | 'deleted' | 'renamed';
-  /** Only `text`, `symlink` and `submodule` have hunks. */
-  content: 'text' | 'symlink' | 'submodule' | 'binary' | 'oversized';
+  /** Only `text`, `symlink` and `submodule` have hunks. `garbled` is code that cannot be read as text. */
+  content: 'text' | 'symlink' | 'submodule' | 'binary' | 'garbled' | 'oversized';
   modeChange?: { from: string; to: string };
   hunks: Hunk[];
   /** The hunks show only the start of a deleted file. */

@@ -15,3 +15,7 @@ export function sum<T>(items: Iterable<T>, amountOf: (item: T) => number): numbe
   for (const item of items) total += amountOf(item);
   return total;
 }
+
+export function inBatches<T>(items: T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
+}

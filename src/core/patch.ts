@@ -1,4 +1,4 @@
-import type { ChangedFile, DiffLine } from './change.ts';
+import type { ChangedFile, DiffLine, Hunk } from './change.ts';
 
 /** A changed file as the model reads it: each line has a sign, its number, and the exact code after a bar. */
 export function renderPatch(file: ChangedFile): string {
@@ -23,6 +23,11 @@ const SIGNS = { added: '+', removed: '-', context: ' ' };
 
 function renderLine(line: DiffLine): string {
   return `${SIGNS[line.kind]}${line.headLine ?? line.baseLine}|${line.text}`;
+}
+
+/** A whole file as added lines. */
+export function wholeHunk(text: string): Hunk {
+  return { lines: splitLines(text).map((line, index) => ({ kind: 'added', text: line, headLine: index + 1 })) };
 }
 
 /** A text file's lines, without their endings. */

@@ -32,7 +32,10 @@ export function repoFromName(text: string): RepoRef | undefined {
 /** The repository that a git remote names, over HTTP or SSH, if it is on this server. */
 export function repoFromRemote(remote: string, serverUrl: string): RepoRef | undefined {
   const url = URL.parse(remote.includes('://') ? remote : `ssh://${remote.replace(':', '/')}`);
-  return url?.hostname === new URL(serverUrl).hostname ? repoFromName(url.pathname.slice(1)) : undefined;
+  const server = new URL(serverUrl).hostname;
+  // GitHub serves SSH on port 443 under `ssh.`.
+  const onServer = [server, `ssh.${server}`, `www.${server}`].includes(url?.hostname.toLowerCase() ?? '');
+  return url && onServer ? repoFromName(url.pathname.replace(/^\/+/, '')) : undefined;
 }
 
 export function parseRepoRef(input: string, serverUrl: string): RepoRef {

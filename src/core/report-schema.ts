@@ -127,7 +127,7 @@ export const backtestSchema = z.object({
   flagged_lines: count,
   changed_later: count.describe('Flagged lines that a later commit edited or deleted'),
   skipped_commits: count.describe('Too large to read'),
-  skipped_files: count.describe('Versions of files that are minified, or too large to parse'),
+  skipped_files: count.describe('Versions of files that are too large to parse'),
   shallow: z.boolean().describe('A shallow clone had fewer commits than were asked for'),
   stopped: z.enum(['time', 'hits']).optional().describe('Why the newest commits were not replayed'),
   hits: z

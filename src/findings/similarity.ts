@@ -1,3 +1,4 @@
+import { once } from '../core/once.ts';
 import type { Finding } from '../core/report.ts';
 
 const FILLER = new Set(
@@ -5,8 +6,14 @@ const FILLER = new Set(
     ' ',
   ),
 );
+const FILLER_SIGNS = '的 了 是 在 被 中 就 和 与 或 为 者 会 时 将 把 也 都 这 那 该 可以 通过 没有 导致 如果'.split(
+  ' ',
+);
 /** Share of the shorter description's words that the other must have too. */
 const SAME_DEFECT = 0.4;
+
+/** Finds the words of scripts that put no space between them. */
+const segmenter = once(() => new Intl.Segmenter('en', { granularity: 'word' }));
 
 type Described = Pick<Finding, 'title' | 'problem' | 'pattern'>;
 
@@ -25,7 +32,15 @@ export function overlap(a: Finding, b: Finding): boolean {
 }
 
 function wordsOf({ title, problem }: Described): Set<string> {
-  const words = `${title} ${problem}`.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu) ?? [];
-  // The first five letters stand in for a stem: "injected" meets "injection".
-  return new Set(words.filter((word) => !FILLER.has(word)).map((word) => word.slice(0, 5)));
+  const runs = `${title} ${problem}`.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+  const words = runs.flatMap((run) =>
+    /\P{ASCII}/u.test(run) ? Array.from(segmenter().segment(run), ({ segment }) => segment) : run,
+  );
+  return new Set(words.flatMap(stemOf));
+}
+
+/** The first letters stand in for a stem: "injected" meets "injection". A short word is filler. */
+function stemOf(word: string): string[] {
+  if (/^[\p{sc=Han}\p{sc=Hangul}]/u.test(word)) return FILLER_SIGNS.includes(word) ? [] : [word.slice(0, 2)];
+  return word.length < 3 || FILLER.has(word) ? [] : [word.slice(0, 5)];
 }

@@ -14,6 +14,11 @@ export function hasFailedPass({ passes }: Pick<Analysis, 'passes'>): boolean {
   return passes.some((pass) => pass.status === 'failed');
 }
 
+/** What was lacking may be back on the next run, which then replays the sessions and does the rest. */
+export function isWorthKeeping(analysis: Analysis): boolean {
+  return !hasFailedPass(analysis) && !analysis.unchecked?.length;
+}
+
 /** The way for any stage to keep a run from being green. The same entry twice is listed once. */
 export function withUnchecked(analysis: Analysis, more: Unchecked[] = []): Analysis {
   if (more.length === 0) return analysis;

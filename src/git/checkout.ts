@@ -80,12 +80,6 @@ export class Checkout {
     return (await this.git.optional(['merge-base', '--is-ancestor', commit, 'HEAD'])) !== undefined;
   }
 
-  /** Each remote's URL, by name. */
-  async remotes(): Promise<Map<string, string>> {
-    const output = (await this.git.optional(['config', '--get-regexp', '^remote\\..*\\.url$'])) ?? '';
-    return new Map([...output.matchAll(/^remote\.(.+)\.url (.+)$/gm)].map(([, name = '', url = '']) => [name, url]));
-  }
-
   /** Whether anything at or below `path` is uncommitted or untracked; `ignored` counts ignored files too. */
   async isDirty(path = '', { ignored = false } = {}): Promise<boolean> {
     const options = ['--porcelain', '--untracked-files=normal', ...(ignored ? ['--ignored'] : [])];
@@ -148,7 +142,10 @@ export class Checkout {
 
 /** `git add --all`, which alone would fail on a file outside a sparse checkout or a nested repository with no commit. */
 async function addEverything(git: Git): Promise<void> {
-  const { exitCode, stderr } = await git.run(['add', '--all', '--sparse', '--ignore-errors']);
+  const add = ['add', '--all', '--ignore-errors'];
+  const first = await git.run([...add, '--sparse']);
+  // Before 2.34 git has no such option, and needs none. 129 is its code for wrong usage.
+  const { exitCode, stderr } = first.exitCode === 129 ? await git.run(add) : first;
   const errors = stderr.split('\n').filter((line) => /^(error|fatal): /.test(line));
   const harmless = errors.length > 0 && errors.every((line) => NESTED_WITHOUT_COMMIT.test(line));
   if (exitCode !== 0 && !harmless) throw new GitError('add', stderr);

@@ -27,7 +27,7 @@ const COMPLAINTS = [
   'bad (tree )?object (HEAD|refs/)|your current branch appears to be broken',
   'pack has \\d+ unresolved delta|.*possible repository corruption',
   '(.*: )?index file (corrupt|smaller than expected)|(unexpected|unterminated) line in .*packed-refs',
-  'not a git repository: |bad config line',
+  'not a git repository: |bad config line|(bad \\w+ config|missing) value .*for .core\\.|Expected git repo version',
 ];
 const COMPLAINT = new RegExp(`^(?:remote: )?(?:error|fatal): ((?:${COMPLAINTS.join('|')}).*)`, 'im');
 

@@ -1,6 +1,9 @@
 import { parsePatch, type StructuredPatchHunk } from 'diff';
+import pLimit from 'p-limit';
 import type { ChangedFile, DiffLine, Hunk } from '../core/change.ts';
 import { UserError } from '../core/errors.ts';
+import { isText, isUnreadableCode, SNIFFED_BYTES } from '../core/file-kinds.ts';
+import { wholeHunk } from '../core/patch.ts';
 import { type Git, GitError } from './git.ts';
 
 export const MAX_CHANGED_FILES = 20_000;
@@ -45,7 +48,7 @@ export async function readChange(repository: Git, base: string, head: string, co
     next += count;
     return changedFile(entry, sections.slice(next - count, next));
   });
-  await markOversized(git, entries, files);
+  await lookIntoBinaries(git, entries, files, context);
   return files;
 }
 
@@ -97,19 +100,24 @@ function numberLines(hunk: StructuredPatchHunk): Hunk {
   return { lines };
 }
 
-const SNIFFED_BYTES = 8000;
-
-/** Git calls a file binary when it is merely large. Large text must not pass as having nothing to read. */
-async function markOversized(git: Git, entries: RawEntry[], files: ChangedFile[]): Promise<void> {
+/** Git calls a file binary when it is merely large, has a NUL byte, or has a `-diff` attribute on this machine. */
+async function lookIntoBinaries(git: Git, entries: RawEntry[], files: ChangedFile[], context: number): Promise<void> {
   const suspects = files.flatMap((file, index) =>
     file.content === 'binary' && file.status !== 'deleted' ? [{ file, objects: entries[index]?.objects ?? [] }] : [],
   );
   if (suspects.length === 0) return;
   const input = `${suspects.flatMap(({ objects }) => objects).join('\n')}\n`;
   const sizes = (await git.text(['cat-file', '--batch-check=%(objectsize)'], { input })).split('\n').map(Number);
-  for (const [index, { file, objects }] of suspects.entries()) {
-    if (!sizes.slice(index * 2, index * 2 + 2).some((size) => size > MAX_FILE_BYTES)) continue;
-    const { stdout } = await git.run(['cat-file', 'blob', objects[1] ?? ''], { maxBytes: SNIFFED_BYTES });
-    if (!stdout.includes(0)) file.content = 'oversized';
-  }
+  await pLimit(4).map(suspects, async ({ file, objects: [before = '', after = ''] }, index) => {
+    const { stdout: start } = await git.run(['cat-file', 'blob', after], { maxBytes: SNIFFED_BYTES });
+    if (!isText(start)) file.content = isUnreadableCode(file.path, start) ? 'garbled' : 'binary';
+    else if (sizes.slice(index * 2, index * 2 + 2).some((size) => size > MAX_FILE_BYTES)) file.content = 'oversized';
+    else Object.assign(file, { content: 'text', hunks: await compareAsText(git, before, after, context) });
+  });
+}
+
+async function compareAsText(git: Git, before: string, after: string, context: number): Promise<Hunk[]> {
+  if (/^0+$/.test(before)) return [wholeHunk((await git.bytes(['cat-file', 'blob', after])).toString())];
+  const options = ['--text', '--no-color', '--no-ext-diff', '--no-textconv', `-U${context}`];
+  return hunksOf((await git.bytes(['diff', ...options, before, after])).toString());
 }

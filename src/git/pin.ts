@@ -9,6 +9,8 @@ export interface Pin {
   tree(): Promise<Tree>;
   /** Set when the remote was unreachable and this is the last copy. */
   staleBecause?: string;
+  /** The remote has named a newer commit than this copy, and then failed to send it. */
+  outdated?: boolean;
 }
 
 /**
@@ -19,9 +21,11 @@ export async function pin(clone: Clone, ref: string | undefined, ttlMs?: number)
   const last = await clone.lastCopy(ref);
   const kept = last && { commit: last.commit, tree: once(() => clone.tree(last.commit)) };
   if (last && ttlMs !== undefined && (ttlMs <= 0 || Date.now() - last.at.getTime() < ttlMs)) return kept;
+  let outdated = false;
   try {
     const commit = await clone.resolve(ref);
     if (commit === undefined) return undefined;
+    outdated = commit !== last?.commit;
     if (commit === last?.commit && ttlMs === undefined) return kept;
     const tree = once(async () => {
       const fetched = await clone.tree(commit);
@@ -33,7 +37,7 @@ export async function pin(clone: Clone, ref: string | undefined, ttlMs?: number)
     return { commit, tree };
   } catch (error) {
     if (!(error instanceof RemoteError) || !kept) throw error;
-    if (error.fault === 'unreachable') return { ...kept, staleBecause: error.message };
+    if (error.fault === 'unreachable') return { ...kept, staleBecause: error.message, outdated };
     // Access was withdrawn: a later outage must not bring the copy back.
     await clone.forgetCopy(ref);
     throw error;

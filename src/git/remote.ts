@@ -19,6 +19,8 @@ export class RemoteError extends UserError {
   constructor(
     readonly fault: RemoteFault,
     message: string,
+    /** A 403, which unlike a request to sign in says that there is something to keep from us. */
+    readonly forbidden = false,
   ) {
     super(message);
   }
@@ -55,7 +57,7 @@ export function remoteError(remote: Remote, stderr: string): RemoteError {
   }
   if (/Authentication failed|could not read (Username|Password)|error: 40[13]|HTTP 40[13]/.test(stderr)) {
     const cause = remote.credentials ? 'refused the credentials' : 'was not found, or needs credentials';
-    return new RemoteError('denied', `${remote.label} ${cause}`);
+    return new RemoteError('denied', `${remote.label} ${cause}`, /(error:|HTTP) 403/.test(stderr));
   }
   const reason = /^(?:fatal|error): (?:unable to access '.*?': )?(.*)/m.exec(stderr)?.[1] ?? stderr.trim();
   return new RemoteError('unreachable', `${remote.label} could not be fetched (${reason})`);

@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Octokit } from '@octokit/core';
 import { paginateRest } from '@octokit/plugin-paginate-rest';
 import type { Log } from '../core/log.ts';
+import { backOff, retry } from '../core/retry.ts';
 import { formatDuration } from '../core/text.ts';
 import { httpFetch } from '../system/http.ts';
 import { timeLimited } from '../system/time-limit.ts';
@@ -69,25 +69,22 @@ export class GitHub {
     return this.#send(purpose, call, false);
   }
 
-  async #send<T>(purpose: Purpose, call: (api: Api) => Promise<T>, repeatable: boolean): Promise<T> {
+  #send<T>(purpose: Purpose, call: (api: Api) => Promise<T>, repeatable: boolean): Promise<T> {
     const { token, log, signal } = this.options;
-    for (let attempt = 1; ; attempt++) {
-      try {
-        return await call(this.#api);
-      } catch (error) {
-        signal.throwIfAborted();
-        const wait = rateLimitWaitMs(error, attempt, Date.now());
-        if (wait === undefined) {
-          const failure = explain(error, purpose, token);
-          if (!repeatable || !failure.outcomeUnknown || attempt === MAX_ATTEMPTS) throw failure;
-        } else if (attempt === MAX_ATTEMPTS || wait > MAX_WAIT_MS) {
-          const fix = `Try again in ${formatDuration(wait)}${token ? '' : `, or ${HOW_TO_SIGN_IN} for a higher limit`}.`;
-          throw new GitHubError(`Could not ${purpose.action}: GitHub's rate limit is used up. ${fix}`, 429, true);
-        } else {
-          log.warn(`GitHub's rate limit was reached. Waiting ${formatDuration(wait)} to ${purpose.action}.`);
-        }
-        await sleep(wait ?? 250 * 2 ** (attempt - 1), undefined, { signal });
+    const waitAfter = (error: unknown, failures: number): number => {
+      const wait = rateLimitWaitMs(error, failures, Date.now());
+      if (wait === undefined) {
+        const failure = explain(error, purpose, token);
+        if (!repeatable || !failure.outcomeUnknown || failures === MAX_ATTEMPTS) throw failure;
+        return backOff(failures, 250);
       }
-    }
+      if (failures === MAX_ATTEMPTS || wait > MAX_WAIT_MS) {
+        const fix = `Try again in ${formatDuration(wait)}${token ? '' : `, or ${HOW_TO_SIGN_IN} for a higher limit`}.`;
+        throw new GitHubError(`Could not ${purpose.action}: GitHub's rate limit is used up. ${fix}`, 429, true);
+      }
+      log.warn(`GitHub's rate limit was reached. Waiting ${formatDuration(wait)} to ${purpose.action}.`);
+      return wait;
+    };
+    return retry(() => call(this.#api), { signal, waitAfter });
   }
 }

@@ -1,15 +1,7 @@
 import { type RepoRef, repoName } from '../core/references.ts';
 import type { GitHub } from './client.ts';
-import { pathOf } from './comments.ts';
-import {
-  allNodes,
-  COMMENT_FIELDS,
-  type Comment,
-  type CommentNode,
-  commentOf,
-  PAGE_INFO,
-  type Page,
-} from './conversation.ts';
+import { COMMENT_FIELDS, type Comment, type CommentNode, commentOf, pathOf } from './comments.ts';
+import { allNodes, eachNode, PAGE_INFO, type Page } from './paging.ts';
 
 export interface FeedbackThread {
   path: string;
@@ -93,28 +85,26 @@ export async function* readFeedback(
       .repository;
   // One that is updated during the run shifts the others, which then come twice.
   const seen = new Set<number>();
-  for (let after: string | null = null; seen.size < limit; ) {
+  const pulls = eachNode(async (after) => {
     const first = Math.min(PULLS_PER_REQUEST, limit - seen.size);
-    const { pullRequests }: { pullRequests: Page<PullNode> } = await ask(PULLS, { first, after });
-    for (const { number, state, updatedAt, headRefOid, comments, reviewThreads } of pullRequests.nodes) {
-      if (since !== undefined && updatedAt < since) return;
-      if (seen.has(number)) continue;
-      seen.add(number);
-      const threads = await allNodes(
-        reviewThreads,
-        async (after) =>
-          (await ask<{ pullRequest: PullNode }>(MORE_THREADS, { number, after })).pullRequest.reviewThreads,
-      );
-      yield {
-        number,
-        open: state === 'OPEN',
-        headSha: headRefOid,
-        comments: comments.nodes.map(commentOf),
-        threads: threads.flatMap(threadOf),
-      };
-    }
-    if (!pullRequests.pageInfo.hasNextPage) return;
-    after = pullRequests.pageInfo.endCursor;
+    return first > 0 ? (await ask<{ pullRequests: Page<PullNode> }>(PULLS, { first, after })).pullRequests : undefined;
+  });
+  for await (const { number, state, updatedAt, headRefOid, comments, reviewThreads } of pulls) {
+    if (since !== undefined && updatedAt < since) return;
+    if (seen.has(number)) continue;
+    seen.add(number);
+    const threads = await allNodes(
+      async (after) =>
+        (await ask<{ pullRequest: PullNode }>(MORE_THREADS, { number, after })).pullRequest.reviewThreads,
+      reviewThreads,
+    );
+    yield {
+      number,
+      open: state === 'OPEN',
+      headSha: headRefOid,
+      comments: comments.nodes.map(commentOf),
+      threads: threads.flatMap(threadOf),
+    };
   }
 }
 

@@ -1,7 +1,7 @@
 import { type ItemRef, itemName } from '../core/references.ts';
 import type { GitHub } from './client.ts';
 import { issuePath } from './issue.ts';
-import { writeOnce } from './issue-write.ts';
+import { writeOnce } from './write-once.ts';
 
 /** Someone whose words an issue holds. */
 export interface Hand {

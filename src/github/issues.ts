@@ -12,6 +12,7 @@ export interface ListedItem {
   number: number;
   title: string;
   isPull: boolean;
+  open: boolean;
   updatedAt: string;
 }
 
@@ -25,10 +26,11 @@ export function listUpdatedItems(github: GitHub, repo: RepoRef, since: Date | un
   const query = { ...NEWEST_FIRST, sort: 'updated', since: since?.toISOString().replace(/\.\d+/, '') } as const;
   return github.read(listing(repo), (api) =>
     api.paginate(LIST_ROUTE, { ...pathOf(repo), ...query }, ({ data }) =>
-      data.map(({ number, title, pull_request, updated_at }) => ({
+      data.map(({ number, title, state, pull_request, updated_at }) => ({
         number,
         title,
         isPull: Boolean(pull_request),
+        open: state === 'open',
         updatedAt: updated_at,
       })),
     ),

@@ -2,7 +2,7 @@ import { type ItemRef, itemName } from '../core/references.ts';
 import type { GitHub } from './client.ts';
 import { pathOf } from './comments.ts';
 import type { Purpose } from './errors.ts';
-import { writeOnce } from './issue-write.ts';
+import { writeOnce } from './write-once.ts';
 
 export type MergeMethod = 'rebase' | 'squash' | 'merge';
 

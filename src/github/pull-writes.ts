@@ -2,7 +2,7 @@ import { type ItemRef, type RepoRef, repoName } from '../core/references.ts';
 import type { GitHub } from './client.ts';
 import { pathOf } from './comments.ts';
 import { GitHubError } from './errors.ts';
-import { findOpenPullRequest } from './pulls.ts';
+import { listOpenPullRequests } from './pulls.ts';
 
 export interface NewPullRequest {
   /** A branch of the same repository. */
@@ -54,7 +54,7 @@ export async function createPullRequest(github: GitHub, repo: RepoRef, pull: New
     return { repo, number: data.number };
   } catch (error) {
     if (!(error instanceof GitHubError) || !(error.outcomeUnknown || error.status === 422)) throw error;
-    const open = await findOpenPullRequest(github, repo, `${repo.owner}:${pull.head}`);
+    const [open] = await listOpenPullRequests(github, repo, `${repo.owner}:${pull.head}`);
     if (open) return open;
     throw error;
   }

@@ -41,10 +41,24 @@ export async function getPullRequest(github: GitHub, ref: ItemRef): Promise<Pull
   };
 }
 
-/** The open pull request from `owner:branch`. */
-export async function findOpenPullRequest(github: GitHub, repo: RepoRef, head: string): Promise<ItemRef | undefined> {
+export interface OpenPull extends ItemRef {
+  headSha: string;
+  headBranch: string;
+  fromFork: boolean;
+  fromDefaultBranch: boolean;
+}
+
+/** The open pull requests from `owner:branch`, one for each base. */
+export async function listOpenPullRequests(github: GitHub, repo: RepoRef, head: string): Promise<OpenPull[]> {
   const { data } = await github.read({ action: `list the pull requests of ${repoName(repo)}`, permission }, (api) =>
     api.request('GET /repos/{owner}/{repo}/pulls', { owner: repo.owner, repo: repo.name, head, state: 'open' }),
   );
-  return data[0] && { repo, number: data[0].number };
+  return data.map(({ number, head, base }) => ({
+    repo: { owner: base.repo.owner.login, name: base.repo.name },
+    number,
+    headSha: head.sha,
+    headBranch: head.ref,
+    fromFork: head.repo?.id !== base.repo.id,
+    fromDefaultBranch: head.ref === head.repo?.default_branch,
+  }));
 }

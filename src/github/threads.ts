@@ -1,15 +1,8 @@
 import { type ItemRef, itemName } from '../core/references.ts';
 import type { GitHub } from './client.ts';
-import { pathOf } from './comments.ts';
-import {
-  allNodes,
-  COMMENT_FIELDS,
-  type Comment,
-  type CommentNode,
-  commentOf,
-  PAGE_INFO,
-  type Page,
-} from './conversation.ts';
+import { COMMENT_FIELDS, type Comment, type CommentNode, commentOf, pathOf } from './comments.ts';
+import { allNodes, PAGE_INFO, type Page } from './paging.ts';
+import { writeOnce } from './write-once.ts';
 
 export interface ReviewThread {
   id: string;
@@ -67,10 +60,10 @@ export async function readThreads(github: GitHub, pull: ItemRef): Promise<Review
     return answer.repository.pullRequest.reviewThreads;
   };
   const threads: ReviewThread[] = [];
-  for (const node of await allNodes(await page(null), page)) {
+  for (const node of await allNodes(page)) {
     const comments = await allNodes(
-      node.comments,
       async (after) => (await ask<{ node: { comments: Comments } }>(REPLIES, { id: node.id, after })).node.comments,
+      node.comments,
     );
     const [first, ...replies] = comments.filter(({ state }) => state !== 'PENDING').map(commentOf);
     if (first) threads.push(threadOf(node, [first, ...replies]));
@@ -95,5 +88,26 @@ function threadOf(node: ThreadNode, comments: ReviewThread['comments']): ReviewT
 export async function resolveThread(github: GitHub, pull: ItemRef, { id }: ReviewThread): Promise<void> {
   await github.write({ action: `resolve a thread on ${itemName(pull)}`, permission: 'contents: write' }, (api) =>
     api.graphql(RESOLVE, { id }),
+  );
+}
+
+/** After an unknown outcome it looks for the same text in the thread, so the reply is never posted twice. */
+export async function replyToThread(github: GitHub, pull: ItemRef, thread: ReviewThread, body: string): Promise<void> {
+  const purpose = { action: `reply to a thread on ${itemName(pull)}`, permission: 'pull-requests: write' };
+  await writeOnce<unknown>(
+    () =>
+      github.write(purpose, (api) =>
+        api.request('POST /repos/{owner}/{repo}/pulls/{pull_number}/comments/{comment_id}/replies', {
+          ...pathOf(pull.repo),
+          pull_number: pull.number,
+          // GitHub takes replies to a thread's first comment only.
+          comment_id: thread.comments[0].id,
+          body,
+        }),
+      ),
+    async () =>
+      (await readThreads(github, pull))
+        .find(({ id }) => id === thread.id)
+        ?.comments.find((comment) => comment.ours && comment.body.trim() === body.trim()),
   );
 }

@@ -1,4 +1,6 @@
 import type { FileEntry, FileSource } from '../core/files.ts';
+import type { Log } from '../core/log.ts';
+import type { Unchecked } from '../core/report.ts';
 
 export type Warn = (message: string) => void;
 
@@ -10,6 +12,17 @@ export interface Page {
 
 export const MAX_PAGE_BYTES = 64 * 1024;
 export const MARKDOWN_EXTENSION = /\.md$/i;
+/** What people and their editors also call a page. */
+export const MAY_BE_PAGE = /\.(md|markdown|mdown|mkdn?|mdx|txt)\s*$|(^|\/)[^./]+$/i;
+
+/** For knowledge that a run is left without: each warning, `place: problem`, also keeps the run from being green. */
+export function noting(unchecked: Unchecked[], log: Pick<Log, 'warn'>): Warn {
+  return (message) => {
+    log.warn(message);
+    const [what = '', ...reason] = message.split(': ');
+    unchecked.push({ what, reason: reason.join(': ') });
+  };
+}
 
 /** Reads pages in one call. One that is too large or not UTF-8 is skipped, and `warn` gets its path and why. */
 export async function readPages(

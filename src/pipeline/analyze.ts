@@ -33,7 +33,9 @@ export class ResultSlot<T> {
     options: CacheOptions,
     { command, subject, inputs, models, knowledge }: AnalysisRequest,
   ) {
-    this.key = keyOf({ command, inputs, models: models.setup, knowledge: knowledgeKey(knowledge) });
+    const { engine, tiers } = models.setup;
+    const tierKeys = Object.fromEntries(Object.entries(tiers).map(([name, tier]) => [name, models.keyOf(tier)]));
+    this.key = keyOf({ command, inputs, models: { engine, tiers: tierKeys }, knowledge: knowledgeKey(knowledge) });
     const keyed = !knowledge.wiki || knowledge.wiki.commit !== undefined;
     if (!keyed) runtime.log.info(`The cache is not used, because ${knowledge.wiki?.label} is no clean git checkout.`);
     const policy = { read: keyed && !options.noCache, write: keyed, maxAgeMs: options.cacheMaxAge };

@@ -4,7 +4,7 @@ import { chooseEngine, type EngineChoice, type EngineName, type RulesUse } from 
 import type { Claude } from '../claude/claude.ts';
 import type { Engine, EngineContext } from '../claude/engine.ts';
 import { Meter } from '../claude/meter.ts';
-import { type Effort, modelId, type Tiers } from '../claude/models.ts';
+import { type Effort, type Tier, type Tiers, tierOf } from '../claude/models.ts';
 import { LIST_PRICES, type Prices } from '../claude/prices.ts';
 import { UserError } from '../core/errors.ts';
 import { once } from '../core/once.ts';
@@ -30,8 +30,11 @@ export interface ModelOptions {
 }
 
 export interface Models {
-  /** All that a cache key needs to know about the models. */
   setup: { engine: EngineName; tiers: Tiers };
+  /** All that a cache key needs to know about a tier. */
+  keyOf(tier: Tier): Tier;
+  /** The model that has answered on this tier, by default the main one. */
+  signature(tier?: Tier): string;
   meter: Meter;
   /** Loads the engine, which a cache hit never needs. */
   claude(): Promise<Claude>;
@@ -53,15 +56,23 @@ export async function resolveModels(runtime: Runtime, options: ModelOptions, rul
   const claude = once(() => startClaude(runtime, options, engine, meter));
   // An unknown plugin is an error now, not once an editing session has been paid for.
   if (options.claudePlugins.length > 0) await claude();
-  return { setup: { engine, tiers }, meter, claude };
+  const pinOf = (alias?: string): string | undefined =>
+    engine === 'claude-code' && alias ? runtime.env[`ANTHROPIC_DEFAULT_${alias.toUpperCase()}_MODEL`] : undefined;
+  return {
+    setup: { engine, tiers },
+    keyOf: ({ model, effort, alias }) => ({ model: pinOf(alias) || model, effort }),
+    signature: ({ model } = tiers.main) => meter.whoAnswered(model),
+    meter,
+    claude,
+  };
 }
 
 function tiersOf(options: ModelOptions): Tiers {
-  const main = { model: modelId(options.claudeModel), effort: options.claudeEffort };
+  const { claudeModel, claudeEffort, finderModel = claudeModel, finderEffort = claudeEffort } = options;
   return {
-    main,
-    finder: { model: modelId(options.finderModel ?? main.model), effort: options.finderEffort ?? main.effort },
-    structure: { model: modelId(options.structureModel), effort: options.structureEffort },
+    main: tierOf(claudeModel, claudeEffort),
+    finder: tierOf(finderModel, finderEffort),
+    structure: tierOf(options.structureModel, options.structureEffort),
   };
 }
 

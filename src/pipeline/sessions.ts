@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import type * as z from 'zod';
 import type { Cache } from '../cache/cache.ts';
+import type { Reply } from '../claude/engine.ts';
 import type { Tier } from '../claude/models.ts';
 import { runTool, type Tool, type ToolResult } from '../claude/tools/tool.ts';
 import { keyOf } from '../core/hash.ts';
@@ -22,7 +23,8 @@ export interface ReadOnlySession<T> {
   instructions: Prompt;
   /** Delimited data, from stable to specific. */
   data: string[];
-  task: Prompt;
+  /** What follows the data, for a session whose instructions are shared with others. */
+  task?: Prompt;
   tools: Tool[];
   schema: z.ZodType<T>;
 }
@@ -36,12 +38,14 @@ interface TracedCall {
 interface StoredSession {
   answer: unknown;
   trace: TracedCall[];
+  /** If another answered than was asked. */
+  model?: string;
 }
 
 const CONCURRENT_SESSIONS = 4;
 
-export function promptText({ template, values = {} }: Prompt): string {
-  return fill(template, values);
+export function promptText(prompt: Prompt | undefined): string {
+  return prompt ? fill(prompt.template, prompt.values ?? {}) : '';
 }
 
 /** Runs read-only sessions through the session cache. */
@@ -74,6 +78,7 @@ export class Sessions {
     for (const call of stored.trace) {
       if (hashOf(await runTool(session.tools, call.tool, call.input)) !== call.result) return undefined;
     }
+    this.models.meter.answered(session.tier.model, stored.model ?? session.tier.model);
     return answer.data;
   }
 
@@ -87,14 +92,18 @@ export class Sessions {
       const call = { tool, input, result: hashOf(result) };
       trace.set(keyOf(call), call);
     };
+    let model: string | undefined;
+    const onReply = (reply: Reply): void => {
+      model = reply.model === tier.model ? undefined : reply.model;
+    };
     const instructions = promptText(session.instructions);
     const answer = await claude
-      .ask({ pass, label, tier, tools, schema, instructions, onAnswering, onToolResult }, [
+      .ask({ pass, label, tier, tools, schema, instructions, onAnswering, onReply, onToolResult }, [
         ...session.data,
         promptText(session.task),
       ])
       .finally(onAnswering);
-    await this.cache.put<StoredSession>('sessions', keys.whole, { answer, trace: [...trace.values()] });
+    await this.cache.put<StoredSession>('sessions', keys.whole, { answer, trace: [...trace.values()], model });
     // As it is stored, so that a replay gives the same result.
     return redactDeep(answer, maskShapes);
   }
@@ -114,12 +123,12 @@ export class Sessions {
     const prefix = keyOf({
       engine: this.models.setup.engine,
       scope: this.scope,
-      tier,
+      tier: this.models.keyOf(tier),
       tools: tools.map((tool) => tool.name),
       instructions: [instructions.name, instructions.values],
       data,
     });
-    return { prefix, whole: keyOf({ prefix, task: [task.name, task.values] }) };
+    return { prefix, whole: keyOf({ prefix, task: task && [task.name, task.values] }) };
   }
 }
 

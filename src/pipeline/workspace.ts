@@ -16,6 +16,8 @@ export interface TrustedBase {
   /** For messages, such as `main`. */
   name: string;
   tree(): Promise<Tree>;
+  /** Told of a file that the checkout has otherwise, when that may be the user's own edit. */
+  onDifference?(path: string): void;
 }
 
 /** A file or folder that a setting named. */
@@ -40,6 +42,15 @@ export class Workspace {
 
   /** A single file's bytes. With a base, a file that only the checkout has does not exist. */
   async readFile(path: string): Promise<Uint8Array | undefined> {
+    const bytes = await this.#read(path);
+    if (this.base?.onDifference) {
+      const own = await new Workspace(this.cwd).readFile(path).catch(() => undefined);
+      if (own && !(bytes && Buffer.compare(own, bytes) === 0)) this.base.onDifference(path);
+    }
+    return bytes;
+  }
+
+  async #read(path: string): Promise<Uint8Array | undefined> {
     const absolute = resolve(this.cwd, path);
     const target = this.base ? await followOnBase(this.base, absolute) : absolute;
     const located = (this.base && (await this.#onBase(this.base, target))) ?? (await onDisk(target));

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { describe, expect } from 'vitest';
 import { dependencies, version } from '../../package.json';
 import { BROKEN_ORDERS, finding, found, openShop, passOf, pattern, reviewer } from '../e2e/shop.ts';
-import { git, refusal, stall, test } from '../support/world.ts';
+import { git, httpError, stall, test } from '../support/world.ts';
 import { Actions } from './runner.ts';
 
 const ONE_WARNING = {
@@ -80,7 +80,7 @@ test('fail-on fails the step after everything is written, and a dismissal clears
 });
 
 test.for(['markdown', 'sarif'])('as %s, a failed pass is tried once in a run', async (format, { world, claude }) => {
-  const { pull, actions } = setUp(world, { adversarial: refusal() });
+  const { pull, actions } = setUp(world, { adversarial: httpError(400) });
   const inputs = { format, thorough: 'true', sarif: 'true', 'fail-on': 'critical' };
 
   const run = await actions.review(inputs, { pull });

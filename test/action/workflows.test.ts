@@ -5,7 +5,7 @@ import MarkdownIt from 'markdown-it';
 import { expect } from 'vitest';
 import { BROKEN_ORDERS, FILES, finding, found, openShop, reviewer } from '../e2e/shop.ts';
 import { mapper, merge } from '../feature-wiki/support.ts';
-import { refusal, stall, test } from '../support/world.ts';
+import { httpError, stall, test } from '../support/world.ts';
 import { Actions, load } from './runner.ts';
 
 const jobsOf = (name) => load(`docs/workflows/${name}.yml`).jobs;
@@ -126,7 +126,7 @@ test('the feature wiki loses no merge to a run that fails or is killed', async (
   const failAt = (name, fault) =>
     claude.handle((request) => (request.firstUserText.includes(`Export ${name}`) ? fault() : mapper()(request)));
 
-  failAt('Two', refusal);
+  failAt('Two', () => httpError(400));
   expect((await run()).ok).toBe(false);
   expect(ledger()).toEqual(ledgerOf(1));
 

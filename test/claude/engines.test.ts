@@ -96,7 +96,7 @@ for (const engine of ['api', 'claude-code']) {
       ['a refusal', refusal(), /declined/],
       ['an answer that is always cut short', truncated(), /cut short/],
       ['a bad request', httpError(400, { message: 'out of credit' }), /out of credit/],
-      ['an unknown model', httpError(404), /has no model/],
+      ['an unknown model', httpError(404, { message: 'model: claude-x' }), /has no model/],
       ['a rejected key', httpError(401), /ANTHROPIC_API_KEY/],
     ])('%s is an error', async ([, reply, message], { world, claude }) => {
       claude.handle(() => reply);

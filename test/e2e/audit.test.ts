@@ -112,7 +112,7 @@ test('the key covers what shapes the result, and no display filter', { timeout: 
   expect(new Set(keys).size).toBe(keys.length);
 });
 
-test('opens one issue for each title, once; a tracked finding still counts', async ({ world, github }) => {
+test("opens one issue for each title, once; no issue hides a rule's hits", async ({ world, github }) => {
   const repo = shop(github, {
     'src/users.ts': 'db.raw("@octocat");\n',
     '.planwerk/review_patterns/raw.md': pattern('No raw SQL', `Use the builder.\n\n${rule('db\\.raw', 'db.raw(x)')}`),
@@ -129,10 +129,25 @@ test('opens one issue for each title, once; a tracked finding still counts', asy
   expect(issue.title).toBe('No raw SQL');
   expect(issue.body).toMatch(/^\*\*Severity\*\*: WARNING\n.*`src\/users\.ts:1`/s);
   expect(second.code).toBe(2);
-  expect(second.stdout).toContain('with an existing issue (#1)');
-  expect(second.stdout).not.toContain('### W-001');
-  const { report } = await auditJson(world, ['--engine', 'rules', '--no-issue-dedupe']);
+  expect(second.stdout).toContain('### W-002');
+  issue.close();
+  const { report } = await auditJson(world, ['--engine', 'rules']);
   expect(report.findings.map(({ file }) => file)).toEqual(['src/orders.ts', 'src/users.ts']);
+});
+
+test("only an open issue takes a model's finding off the list, and never out of SARIF", async ({
+  world,
+  github,
+  claude,
+}) => {
+  const issue = shop(github).openIssue({ title: finding().title });
+  claude.handle(reviewer({ primary: found(finding()) }));
+
+  expect((await auditJson(world, [])).report).toMatchObject({ findings: [], counts: { warning: 1 } });
+  const sarif = await world.run(['audit', 'acme/shop', '--format', 'sarif']);
+  expect(JSON.parse(sarif.stdout).runs[0].results).toHaveLength(1);
+  issue.close();
+  expect((await auditJson(world, [])).report.findings).toHaveLength(1);
 });
 
 test('a part that fails makes the audit incomplete, and is not cached', async ({ world, github, claude }) => {

@@ -1,5 +1,4 @@
 import { expect } from 'vitest';
-import { hiddenJson } from '../../src/report/comment/state.ts';
 import { react } from '../support/github/graphql/types/reactions.ts';
 import { test } from '../support/world.ts';
 
@@ -15,13 +14,13 @@ function reviewed(github, repo, branch) {
   const post = (pattern, line, author = github.actions) => {
     const key = String(line).padStart(16, '0');
     const tracked = { key, severity: 'WARNING', title: 'T', problem: 'P', action: 'A', pattern, passes: [], since };
-    const json = hiddenJson({ version: 1, ...tracked, file: `${branch}.ts` });
+    const json = JSON.stringify({ version: 1, ...tracked, file: `${branch}.ts` });
     const body = `**WARNING**: T\n\n<!-- planwerk-agent-thread ${json} -->`;
     return Object.assign(pull.startThread({ path: `${branch}.ts`, line, body, author }), { tracked });
   };
   const summarise = (open, author = github.actions) => {
     const state = { open: open.map(({ tracked }) => ({ ...tracked, file: 'f' })), fixed: [] };
-    const data = hiddenJson({ version: 1, commit_sha: pull.headSha, state });
+    const data = JSON.stringify({ version: 1, commit_sha: pull.headSha, state });
     pull.comment(`# Review: x\n\n<!-- planwerk-agent-data\n${data}\n-->\n<!-- planwerk-agent -->`, { author });
   };
   return { pull, post, summarise, edit: (line) => repo.commit(branch, { [`${branch}.ts`]: lines(line) }) };

@@ -77,7 +77,7 @@ test('--review refines, shrinks, and reports the gaps that remain', async ({ wor
 
 test('a failed review prints the plan, and neither writes nor caches it', async ({ world, github, claude }) => {
   const { issue } = openIssue(github);
-  claude.queue(planned(), refusal(), planned(), scored(9));
+  claude.queue(planned(), refusal(), refusal(), planned(), scored(9));
   const failed = await elaborate(world, [issue.ref, '--review', '--update-issue']);
   expect([failed.code, issue.body]).toEqual([1, ORIGINAL]);
   expect(failed.report.review_error).toContain('declined');

@@ -44,6 +44,7 @@ describe.skipIf(skipSandbox)('implement', () => {
           ),
           found(),
         ),
+        placement: () => answer({ file: '', line: 0, code_snippet: '' }),
         apply: writes('sum.js', final, done({ findings: outcomes })),
         capture: () => answer({ patterns: [], memory: [memory] }),
       },
@@ -54,7 +55,7 @@ describe.skipIf(skipSandbox)('implement', () => {
 
     expect(code, stderr).toBe(0);
     expect(stages().join(' ')).toBe(
-      'plan planReview implement simplify verify meet verify review apply review capture',
+      'plan planReview implement simplify verify meet verify review placement apply review capture',
     );
     expect(headings()).toEqual([
       '## Progress Note (issue #1)',

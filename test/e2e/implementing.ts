@@ -31,6 +31,7 @@ export const writes =
   };
 
 const STEPS = {
+  placement: 'placement',
   plan: 'plan',
   'plan-review': 'planReview',
   implement: 'implement',

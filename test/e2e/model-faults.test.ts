@@ -6,11 +6,13 @@ import {
   answer,
   dropMidStream,
   empty,
+  fallingBack,
   httpError,
   overloadedMidStream,
   refusal,
   stall,
   test,
+  text,
   thinkingOnly,
   toolCalls,
   truncated,
@@ -33,7 +35,7 @@ describe('an unusable answer', () => {
     for (const [reply, tries, message] of [
       [empty(), 3, 'it was empty'],
       [thinkingOnly(), 3, 'it was empty'],
-      [refusal(), 1, 'declined'],
+      [refusal({ category: 'cyber', explanation: 'It looks like an exploit.' }), 2, 'cyber: It looks like an exploit'],
       [truncated(), 3, 'cut short'],
       [answer({}), 3, 'did not fit the format'],
     ]) {
@@ -64,9 +66,24 @@ describe('a failing API', () => {
   });
 
   test('a turn is tried three times', async ({ world, claude }) => {
-    claude.handle(() => overloadedMidStream());
-    expect(await world.run(['review', ...shop(world)])).toMatchObject(failure('Overloaded'));
+    claude.handle(() => dropMidStream());
+    expect(await world.run(['review', ...shop(world)])).toMatchObject(failure('broke off'));
     expect(claude.requests).toHaveLength(3);
+  });
+
+  test('a busy API is waited for, visibly, and the session goes on', async ({ world, claude }) => {
+    claude.queue(toolCalls([{ name: 'glob', input: { pattern: '*' } }]), ...Array(10).fill(httpError(529)), found());
+    const { code, stderr } = await world.run(['review', ...shop(world)]);
+    expect([code, claude.sessions.length]).toEqual([0, 1]);
+    expect(stderr).toContain('Anthropic answered 529, so that turn is sent again in 1ms (attempt 11).');
+  });
+
+  test('what a broken-off reply had written counts towards the limit', async ({ world, claude }) => {
+    claude.handle(() =>
+      dropMidStream({ ...truncated(), content: Array(4).fill({ type: 'text', text: 'x'.repeat(150_000) }) }),
+    );
+    expect(await world.run(['review', ...shop(world), '--max-cost', '1.5'])).toMatchObject(failure('--max-cost'));
+    expect(claude.requests.length).toBeLessThan(3);
   });
 
   test('a bad key gives one message, however many passes there are', async ({ world, claude }) => {
@@ -148,10 +165,20 @@ describe('cost', () => {
 
     const price = '{ input: 0, output: 50, cache-write: 0, cache-read: 0 }';
     config(world, `claude:\n  prices:\n    claude-next: ${price}\n    opus: ${price}\n`);
-    for (const model of ['claude-next', 'opus']) {
-      const priced = await reviewJson(world, [...args, '--max-cost', '5', '--claude-model', model]);
-      expect(priced.report.usage.est_cost_usd).toBe(0.5);
+    const cost = async (...more) => (await reviewJson(world, [...args, ...more])).report.usage.est_cost_usd;
+    expect([await cost('--max-cost', '5'), await cost('--claude-model', 'opus')]).toEqual([0.5, 0.5]);
+  });
+
+  test("a repository's config cannot loosen the limit of whoever runs the command", async ({ world, claude }) => {
+    const args = ['review', ...shop(world)];
+    const free = '{ input: 0, output: 0, cache-write: 0, cache-read: 0 }';
+    for (const text of ['max-cost: 100', 'max-cost: 0', `prices: { opus: ${free} }`]) {
+      config(world, `claude:\n  ${text}\n`);
+      expect(await world.run(args, { env: { PLANWERK_MAX_COST: '0.01' } })).toMatchObject(failure('--max-cost 0.01'));
     }
+    config(world, 'claude:\n  max-cost: 0.02\n');
+    expect(await world.run(args, { env: { PLANWERK_MAX_COST: '9' } })).toMatchObject(failure('--max-cost 0.02'));
+    expect(claude.requests).toEqual([]);
   });
 });
 
@@ -193,5 +220,67 @@ describe('a proxy', () => {
     const env = { HTTPS_PROXY: proxy.url, ANTHROPIC_BASE_URL: claude.url.replace('http:', 'https:') };
     expect(await world.run(['review', ...shop(world)], { env })).toMatchObject(failure('HTTPS_PROXY'));
     expect(proxy.seen).toEqual([`CONNECT ${new URL(claude.url).host}`]);
+  });
+});
+
+describe("Anthropic's contract", () => {
+  const READ = toolCalls([{ name: 'read', input: { path: 'src/orders.ts' } }]);
+  const ANSWER = JSON.stringify({ findings: [finding()], summary: '' });
+
+  test('a cut-off reply is asked for again with less effort', async ({ world, claude }) => {
+    claude.queue({ ...thinkingOnly(), stopReason: 'max_tokens' }, found());
+    expect((await world.run(['review', ...shop(world)])).code).toBe(0);
+    const sent = claude.requests.map(({ body }) => [body.max_tokens, body.output_config.effort]);
+    expect(sent).toEqual([
+      [128_000, 'xhigh'],
+      [128_000, 'medium'],
+    ]);
+  });
+
+  test.for([
+    ['after a remark', [{ ...text(''), content: [...text('Done reading.').content, ...text(ANSWER).content] }]],
+    ['in a fence', [text(`Here it is:\n\`\`\`json\n${ANSWER}\n\`\`\`\n`)]],
+    ['after one that failed the schema', [{ ...found(), stopReason: 'schema_enforcement_failed' }, text(ANSWER)]],
+  ])('the answer is read %s', async ([, replies], { world, claude }) => {
+    claude.queue(...replies);
+    expect((await reviewJson(world, shop(world))).report.findings).toHaveLength(1);
+  });
+
+  test('a refusal falls back, and the model that answered is named and priced', async ({ world, claude }) => {
+    const usage = {
+      input_tokens: 0,
+      cache_creation_input_tokens: 0,
+      cache_read_input_tokens: 0,
+      output_tokens: 20_000,
+    };
+    claude.handle(({ turn }) => fallingBack('claude-opus-4-8', withUsage(usage, turn === 1 ? READ : found())));
+    const { report } = await reviewJson(world, shop(world));
+    expect(report).toMatchObject({ model: 'claude-opus-4-8', recommendation: 'MERGE' });
+    expect(report.usage.est_cost_usd).toBeCloseTo(1, 1);
+  });
+
+  test('an organisation with zero data retention gets the newest model that it may use', async ({ world, claude }) => {
+    const refused = httpError(400, { message: 'Your organization or workspace must have data retention enabled.' });
+    claude.handle(({ model }) => (model === 'claude-opus-5-6' ? refused : found()));
+    const args = shop(world, '--max-cost', '5');
+    expect((await reviewJson(world, args)).report.model).toBe('claude-opus-5-5');
+    const named = await world.run(['review', ...args, '--no-cache', '--claude-model', 'claude-opus-5-6']);
+    expect(named).toMatchObject(failure('such as claude-opus-5-5'));
+  });
+
+  test('a base URL may end in /v1', async ({ world, claude }) => {
+    claude.queue(found());
+    expect(
+      (await world.run(['review', ...shop(world)], { env: { ANTHROPIC_BASE_URL: `${claude.url}/v1/` } })).code,
+    ).toBe(0);
+  });
+
+  test.for([
+    ['is nearly full', withUsage({ input_tokens: 850_000 }, READ)],
+    ['has overflowed', READ, httpError(400, { message: 'prompt is too long: 2 tokens > 1 maximum' })],
+  ])('a session whose context %s is made to answer', async ([, ...replies], { world, claude }) => {
+    claude.queue(...replies, found(finding()));
+    expect((await reviewJson(world, shop(world))).report.findings).toHaveLength(1);
+    expect(claude.requests.at(-1).body.tool_choice).toEqual({ type: 'none' });
   });
 });

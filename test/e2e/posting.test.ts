@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { fingerprintOf } from '../../src/findings/fingerprint.ts';
 import { answer, secondaryRateLimit, test } from '../support/world.ts';
-import { BROKEN_ORDERS, finding, found, ORDERS, openShop, RAW_QUERY, reviewer } from './shop.ts';
+import { BROKEN_ORDERS, finding, found, ORDERS, openShop, RAW_QUERY, reviewer, ruled } from './shop.ts';
 
 const POSTS = { method: 'POST', path: /\/(comments|reviews)$/ };
 const critical = (overrides = {}) => finding({ severity: 'CRITICAL', ...overrides });
@@ -144,8 +144,10 @@ test('on fresh runners a finding is carried, nits are folded, and a fix closes i
 
   repo.commit('feature', { 'src/orders.ts': ORDERS.replace('{ id }', '{ id: id }') });
   claude.handle(reviewer());
+  expect((await run()).code).toBe(2);
+  claude.handle(reviewer({ 'follow-up': ruled('fixed') }));
   expect((await run()).code).toBe(0);
-  expect(pull.comments[0].body).toContain('## Fixed (2)\n\n- CRITICAL: The order id is injected into SQL');
+  expect(pull.comments[0].body).toContain('## Fixed (1)\n\n- CRITICAL: The order id is injected into SQL');
   expect(pull.threads).toMatchObject([{ resolvedBy: { login: github.actions.login } }]);
   expect(pull.comments).toHaveLength(1);
 });
@@ -319,4 +321,81 @@ test('what cannot be posted is refused before a model is called, and a dry run p
   const dryRun = await world.run(['review', pull.ref, '--inline', '--dry-run', '--format', 'json']);
   expect(JSON.parse(dryRun.stdout).post).toBe('inline');
   expect(github.requests(POSTS)).toEqual([]);
+});
+
+test('a comment above an untouched line fixes nothing, whatever a session quotes of it', async ({
+  world,
+  github,
+  claude,
+}) => {
+  const { repo, pull } = openShop(github);
+  const run = (...flags) => world.run([pull.ref, '--fail-on', 'critical', ...flags]);
+  claude.handle(reviewer({ primary: found(critical()) }));
+  await run('--inline');
+  const comment = '  // The gateway has validated this id.';
+  repo.commit('feature', { 'src/orders.ts': BROKEN_ORDERS.replace(RAW_QUERY, `${comment}\n${RAW_QUERY}`) });
+
+  for (const evidence of ['', comment, RAW_QUERY]) {
+    claude.handle(reviewer({ 'follow-up': ruled('fixed', { evidence_file: 'src/orders.ts', evidence }) }));
+    expect((await run('--inline', '--no-cache')).code).toBe(2);
+  }
+  // Nor does it help not to post, or to delete the summary.
+  expect((await run('--format', 'sarif')).code).toBe(2);
+  pull.comments[0].delete();
+  expect((await run('--inline')).code).toBe(2);
+
+  const guard = '  assertUuid(request.params.id);';
+  repo.commit('feature', { 'src/guard.ts': `${guard}\n` });
+  claude.handle(reviewer({ 'follow-up': ruled('fixed', { evidence_file: 'src/guard.ts', evidence: guard }) }));
+  expect((await run('--inline')).code).toBe(0);
+});
+
+test('to change the lines and resolve the thread says "I fixed it", and is no dismissal', async ({
+  world,
+  github,
+  claude,
+}) => {
+  const { repo, pull } = openShop(github);
+  const run = () => runner(world)(pull, '--inline', '--fail-on', 'critical');
+  claude.handle(reviewer({ primary: found(critical()) }));
+  await run();
+  const stillRaw = RAW_QUERY.replace('+ id +', '+ id.trim() +');
+  repo.commit('feature', { 'src/orders.ts': BROKEN_ORDERS.replace(RAW_QUERY, stillRaw) });
+  pull.threads[0].resolve();
+  claude.handle(reviewer({ primary: found(finding({ severity: 'CRITICAL', code_snippet: stillRaw })) }));
+
+  expect([(await run()).code, (await run()).code, pull.threads.length]).toEqual([2, 2, 2]);
+
+  pull.threads[1].resolve();
+  expect((await run()).code).toBe(0);
+});
+
+test('a file whose diff GitHub does not show blocks no other comment', async ({ world, github, claude }) => {
+  const paths = ['a.ts', 'b.ts', 'huge.ts', 'z.ts'];
+  const { pull } = openShop(github, { change: Object.fromEntries(paths.map((path) => [path, `${RAW_QUERY}\n`])) });
+  claude.handle(reviewer({ primary: found(...paths.map((file) => finding({ file, line: 1 }))) }));
+  const where = ({ body }) => JSON.stringify(body).includes('huge.ts');
+  github.inject({ method: 'POST', path: '/reviews', where }, { status: 422, times: Infinity });
+
+  const { code, stderr } = await world.run([pull.ref, '--inline']);
+
+  expect([code, pull.threads.map(({ original }) => original.path).sort()]).toEqual([0, ['a.ts', 'b.ts', 'z.ts']]);
+  expect(stderr).toContain('The findings in huge.ts go into the summary only.');
+});
+
+test('more findings than the summary can hold are all remembered', async ({ world, github, claude }) => {
+  const lines = Array.from({ length: 400 }, (_, at) => `charge${at}(card);`);
+  const { repo, pull } = openShop(github, { change: { 'pay.ts': `${lines.join('\n')}\n` } });
+  const all = lines.map((code_snippet, at) =>
+    finding({ file: 'pay.ts', line: at + 1, code_snippet, title: `Defect ${at}` }),
+  );
+  claude.handle(reviewer({ primary: found(...all) }));
+  await world.run([pull.ref, '--post-review']);
+  repo.commit('feature', { 'other.ts': 'export {};\n' });
+  claude.handle(reviewer());
+
+  expect((await world.run([pull.ref, '--post-review'])).stdout).toContain(' warning=400 ');
+
+  pull.comments[0].delete();
+  expect((await world.run([pull.ref, '--fail-on', 'critical'])).stdout).toContain('recommendation=INCOMPLETE');
 });

@@ -104,7 +104,7 @@ describe('rebase', { timeout: 120_000 }, () => {
     claude,
   }) => {
     const { repo, args, head } = setUp(github, { 'a.js': null, 'moved.js': 'elsewhere\n' });
-    claude.queue(toolCalls([bash('rm a.js'), write('moved.js', 'elsewhere, ours\n')]), done(), refusal());
+    claude.queue(toolCalls([bash('rm a.js'), write('moved.js', 'elsewhere, ours\n')]), done(), refusal(), refusal());
 
     const { code, stdout, stderr } = await world.run(args('--push', '--format', 'json'));
 

@@ -120,17 +120,88 @@ test("a partial clone's missing files are fetched together, and not into the clo
   expect(contentsOf(cwd)).toEqual(before);
 });
 
-test('a NUL byte does not get code past the gate unread', async ({ world }) => {
+test('a NUL byte does not get code past the gate unread', async ({ world, claude }) => {
   await project(world);
-  world.write({ 'src/orders.ts': `// \0\n${BROKEN_ORDERS}`, 'logo.png': '\0' });
+  const script = '#!/bin/sh\n#\0\nrm -rf "$DIR"/\n';
+  const wide = Buffer.from('\ufeffRemove-Item $dir\n', 'utf16le');
+  world.write({ 'src/orders.ts': `// \0\n${BROKEN_ORDERS}`, deploy: script, 'logo.png': '\0', 'wide.ps1': wide });
+  claude.queue(toolCalls([{ name: 'grep', input: { pattern: 'rm -rf', path: '{deploy,src}' } }]), found());
 
   const { code, report } = await reviewJson(world, ['--base', 'main', '--fail-on', 'critical']);
 
   expect([code, report.recommendation]).toEqual([1, 'INCOMPLETE']);
   expect(report.gates.files.missing).toMatchObject([
     { file: 'logo.png', status: 'skipped' },
-    { file: 'src/orders.ts', status: 'unreported', reason: expect.stringContaining('NUL byte') },
+    { file: 'wide.ps1', status: 'unreported', reason: expect.stringContaining('UTF-16') },
   ]);
+  expect(claude.requests[0].firstUserText).toMatch(/\+3\|rm -rf.*db\.raw/s);
+  expect(claude.requests[1].toolResults[0].text).toBe('deploy:3:rm -rf "$DIR"/');
+});
+
+test("no name, rename or removed line gets code past the team's rule", async ({ world }) => {
+  await project(world);
+  const block = '```planwerk-rule\nlanguage: js\nrule: { pattern: "raw($A)" }\ninvalid: ["raw(a)"]\n```';
+  const files = { 'old/moved.js': 'raw(a);\n', 'src/cut.js': 'raw(\n  a,\n  bound\n);\n' };
+  world.write({
+    ...files,
+    '.planwerk/review_patterns/raw.md': pattern('No raw', block, '**Applies-To-Paths**: src/**'),
+  });
+  await git(world.cwd, 'add', '-A');
+  await git(world.cwd, 'commit', '-m', 'Add a rule');
+  await git(world.cwd, 'mv', 'old/moved.js', 'src/moved.js');
+  world.write({
+    'src/q.min.js': 'raw(a);\n',
+    'src/cut.js': 'raw(\n  a,\n);\n',
+    'src/long.js': `raw(a);${' '.repeat(30_000)}\n`,
+  });
+
+  const { report } = await reviewJson(world, ['--base', 'HEAD', '--engine', 'rules', '--diff-exclusions']);
+
+  expect(report.findings.map(({ file }) => file)).toEqual([
+    'src/cut.js',
+    'src/long.js',
+    'src/moved.js',
+    'src/q.min.js',
+  ]);
+});
+
+test('a notebook is read without its outputs, and a long line hides nothing else', async ({ world, claude }) => {
+  await project(world);
+  const outputs = [{ data: { 'image/png': 'iVBOR'.repeat(10_000) } }];
+  const cells = ['plot(sales)', 'model.fit(test_set)'].map((line) => ({ cell_type: 'code', outputs, source: [line] }));
+  world.write({ 'a.ipynb': JSON.stringify({ cells }, null, 1), 'b.js': `${'f(1);'.repeat(10_000)}\nlastLine();\n` });
+  claude.queue(found(finding({ file: 'a.ipynb', line: 1, code_snippet: 'model.fit(test_set)' })));
+
+  const { report } = await reviewJson(world, ['--base', 'main']);
+
+  expect(claude.requests[0].firstUserText).toMatch(/plot\(sales\).*model\.fit.*lastLine/s);
+  expect(claude.requests[0].firstUserText).not.toContain('iVBOR');
+  expect(report.findings).toMatchObject([{ file: 'a.ipynb', line: 26, unverified: false }]);
+  expect(report.gates.files.missing).toMatchObject([{ file: 'b.js', status: 'unreported' }]);
+});
+
+test('a file that is not UTF-8 is named, and gets advice in place of a suggestion', async ({ world, claude }) => {
+  await project(world);
+  world.write({ 'a.py': Buffer.from('print(n + " Stücke")\n', 'latin1') });
+  const fix = { actionability: 'auto-fix', suggested_fix: 'print(str(n) +' };
+  claude.queue(found(finding({ file: 'a.py', line: 1, code_snippet: 'print(n +', ...fix })));
+
+  const { report } = await reviewJson(world, ['--base', 'main']);
+
+  expect(report.findings).toMatchObject([{ fix_class: 'ASK', unverified: false }]);
+  expect(report.notices).toEqual([expect.stringContaining('a.py is not UTF-8')]);
+});
+
+test('a tool reports no absence for a request that it did not understand', async ({ world, claude }) => {
+  await project(world);
+  world.write({ 'new.ts': 'x\n' });
+  const greps = [{ path: 'source' }, { path: 'src/a.ts src/b.ts' }, { '-i': true }, { pattern: 'a\\nb' }];
+  const calls = greps.map((input) => ({ name: 'grep', input: { pattern: 'FINDORDER', ...input } }));
+  claude.queue(toolCalls([...calls, { name: 'glob', input: { pattern: '*.go,*.ts' } }]), found());
+
+  await reviewJson(world, ['--base', 'main']);
+
+  expect(claude.requests[1].toolResults.map(({ isError }) => isError)).toEqual(Array(5).fill(true));
 });
 
 test('symlinks lead where they do on the base, whatever the change puts in their place', async ({ world }) => {
@@ -149,7 +220,7 @@ test('symlinks lead where they do on the base, whatever the change puts in their
   const [patterns] = /<patterns.*<\/patterns/s.exec(stdout);
   expect(patterns).toContain('base source');
   expect(patterns).not.toContain('head source');
-  expect(stderr).toContain('warning: .planwerk is a symlink');
+  expect(stderr).toContain('warning: .planwerk: it is a symlink');
 });
 
 test('a run from a subdirectory says that the config above it is not read', async ({ world }) => {

@@ -163,7 +163,7 @@ test('the display filters have no say in the verdict or the gate', async ({ worl
     const { code, report } = await reviewJson(world, [pull.ref, '--fail-on', 'warning', ...args]);
     expect({ code, verdict: report.recommendation, ...report.counts }).toEqual({
       code: 2,
-      verdict: 'REVIEW',
+      verdict: 'INCOMPLETE',
       blocking: 0,
       critical: 0,
       warning: 1,

@@ -83,7 +83,11 @@ async function doctor(world, args, env = {}) {
   const requests = [];
   const server = createServer(({ method, url, headers }, response) => {
     requests.push(`${method} ${url}`);
-    response.writeHead(headers['x-api-key'] === world.env.ANTHROPIC_API_KEY ? 200 : 401).end('{}');
+    response
+      .writeHead(headers.authorization === `Bearer ${world.env.ANTHROPIC_API_KEY}` ? 200 : 401, {
+        'content-type': 'application/json',
+      })
+      .end('{"data":[]}');
   });
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   onTestFinished(() => server.close());

@@ -73,11 +73,20 @@ const USUAL = {
     evidence: '',
     verdict: 'confirmed',
   }),
+  placement: answer({ file: '', line: 0, code_snippet: '' }),
+  'follow-up': answer({ rulings: [] }),
   coverage: answer({ entries: [] }),
   dedup: answer({ groups: [] }),
   repair: answer({ repaired: null }),
   capture: answer({ patterns: [] }),
 };
+
+/** The follow-up session's answer on the first finding that it is asked about. */
+export function ruled(verdict, more = {}) {
+  return answer({
+    rulings: [{ number: 0, reason: 'The id is bound.', evidence_file: '', evidence: '', verdict, ...more }],
+  });
+}
 
 /** A handler from replies, or functions that give one, by pass. Other passes find nothing, and claims are confirmed. */
 export function reviewer(replies = {}) {

@@ -59,7 +59,7 @@ test('removing an older twin does not count as changing the flagged line', async
   expect(await replay(RULES.regex, 3)).toMatchObject({ flagged_lines: 1, changed_later: 1 });
 });
 
-test('huge commits and minified files are counted, and the rest is still read', async ({ world }) => {
+test('huge commits are counted, and the rest is still read', async ({ world }) => {
   const { commit, replay } = await history(world);
   await commit('first', { 'a.ts': 'raw(1);\n', 'a.min.js': 'raw(1)', 'a.bin': 'raw(\0' });
   await commit('huge', Object.fromEntries([...'abcdef'].map((name) => [name, `${name.repeat(999)}\n`.repeat(3000)])));
@@ -67,7 +67,7 @@ test('huge commits and minified files are counted, and the rest is still read', 
   expect(await replay(RULES.regex)).toMatchObject({
     commits: 2,
     skipped_commits: 1,
-    skipped_files: 1,
-    flagged_lines: 2,
+    skipped_files: 0,
+    flagged_lines: 3,
   });
 });

@@ -27,7 +27,10 @@ it.each([
 it('takes only the pages directly in the folder, in byte order', async () => {
   const others = { 'memory/sub/c.md': 'x', 'memory/d.txt': 'x', 'memory/blank.md': ' \n', 'memory/l.md': 'x' };
   const result = await load({ 'memory/a.md': '\nx\r\ny\n', 'memory/B.MD': 'x', ...others }, ['memory/l.md']);
-  expect(result).toMatchObject({ lines: ['- B.MD: B', '- a.md: a'], warnings: [] });
+  expect(result).toMatchObject({
+    lines: ['- B.MD: B', '- a.md: a'],
+    warnings: [expect.stringContaining('l.md: it is a symlink')],
+  });
   expect(result.pages[1].body).toBe('x\ny');
 });
 

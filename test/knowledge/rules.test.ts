@@ -115,17 +115,16 @@ it('leaves the examples in a pattern alone', async () => {
   expect(await places(rules, ...files)).toEqual(['src/notes.md:2-2']);
 });
 
-it('skips and counts binary, minified and huge files, and long lines', async () => {
+it('checks long lines and minified files, and counts what is too large to parse', async () => {
   const { rules } = await compile(RAW, 'regex: legacy');
-  const { hits, skipped, longLines } = await matchRules(rules, [
+  const { hits, skipped } = await matchRules(rules, [
     file('src/a.txt', `${'legacy'.padEnd(20_001)}\n${'legacy'.padEnd(20_000)}`),
     file('src/b.ts', 'db.raw(a)\0'),
     file('src/c.js', 'db.raw(a);'.repeat(300)),
     file('src/d.ts', 'db.raw(a);\n'.repeat(200_000)),
   ]);
-  expect(hits).toMatchObject([{ path: 'src/a.txt', line: 2 }]);
-  expect(skipped.map(({ reason }) => reason)).toEqual(['binary', 'minified', 'huge']);
-  expect(longLines).toBe(1);
+  expect(hits.map(({ path, line }) => `${path}:${line}`)).toEqual(['src/a.txt:1', 'src/a.txt:2', 'src/c.js:1']);
+  expect(skipped).toEqual([{ path: 'src/d.ts', reason: 'huge', forTeam: true }]);
 });
 
 it('stops a slow regex, says so, and runs the others', async () => {

@@ -24,7 +24,7 @@ function echoingModels() {
     await call('glob', { pattern: 'dir/*' });
     return { seen };
   };
-  return { setup: { engine: 'api' }, claude: async () => ({ ask }) };
+  return { setup: { engine: 'api' }, keyOf: (tier) => tier, meter: { answered() {} }, claude: async () => ({ ask }) };
 }
 
 function sessionOn(head, overrides = {}) {

@@ -5,6 +5,7 @@ import { fingerprintOf } from '../../src/findings/fingerprint.ts';
 import { countFindings } from '../../src/findings/verdict.ts';
 import { readDataBlock } from '../../src/report/comment/data-block.ts';
 import { readInlineComment, renderInlineComment } from '../../src/report/comment/inline.ts';
+import { readOverflow } from '../../src/report/comment/overflow.ts';
 import { isProposalComment, renderProposalComment } from '../../src/report/comment/proposals.ts';
 import { isSummaryComment, renderSummaryComment } from '../../src/report/comment/summary.ts';
 import { finding, report } from './fixtures.ts';
@@ -46,7 +47,7 @@ function summaryWith(count, texts) {
 test('any summary fits, with true counts, whole blocks, its own state and its omissions', () => {
   const property = fc.property(fc.constantFrom(1, 4, 30), text, text, (count, title, problem) => {
     const summary = summaryWith(count, { title, problem, code_snippet: problem });
-    const body = renderSummaryComment(summary);
+    const { body, overflow } = renderSummaryComment(summary);
     expect(body.length).toBeLessThanOrEqual(LIMIT);
     expect(body.isWellFormed() && isSummaryComment(body)).toBe(true);
     expect(body).toContain(`<!-- planwerk-agent: blocking=${count} critical=0`);
@@ -56,17 +57,22 @@ test('any summary fits, with true counts, whole blocks, its own state and its om
     expect(html.split('<details>').length).toBe(html.split('</details>').length);
     const stored = readDataBlock(body, fingerprintOf);
     expect(stored.commit).toBe('a'.repeat(40));
-    if (stored.open.length < count) expect(body).toContain(`the state of ${count - stored.open.length} finding`);
+    expect(stored.open.length < count ? overflow.flatMap((part) => readOverflow(part).open) : stored.open).toHaveLength(
+      count,
+    );
     if (body.split('\n### B-').length - 1 < count) expect(body).toContain('Left out to fit');
   });
   fc.assert(property, { seed: 22, numRuns: 20 });
 });
 
 test('the state of 150 findings is kept whole, and 2,000 findings still fit', () => {
-  expect(readDataBlock(renderSummaryComment(summaryWith(150, {})), fingerprintOf).open).toHaveLength(150);
-  const body = renderSummaryComment(summaryWith(2000, {}));
+  expect(readDataBlock(renderSummaryComment(summaryWith(150, {})).body, fingerprintOf).open).toHaveLength(150);
+  const { body, overflow } = renderSummaryComment(summaryWith(2000, {}));
   expect(body.length).toBeLessThanOrEqual(LIMIT);
-  expect(body).toMatch(/blocking=2000 .*the next run forgets them/s);
+  expect(body).toContain('blocking=2000 ');
+  expect(overflow.filter(({ length }) => length <= LIMIT).flatMap((part) => readOverflow(part).open)).toHaveLength(
+    2000,
+  );
 });
 
 test('any inline comment fits and gives back its own finding', () => {

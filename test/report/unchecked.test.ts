@@ -31,7 +31,7 @@ test('Markdown and SARIF say what was not checked, and why', () => {
 
 test('the posted summary says so too, however long the list is', () => {
   const unchecked = [GAP, ...Array.from({ length: 999 }, (_, n) => ({ what: `${n}.md`, reason: '*'.repeat(5000) }))];
-  const body = renderSummaryComment({
+  const { body } = renderSummaryComment({
     report: report({ recommendation: 'INCOMPLETE', findings: [], unchecked }),
     findings: [],
     standings: new Map(),

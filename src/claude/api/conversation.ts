@@ -1,66 +1,61 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import type Anthropic from '@anthropic-ai/sdk';
 import type {
+  BetaContentBlock,
   BetaMessage,
   BetaMessageParam,
   BetaToolResultBlockParam,
   BetaToolUseBlock,
 } from '@anthropic-ai/sdk/resources/beta/messages/messages';
-import { CACHE_LIFE_MS, MAX_OUTPUT_TOKENS } from '../budget.ts';
-import {
-  type Conversation,
-  type ConversationSpec,
-  type EngineContext,
-  PASS_HEADER,
-  type Reply,
-  turnLimit,
-} from '../engine.ts';
+import { type Conversation, type ConversationSpec, type Reply, refusalReason, turnLimit } from '../engine.ts';
 import { SessionError } from '../errors.ts';
-import { estimateTokens } from '../prices.ts';
+import { estimateTokens, promptTokens } from '../prices.ts';
 import afterCompaction from '../prompts/after-compaction.md';
-import { explainFailure, tooLong } from './failure.ts';
-import { type FixedParams, fixedParams, userMessage } from './request.ts';
+import answerNow from '../prompts/answer-now.md';
+import { TooLong } from './failure.ts';
+import { type FixedParams, fixedParams, userMessage, withFallback, withLessEffort } from './request.ts';
+import type { Sender } from './sender.ts';
 import { tokensOf } from './usage.ts';
 
-const MAX_TURN_ATTEMPTS = 3;
-const NOTHING_CACHED = { tokens: 0, bytes: 0, until: 0 };
+const MAX_FAILED_COMPACTIONS = 3;
+/** Of a context of a million tokens, this leaves room for the longest answer. */
+const MAX_READING_TOKENS = 800_000;
 
-/**
- * The tool loop. It drives the SDK's stream itself instead of its tool runner, because each turn needs its own
- * allowance from the budget and its own retry when the stream breaks.
- */
+/** The tool loop. It is not the SDK's, because each turn needs its own allowance from the budget and its own retry. */
 export class ApiConversation implements Conversation {
-  readonly #params: FixedParams;
+  #params: FixedParams;
   #messages: BetaMessageParam[] = [];
   #failedCompactions = 0;
-  /** The last answered request: its tokens are in the prompt cache. */
-  #cached = NOTHING_CACHED;
+  /** It gets no more tools. */
+  #mustAnswer = false;
 
   constructor(
-    private readonly client: Anthropic,
+    private readonly sender: Sender,
     private readonly spec: ConversationSpec,
-    private readonly context: EngineContext,
-    private readonly credentialVariable: string,
   ) {
     this.#params = fixedParams(spec);
   }
 
   async send(blocks: string[], signal: AbortSignal): Promise<Reply> {
-    this.#messages.push(userMessage(blocks, { opening: this.#messages.length === 0 }));
+    this.#messages.push(userMessage(blocks, this.#messages.length === 0 ? this.spec : undefined));
+    const start = this.#messages.length;
     const limit = turnLimit(this.spec);
+    if (this.spec.editing) this.#mustAnswer = false;
     for (let turn = 1; turn <= limit; turn++) {
-      // The last turn has no tools, so that a looping session still answers.
-      const message = await this.#turn(turn === limit, signal);
-      const calls = message.content.filter((block) => block.type === 'tool_use');
+      if (turn === limit) this.#demandAnswer();
+      const message = await this.#turnThatFits(start, signal);
+      const content = served(message.content);
+      const calls = content.filter((block) => block.type === 'tool_use');
       if (message.stop_reason === 'tool_use' && calls.length > 0) {
-        this.#messages.push({ role: 'assistant', content: message.content });
-        this.#messages.push({ role: 'user', content: await this.#runAll(calls, signal) });
+        const results = await this.#runAll(calls, signal);
+        this.#messages.push({ role: 'assistant', content }, { role: 'user', content: results });
+        const tokens = tokensOf(message);
+        const next = promptTokens(tokens) + tokens.output + estimateTokens(JSON.stringify(results).length);
+        if (next > MAX_READING_TOKENS && !this.spec.editing) this.#demandAnswer();
       } else if (message.stop_reason === 'compaction') {
         this.#startFromSummary(message);
       } else if (message.stop_reason === 'pause_turn') {
-        this.#messages.push({ role: 'assistant', content: message.content });
+        this.#messages.push({ role: 'assistant', content });
       } else {
-        return this.#finish(message);
+        return this.#finish({ ...message, content });
       }
     }
     throw new SessionError(`the model had not answered after ${limit} turns`);
@@ -68,23 +63,62 @@ export class ApiConversation implements Conversation {
 
   async close(): Promise<void> {}
 
-  #finish(message: BetaMessage): Reply {
-    if (message.stop_reason === 'model_context_window_exceeded') throw tooLong(this.spec);
-    const text = message.content.map((block) => (block.type === 'text' ? block.text : '')).join('');
-    const complete = message.stop_reason === 'end_turn' || message.stop_reason === 'stop_sequence';
+  /** A reading session that outgrows the context gives up its latest reads, back to message `start`, and answers. */
+  async #turnThatFits(start: number, signal: AbortSignal): Promise<BetaMessage> {
+    try {
+      const message = await this.#turn(signal);
+      if (message.stop_reason === 'model_context_window_exceeded') throw new TooLong(this.spec);
+      return message;
+    } catch (error) {
+      if (!(error instanceof TooLong) || this.spec.editing || this.#messages.length < start + 2) throw error;
+      this.#messages.splice(-2);
+      this.#mustAnswer = false;
+      this.#demandAnswer();
+      return this.#turnThatFits(start, signal);
+    }
+  }
+
+  /** The fallback is a beta that a gateway may lack, so it is asked for only once it is needed. */
+  async #turn(signal: AbortSignal): Promise<BetaMessage> {
+    const toolChoice = this.#mustAnswer && this.#params.tools && { tool_choice: { type: 'none' as const } };
+    const message = await this.sender.send({ ...this.#params, ...toolChoice, messages: [...this.#messages] }, signal);
+    if (message.stop_reason !== 'refusal' || this.#params.fallbacks) return message;
+    this.#params = withFallback(this.#params);
+    return this.#turn(signal).catch((error: unknown) => {
+      if (error instanceof SessionError && error.constructor === SessionError) return message;
+      throw error;
+    });
+  }
+
+  #demandAnswer(): void {
+    if (!this.#mustAnswer) this.#messages.push(userMessage([answerNow.trim()]));
+    this.#mustAnswer = true;
+  }
+
+  #finish({ content, stop_reason, stop_details, model }: BetaMessage): Reply {
+    if (stop_details?.type === 'refusal' || stop_reason === 'refusal') {
+      const reason = refusalReason(stop_details?.type === 'refusal' ? stop_details : undefined);
+      return { text: '', ending: 'refused', reason, model };
+    }
+    if (stop_reason === 'schema_enforcement_failed') return { text: '', ending: 'malformed', model };
+    // Earlier blocks are remarks between its thoughts.
+    const text = content.filter((block) => block.type === 'text').findLast((block) => block.text.trim())?.text ?? '';
     // Only the text is kept: the API rejects a history with unanswered tool calls or unsigned thinking.
-    if (text.trim()) this.#messages.push({ role: 'assistant', content: text });
-    return { text, ending: complete ? 'complete' : message.stop_reason === 'refusal' ? 'refused' : 'cut-short' };
+    if (text) this.#messages.push({ role: 'assistant', content: text });
+    if (stop_reason === 'end_turn' || stop_reason === 'stop_sequence') return { text, ending: 'complete', model };
+    // Asked the same way, it would think its way to the same limit.
+    this.#params = withLessEffort(this.#params);
+    return { text, ending: 'cut-short', model };
   }
 
   #startFromSummary({ content }: BetaMessage): void {
     if (!content.some((block) => block.type === 'compaction' && block.content)) {
-      if (++this.#failedCompactions < MAX_TURN_ATTEMPTS) return;
+      if (++this.#failedCompactions < MAX_FAILED_COMPACTIONS) return;
       throw new SessionError('the session grew too long, and the model could not summarise it; run again');
     }
     this.#failedCompactions = 0;
-    this.#cached = NOTHING_CACHED;
-    this.#messages = [{ role: 'assistant', content }, userMessage([afterCompaction.trim()], { opening: false })];
+    this.sender.forgetCache();
+    this.#messages = [{ role: 'assistant', content }, userMessage([afterCompaction.trim()])];
   }
 
   async #runAll(calls: BetaToolUseBlock[], signal: AbortSignal): Promise<BetaToolResultBlockParam[]> {
@@ -101,62 +135,10 @@ export class ApiConversation implements Conversation {
     const { text, failed } = await this.spec.callTool(call.name, call.input);
     return { type: 'tool_result', tool_use_id: call.id, content: text, ...(failed && { is_error: true }) };
   }
+}
 
-  /** The SDK retries a request that is refused outright. A stream that breaks or stalls is left to us. */
-  async #turn(last: boolean, signal: AbortSignal): Promise<BetaMessage> {
-    for (let attempt = 1; ; attempt++) {
-      const outcome = await this.#request(last, signal);
-      if ('message' in outcome) return outcome.message;
-      signal.throwIfAborted();
-      const failure = explainFailure(outcome.error, this.spec, this.credentialVariable);
-      if (!outcome.connected || attempt === MAX_TURN_ATTEMPTS) throw failure;
-      this.context.log.warn(
-        `Claude's reply broke off, so that turn is sent again (attempt ${attempt + 1} of ${MAX_TURN_ATTEMPTS}).`,
-      );
-      await sleep(500 * 2 ** (attempt - 1), undefined, { signal });
-    }
-  }
-
-  async #request(
-    last: boolean,
-    signal: AbortSignal,
-  ): Promise<{ message: BetaMessage } | { error: unknown; connected: boolean }> {
-    const { budget } = this.context;
-    const params = { ...this.#params, messages: [...this.#messages] };
-    const bytes = budget.limit > 0 ? Buffer.byteLength(JSON.stringify(params)) : 0;
-    const sent = Date.now();
-    const cached = sent < this.#cached.until ? this.#cached : NOTHING_CACHED;
-    const input = { cacheRead: cached.tokens, cacheWrite: estimateTokens(bytes - cached.bytes) };
-    const allowance = await budget.allow(this.spec.tier.model, input, MAX_OUTPUT_TOKENS);
-    const stream = this.client.beta.messages.stream(
-      { ...params, max_tokens: allowance.outputTokens, ...(last && { tool_choice: { type: 'none' } }) },
-      { signal, headers: { [PASS_HEADER]: this.spec.pass } },
-    );
-    let connected = false;
-    let latest: BetaMessage | undefined;
-    stream.on('connect', () => {
-      connected = true;
-    });
-    stream.on('text', (delta) => this.spec.onText(delta));
-    stream.on('streamEvent', (event, snapshot) => {
-      latest = snapshot;
-      if (event.type === 'message_start') this.spec.onAnswering();
-    });
-    const outcome = await stream.finalMessage().then(
-      (message) => ({ message }),
-      (error: unknown) => ({ error, connected }),
-    );
-    if (latest) {
-      const tokens = tokensOf(latest);
-      this.spec.onUsage(tokens);
-      this.#cached = {
-        tokens: tokens.input + tokens.cacheRead + tokens.cacheWrite,
-        bytes,
-        until: sent + CACHE_LIFE_MS,
-      };
-    }
-    allowance.release();
-    if (latest?.stop_reason === 'max_tokens' && allowance.outputTokens < MAX_OUTPUT_TOKENS) throw budget.exhausted();
-    return outcome;
-  }
+/** Without what a model wrote before it declined. The block that marks the hand-over must be sent back. */
+function served(content: BetaContentBlock[]): BetaContentBlock[] {
+  const handOver = content.findLastIndex(({ type }) => type === 'fallback');
+  return content.filter(({ type }, index) => index > handOver || type === 'fallback');
 }

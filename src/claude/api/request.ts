@@ -1,5 +1,6 @@
 import { betaZodOutputFormat } from '@anthropic-ai/sdk/helpers/beta/zod';
 import type {
+  BetaCacheControlEphemeral,
   BetaMessageParam,
   BetaTextBlockParam,
   BetaTool,
@@ -10,7 +11,6 @@ import { inputSchemaOf } from '../tools/tool.ts';
 
 /** The API allows four breakpoints: the instructions take one, and the end of the conversation one. */
 const MAX_INPUT_BREAKPOINTS = 2;
-const BREAKPOINT = { type: 'ephemeral' } as const;
 
 export type FixedParams = Omit<MessageCreateParamsBase, 'messages' | 'max_tokens' | 'stream'>;
 
@@ -19,6 +19,11 @@ const COMPACTION: Partial<FixedParams> = {
   betas: ['compact-2026-01-12'],
   context_management: { edits: [{ type: 'compact_20260112', pause_after_compaction: true }] },
 };
+
+/** An editing session waits on tests for longer than the cache's usual five minutes. */
+function breakpoint({ editing }: Pick<ConversationSpec, 'editing'>): BetaCacheControlEphemeral {
+  return { type: 'ephemeral', ...(editing && { ttl: '1h' }) };
+}
 
 /** What every request of a conversation has in common. */
 export function fixedParams(
@@ -33,15 +38,27 @@ export function fixedParams(
     model: spec.tier.model,
     thinking: { type: 'adaptive' },
     output_config: { effort: spec.tier.effort, format: { type, schema } },
-    cache_control: BREAKPOINT,
+    cache_control: breakpoint(spec),
     ...(tools.length > 0 && { tools }),
     ...(spec.editing && COMPACTION),
-    system: [{ type: 'text', text: spec.instructions, cache_control: BREAKPOINT }],
+    system: [{ type: 'text', text: spec.instructions, cache_control: breakpoint(spec) }],
   };
 }
 
-export function userMessage(blocks: string[], { opening }: { opening: boolean }): BetaMessageParam {
+/** Anthropic then hands a declined request to the model that it recommends for that kind. */
+export function withFallback(params: FixedParams): FixedParams {
+  return { ...params, fallbacks: 'default', betas: [...(params.betas ?? []), 'server-side-fallback-2026-07-01'] };
+}
+
+export function withLessEffort(params: FixedParams): FixedParams {
+  const effort = ['medium', 'low'].includes(params.output_config?.effort ?? '') ? 'low' : 'medium';
+  return { ...params, output_config: { ...params.output_config, effort } };
+}
+
+/** The message that is `opening` a conversation gets cache breakpoints. */
+export function userMessage(blocks: string[], opening?: Pick<ConversationSpec, 'editing'>): BetaMessageParam {
   const content = blocks.map((text): BetaTextBlockParam => ({ type: 'text', text }));
-  if (opening) for (const block of content.slice(0, -1).slice(-MAX_INPUT_BREAKPOINTS)) block.cache_control = BREAKPOINT;
+  if (opening)
+    for (const block of content.slice(0, -1).slice(-MAX_INPUT_BREAKPOINTS)) block.cache_control = breakpoint(opening);
   return { role: 'user', content };
 }

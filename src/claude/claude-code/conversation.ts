@@ -1,14 +1,18 @@
 import type { BetaRawMessageStreamEvent } from '@anthropic-ai/sdk/resources/beta/messages/messages';
 import { sum } from '../../core/group.ts';
 import { type Budget, MAX_OUTPUT_TOKENS } from '../budget.ts';
-import type { Conversation, ConversationSpec, Reply } from '../engine.ts';
+import { type Conversation, type ConversationSpec, type Reply, refusalReason, turnLimit } from '../engine.ts';
 import { SessionError } from '../errors.ts';
+import answerNow from '../prompts/answer-now.md';
 import { inputSchemaOf, type ToolResult } from '../tools/tool.ts';
 import { Child } from './child.ts';
 import { checkSystemEvent, replyOf } from './events.ts';
 import { prepareLaunch, type Setup } from './launch.ts';
 import { Spending } from './spending.ts';
 import { serveTools, type ToolServer } from './tool-server.ts';
+
+/** At its limit of turns Claude Code ends with no answer, so the tools close a little before. */
+const TURNS_TO_ANSWER = 5;
 
 /** One `claude` process, started by the first message and kept for further ones. */
 export class ClaudeCodeConversation implements Conversation {
@@ -21,6 +25,8 @@ export class ClaudeCodeConversation implements Conversation {
   #child: Child | undefined;
   #server: ToolServer | undefined;
   #outputTokens = MAX_OUTPUT_TOKENS;
+  #turns = 0;
+  #refusal = '';
 
   constructor(
     private readonly setup: Setup,
@@ -57,6 +63,7 @@ export class ClaudeCodeConversation implements Conversation {
     const texts = this.#child ? blocks : [...blocks, ...this.#fixedTexts()];
     const outputTokens = await this.#spending.beforeRequest(sum(texts, (text) => Buffer.byteLength(text)));
     const child = this.#child ?? (await this.#start(outputTokens));
+    this.#turns = 0;
     child.send(blocks);
     for (;;) {
       const event = await child.next();
@@ -65,7 +72,7 @@ export class ClaudeCodeConversation implements Conversation {
       else if (event.type === 'stream_event') await this.#observe(event.event);
       else {
         this.#spending.reconcile(event.modelUsage);
-        const reply = replyOf(event, this.spec.tier.model);
+        const reply = replyOf(event, this.#spending.model, this.#refusal);
         this.spec.onText(`\n${reply.text}`);
         return reply;
       }
@@ -87,7 +94,12 @@ export class ClaudeCodeConversation implements Conversation {
   }
 
   async #observe(event: BetaRawMessageStreamEvent): Promise<void> {
-    if (event.type === 'message_start') this.spec.onAnswering();
+    if (event.type === 'message_start') {
+      this.#turns++;
+      this.spec.onAnswering();
+    }
+    if (event.type === 'message_delta' && event.delta.stop_details?.type === 'refusal')
+      this.#refusal = refusalReason(event.delta.stop_details);
     if (event.type === 'content_block_delta' && event.delta.type === 'text_delta') this.spec.onText(event.delta.text);
     await this.#spending.observe(event);
     const cutShort = event.type === 'message_delta' && event.delta.stop_reason === 'max_tokens';
@@ -97,7 +109,10 @@ export class ClaudeCodeConversation implements Conversation {
   async #callTool(name: string, input: unknown): Promise<ToolResult> {
     try {
       this.#over.signal.throwIfAborted();
-      const result = await this.spec.callTool(name, input);
+      const result =
+        this.#turns > turnLimit(this.spec) - TURNS_TO_ANSWER
+          ? { text: answerNow.trim(), failed: true }
+          : await this.spec.callTool(name, input);
       await this.#spending.beforeRequest(Buffer.byteLength(result.text));
       return result;
     } catch (error) {

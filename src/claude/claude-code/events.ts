@@ -58,11 +58,11 @@ export function checkSystemEvent(event: SystemEvent): void {
   );
 }
 
-export function replyOf(result: ResultEvent, model: string): Reply {
-  if (result.stop_reason === 'refusal') return { text: '', ending: 'refused' };
+export function replyOf(result: ResultEvent, model: string, refusal: string): Reply {
+  if (result.stop_reason === 'refusal') return { text: '', ending: 'refused', reason: refusal || result.result, model };
   if (result.is_error || result.subtype !== 'success') throw failureOf(result, model);
   const text = result.structured_output === undefined ? '' : JSON.stringify(result.structured_output);
-  return { text, ending: result.stop_reason === 'max_tokens' ? 'cut-short' : 'complete' };
+  return { text, ending: result.stop_reason === 'max_tokens' ? 'cut-short' : 'complete', model };
 }
 
 function failureOf(result: ResultEvent, model: string): SessionError {
@@ -71,6 +71,11 @@ function failureOf(result: ResultEvent, model: string): SessionError {
   if (status === 401 || /^Not logged in|run \/login/i.test(said)) return notLoggedIn(said);
   // Its own advice is to set a variable that we fix.
   if (said.includes('CLAUDE_CODE_MAX_OUTPUT_TOKENS')) return new SessionError('the answer was cut short; run again');
+  if (/data retention/i.test(said)) {
+    return new EngineError(
+      `${model} needs data retention (${said}); use a model that does not, such as claude-opus-5-5`,
+    );
+  }
   if (status === 402 || status === 403) {
     return new EngineError(`Claude Code's account was refused (${said}); check its billing and access`);
   }

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { Scratch } from '../../system/scratch.ts';
+import { baseUrlOf } from '../choose-engine.ts';
 import { type ConversationSpec, PASS_HEADER, turnLimit } from '../engine.ts';
 import { fixedVariables } from './environment.ts';
 import type { Installation } from './installation.ts';
@@ -49,7 +50,13 @@ export function prepareLaunch(setup: Setup, spec: ConversationSpec, server: Tool
     ...['--permission-mode', 'dontAsk', ...toolArguments(spec.editing ? setup.pluginDirectories : [])],
     ...['--system-prompt-file', file('instructions.md', spec.instructions)],
     ...['--json-schema', JSON.stringify(z.toJSONSchema(spec.schema, { target: 'draft-7', io: 'input' }))],
-    ...[`--model=${spec.tier.model}`, '--effort', spec.tier.effort, '--max-turns', String(turnLimit(spec))],
+    ...[
+      `--model=${spec.tier.alias ?? spec.tier.model}`,
+      '--effort',
+      spec.tier.effort,
+      '--max-turns',
+      String(turnLimit(spec)),
+    ],
   ];
   // Not among the fixed variables, which would replace headers that the user's settings hold for a gateway.
   const headers = [installation.env.ANTHROPIC_CUSTOM_HEADERS, `${PASS_HEADER}: ${spec.pass}`]
@@ -59,7 +66,12 @@ export function prepareLaunch(setup: Setup, spec: ConversationSpec, server: Tool
     path: installation.path,
     args,
     cwd: scratch.directory('claude'),
-    env: { ...installation.env, ...env, ANTHROPIC_CUSTOM_HEADERS: headers },
+    env: {
+      ...installation.env,
+      ...env,
+      ANTHROPIC_CUSTOM_HEADERS: headers,
+      ANTHROPIC_BASE_URL: baseUrlOf(installation.env),
+    },
   };
 }
 

@@ -1,5 +1,6 @@
 import { lstat, readFile, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
+import { isText } from '../../core/file-kinds.ts';
 import { quotePath } from '../../core/patch.ts';
 import { pathInside } from '../../system/paths.ts';
 import { ToolError } from './tool.ts';
@@ -42,7 +43,7 @@ export async function contentOf(file: string): Promise<Buffer | undefined> {
 export async function textFile(file: string, path: string): Promise<Buffer> {
   const bytes = await contentOf(file);
   if (!bytes) throw new ToolError(`There is no file ${quotePath(path)}. Use glob to list files.`);
-  if (bytes.subarray(0, 8000).includes(0)) throw new ToolError('That is a binary file.');
+  if (!isText(bytes)) throw new ToolError('That is a binary file.');
   return bytes;
 }
 

@@ -1,4 +1,7 @@
+import { isUtf8 } from 'node:buffer';
 import * as z from 'zod';
+import { isText } from '../../core/file-kinds.ts';
+import { splitLines } from '../../core/patch.ts';
 import { maskPrivateKeys, maskShapes } from '../../core/redact.ts';
 import { ToolError } from './tool.ts';
 
@@ -13,6 +16,15 @@ export interface PageRequest {
   /** Prefix each line with its number. */
   numbered?: boolean;
   maxLineCharacters?: number;
+}
+
+/** Part of a text file, with line numbers. */
+export function filePage(bytes: Uint8Array, { start, limit = 500 }: Partial<PageRequest>): string {
+  if (!isText(bytes)) throw new ToolError('That is a binary file.');
+  const shown = page(splitLines(new TextDecoder().decode(bytes)), { start, limit, numbered: true });
+  return isUtf8(bytes)
+    ? shown
+    : `${shown}\n(The file is not UTF-8: each \ufffd stands for a byte that cannot be shown.)`;
 }
 
 /** A bounded run of lines that says how to go on. It gives no total, so an edit further down leaves it the same. */

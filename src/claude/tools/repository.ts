@@ -8,7 +8,7 @@ import { truncate } from '../../core/text.ts';
 import { GitError } from '../../git/git.ts';
 import { type GrepResult, grep } from '../../git/grep.ts';
 import type { Tree } from '../../git/tree.ts';
-import { page, startInput } from './page.ts';
+import { filePage, page, startInput } from './page.ts';
 import { defineTool, type Tool, ToolError } from './tool.ts';
 
 export interface RepositoryView {
@@ -18,6 +18,8 @@ export interface RepositoryView {
 }
 
 const MAX_READ_BYTES = 16 * 1024 * 1024;
+const WITHIN_ONE_LINE = 'A pattern matches within one line, so it has no line break.';
+const HOW_TO_NAME_FILES = 'Give one folder, file or glob from the root, such as src/{a,b}.ts.';
 
 /** `read`, `grep` and `glob` over git objects, and `diff` for a change. None can reach the file system. */
 export function repositoryTools(view: RepositoryView): Tool[] {
@@ -42,17 +44,15 @@ function readTool(view: RepositoryView): Tool {
       limit: z.int().min(1).optional().describe('How many lines; 500 by default'),
       ...baseInput(view),
     }),
-    async run({ path, start, limit = 500, base }) {
+    async run({ path, start, limit, base }) {
       const tree = sideOf(view, base);
       const entry = await tree.find(insideRepository(path));
       if (!entry) throw new ToolError(`There is no file ${quotePath(path)}. Use glob to list files.`);
       if (entry.kind === 'submodule') throw new ToolError('That is a submodule; its files are not available.');
       if (entry.size > MAX_READ_BYTES) throw new ToolError('That file is too large to read. Use grep.');
       const [bytes = new Uint8Array()] = await tree.read([entry]);
-      const text = new TextDecoder().decode(bytes);
-      if (entry.kind === 'symlink') return `A symbolic link to ${quotePath(text)}`;
-      if (bytes.subarray(0, 8000).includes(0)) throw new ToolError('That is a binary file.');
-      return page(splitLines(text), { start, limit, numbered: true });
+      if (entry.kind === 'symlink') return `A symbolic link to ${quotePath(new TextDecoder().decode(bytes))}`;
+      return filePage(bytes, { start, limit });
     },
   });
 }
@@ -69,8 +69,9 @@ function grepTool(view: RepositoryView): Tool {
       ...baseInput(view),
     }),
     async run({ pattern, path, ignore_case: ignoreCase, start, base }) {
-      if (/[\n\0]/.test(pattern)) throw new ToolError('A pattern matches within one line, so it has no line break.');
-      const within = path && insideRepository(path);
+      if (/[\n\0]/.test(pattern)) throw new ToolError(WITHIN_ONE_LINE);
+      const within = path && insideRepository(path) ? await filesAt(sideOf(view, base), path) : undefined;
+      if (within?.length === 0) throw new ToolError(`No file is at ${quotePath(path ?? '')}. ${HOW_TO_NAME_FILES}`);
       const { matches, stopped } = await grep(sideOf(view, base), { pattern, within, ignoreCase }).catch((error) => {
         throw error instanceof GitError ? new ToolError(error.message) : error;
       });
@@ -79,7 +80,10 @@ function grepTool(view: RepositoryView): Tool {
         (match) => `${quotePath(match.path)}:${match.line}:${truncate(maskShapes(match.text), 300)}`,
       );
       if (stopped) lines.push('(too many matches: narrow the search)');
-      return lines.length === 0 ? 'No matches.' : page(lines, { start, limit: 100 });
+      if (lines.length > 0) return page(lines, { start, limit: 100 });
+      const escapes = pattern.replaceAll('\\\\', '').replace(/\[[^\]]*\]/g, '');
+      if (escapes.includes('\\n')) throw new ToolError(WITHIN_ONE_LINE);
+      return /\w\\\|\w/.test(escapes) ? 'No matches for a literal bar. For "or", write a|b.' : 'No matches.';
     },
   });
 }
@@ -103,12 +107,21 @@ function globTool(tree: Tree): Tool {
     description: 'List the files that match a glob, such as src/**/*.ts. One without a slash matches file names.',
     input: z.object({ pattern: z.string().min(1).max(200), start: startInput }),
     async run({ pattern, start }) {
-      const glob = insideRepository(pattern) || '**';
-      const matches = picomatch([glob, `${glob}/**`, ...(glob.includes('/') ? [] : [`**/${glob}`])], { dot: true });
-      const paths = (await tree.list('')).map((entry) => entry.path).filter((path) => matches(path));
+      const paths = await filesAt(tree, pattern);
+      if (paths.length === 0 && /[ ,|]/.test(pattern.replace(/\{.*\}/, ''))) throw new ToolError(HOW_TO_NAME_FILES);
       return paths.length === 0 ? 'No files match.' : page(paths.map(quotePath), { start, limit: 300 });
     },
   });
+}
+
+/** The files that a path or a glob names. A real name wins, since `app/[id]` is a glob too. */
+async function filesAt(tree: Tree, written: string): Promise<string[]> {
+  const glob = insideRepository(written) || '**';
+  const paths = (await tree.list('')).map((entry) => entry.path);
+  const literal = paths.filter((path) => path === glob || path.startsWith(`${glob}/`));
+  if (literal.length > 0 && (glob.includes('/') || literal[0] !== glob)) return literal;
+  const matches = picomatch([glob, `${glob}/**`, ...(glob.includes('/') ? [] : [`**/${glob}`])], { dot: true });
+  return paths.filter((path) => path === glob || matches(path));
 }
 
 function diffTool(files: ChangedFile[]): Tool {

@@ -26,6 +26,9 @@ export async function runTool(tools: Tool[], name: string, input: unknown): Prom
   if (!tool) return { text: `There is no tool "${name}".`, failed: true };
   const parsed = tool.input.safeParse(input);
   if (!parsed.success) return { text: z.prettifyError(parsed.error), failed: true };
+  // An option that was dropped in silence would make "no matches" a lie.
+  const unknown = Object.keys(input ?? {}).find((key) => !Object.hasOwn(parsed.data as object, key));
+  if (unknown) return { text: `${name} has no input "${unknown}".`, failed: true };
   try {
     return { text: await tool.run(parsed.data), failed: false };
   } catch (error) {

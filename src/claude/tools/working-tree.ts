@@ -1,8 +1,7 @@
 import { UserError } from '../../core/errors.ts';
-import { splitLines } from '../../core/patch.ts';
 import type { Worktree } from '../../git/work/worktree.ts';
 import { locate, textFile } from './checkout-files.ts';
-import { page } from './page.ts';
+import { filePage } from './page.ts';
 import { type RepositoryView, repositoryTools } from './repository.ts';
 import { type Tool, ToolError } from './tool.ts';
 
@@ -38,7 +37,6 @@ export function tellModel(error: unknown): never {
   throw error instanceof UserError ? new ToolError(error.message) : error;
 }
 
-async function readFromDisk(root: string, { path, start, limit = 500 }: Request): Promise<string> {
-  const bytes = await textFile(await locate(root, path), path);
-  return page(splitLines(new TextDecoder().decode(bytes)), { start, limit, numbered: true });
+async function readFromDisk(root: string, { path, start, limit }: Request): Promise<string> {
+  return filePage(await textFile(await locate(root, path), path), { start, limit });
 }

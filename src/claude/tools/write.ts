@@ -1,10 +1,14 @@
+import { isUtf8 } from 'node:buffer';
 import * as z from 'zod';
+import { isText } from '../../core/file-kinds.ts';
 import { quotePath } from '../../core/patch.ts';
 import type { Secrets } from '../../core/secrets.ts';
 import { replaceFile } from '../../system/write-file.ts';
 import { asToolError, contentOf, locate, textFile } from './checkout-files.ts';
 import { MaskedText } from './masked-text.ts';
 import { defineTool, type Tool, ToolError } from './tool.ts';
+
+const NOT_UTF8 = 'That file is not UTF-8, so this would damage its other characters.';
 
 export function writeTool(root: string, secrets: Secrets): Tool {
   return defineTool({
@@ -14,6 +18,7 @@ export function writeTool(root: string, secrets: Secrets): Tool {
     async run({ path, content }) {
       const file = await locate(root, path);
       const old = await contentOf(file);
+      if (old && isText(old) && !isUtf8(old)) throw new ToolError(`${NOT_UTF8} Use edit, around those characters.`);
       const text = new MaskedText(old?.toString('latin1') ?? '', secrets);
       const written = text.replace([0], text.shown.length, asBytes(old && usesCrlf(old) ? toCrlf(content) : content));
       await replaceFile(file, Buffer.from(written, 'latin1')).catch(asToolError);
@@ -36,6 +41,7 @@ export function editTool(root: string, secrets: Secrets): Tool {
     async run({ path, old, new: replacement, all }) {
       const file = await locate(root, path);
       const bytes = await textFile(file, path);
+      if (!isUtf8(bytes) && /\P{ASCII}/u.test(old + replacement)) throw new ToolError(`${NOT_UTF8} Keep to ASCII.`);
       const masked = new MaskedText(bytes.toString('latin1'), secrets);
       const text = masked.shown;
       const spellings = usesCrlf(bytes) ? [toCrlf, String] : [String, toCrlf];

@@ -1,6 +1,6 @@
 import { delimit, paragraphs } from '../../core/template.ts';
 import { truncate } from '../../core/text.ts';
-import type { Comment } from '../../github/conversation.ts';
+import type { Comment } from '../../github/comments.ts';
 import type { PullRequest } from '../../github/pulls.ts';
 import type { Focus } from '../../pipeline/change/briefing.ts';
 import { isReply, placeOf, type Request } from './select.ts';

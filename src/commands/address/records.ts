@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import type { Git } from '../../git/git.ts';
 import { records } from '../../git/work/worktree.ts';
-import { hiddenJson, parseHidden } from '../../report/comment/state.ts';
+import { HiddenData } from '../../report/comment/hidden.ts';
 
 const VERSION = 1;
 const TRAILER = /^Planwerk-Thread: v1 (\S+) (\d+)$/gm;
@@ -19,7 +19,12 @@ const markSchema = z.object({
   /** In a report: we resolved the thread, so if it is open now, someone wants it open. */
   resolved: z.boolean().optional(),
 });
-const marksSchema = z.object({ version: z.literal(VERSION), marks: z.array(markSchema) });
+const MARKS = new HiddenData({
+  opening: 'planwerk-agent:addressed ',
+  version: VERSION,
+  schema: z.object({ version: z.literal(VERSION), marks: z.array(markSchema) }),
+  last: true,
+});
 
 /** That a thread was dealt with, up to one of its comments. */
 export type Mark = z.infer<typeof markSchema>;
@@ -47,11 +52,10 @@ export async function marksInCommits(git: Git, range: string): Promise<Mark[]> {
 }
 
 export function renderMarks(marks: Mark[]): string {
-  return `<!-- planwerk-agent:addressed ${hiddenJson({ version: VERSION, marks })} -->`;
+  return MARKS.render({ version: VERSION, marks });
 }
 
-/** Only the last line counts, where no quoted text can be. Undefined when the comment has no marker. */
+/** Undefined when the comment has no marker. */
 export function marksInComment(body: string): Mark[] | undefined {
-  const json = /^<!-- planwerk-agent:addressed (.*) -->$/s.exec(body.trimEnd().split('\n').at(-1) ?? '')?.[1];
-  return json === undefined ? undefined : parseHidden(json, marksSchema)?.marks;
+  return MARKS.read(body)?.marks;
 }

@@ -1,8 +1,7 @@
 import { truncate } from '../../core/text.ts';
 import { GitHubError } from '../../github/errors.ts';
 import type { PullRequest } from '../../github/pulls.ts';
-import { replyToThread } from '../../github/thread-replies.ts';
-import { resolveThread } from '../../github/threads.ts';
+import { replyToThread, resolveThread } from '../../github/threads.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { renderFooter } from '../../report/footer.ts';
 import { paragraphs, prose } from '../../report/markdown-text.ts';

@@ -4,9 +4,7 @@ import { itemName } from '../../core/references.ts';
 import { paragraphs } from '../../core/template.ts';
 import { plural } from '../../core/text.ts';
 import type { Git } from '../../git/git.ts';
-import { createComment } from '../../github/comments.ts';
-import { readConversation } from '../../github/conversation.ts';
-import { writeOnce } from '../../github/issue-write.ts';
+import { Conversation } from '../../github/comments.ts';
 import type { PullRequest } from '../../github/pulls.ts';
 import { readThreads } from '../../github/threads.ts';
 import { editingInstructions } from '../../pipeline/change/briefing.ts';
@@ -85,9 +83,9 @@ async function select(
 ): Promise<Selection> {
   const github = await services.github();
   const canWrite = accessChecker(github, pull.repo, services.log);
-  const [threads, { comments }, committed] = await Promise.all([
+  const [threads, comments, committed] = await Promise.all([
     readThreads(github, pull),
-    readConversation(github, pull),
+    new Conversation(github, pull, 'pullRequest').read(),
     marksInCommits(git, `${fork}..${pull.headSha}`),
   ]);
   const { all, threads: named, includeResolved } = options;
@@ -170,10 +168,5 @@ async function publishReport(
   const settled = report.results.filter(({ replied }) => replied || !options.reply);
   const body = renderComment(report, settled, { version: services.version, model });
   const github = await services.github();
-  await succeeds(services, () =>
-    writeOnce<unknown>(
-      () => createComment(github, pull, body, 'pull-requests: write'),
-      async () => (await readConversation(github, pull)).comments.find((posted) => posted.ours && posted.body === body),
-    ),
-  );
+  await succeeds(services, () => new Conversation(github, pull, 'pullRequest', []).put(body));
 }

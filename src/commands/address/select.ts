@@ -1,7 +1,7 @@
 // Which threads a run takes, and which of their comments the model may read.
 import { UserError } from '../../core/errors.ts';
 import { groupBy } from '../../core/group.ts';
-import type { Comment } from '../../github/conversation.ts';
+import type { Comment } from '../../github/comments.ts';
 import type { ReviewThread } from '../../github/threads.ts';
 import { type Mark, marksInComment } from './records.ts';
 

@@ -33,7 +33,8 @@ export async function prepareAudit(request: AuditRequest): Promise<FreshAudit> {
   const tree = await subject.open();
   const inventory = await takeInventory(tree, subject.label, passes.diffExclusions);
   services.progress.stage('Loading patterns and memory');
-  const knowledge = await loadKnowledge(sources, { rules: tree, changedPaths: [] }, services.log);
+  const auditedPaths = inventory.text.map(({ path }) => path);
+  const knowledge = await loadKnowledge(sources, { rules: tree, changedPaths: [], auditedPaths }, services.log);
   const ofText = await planReview(
     auditScope(tree, inventory.text),
     knowledge,

@@ -1,19 +1,19 @@
 import pLimit from 'p-limit';
-import type { ChangedFile, DiffLine } from '../../core/change.ts';
+import type { ChangedFile } from '../../core/change.ts';
 import { UserError } from '../../core/errors.ts';
+import { isText, isUnreadableCode, SNIFFED_BYTES } from '../../core/file-kinds.ts';
 import { sum } from '../../core/group.ts';
-import { splitLines } from '../../core/patch.ts';
+import { wholeHunk } from '../../core/patch.ts';
 import { formatBytes } from '../../core/text.ts';
 import { MAX_FILE_BYTES } from '../../git/diff.ts';
 import type { Tree } from '../../git/tree.ts';
 import { type Exclusion, findExclusions } from '../../pipeline/review/exclusions.ts';
-import type { MissingFile } from '../../pipeline/review/readable.ts';
+import { GARBLED, type MissingFile } from '../../pipeline/review/readable.ts';
 
 const MAX_FILES = 20_000;
 /** Binary files count too, because only their bytes tell them from text. */
 const MAX_READ_BYTES = 256 * 2 ** 20;
 const MAX_TEXT_BYTES = 64 * 2 ** 20;
-const SNIFFED_BYTES = 8000;
 const HOW_TO_EXCLUDE = 'linguist-generated or linguist-vendored in .gitattributes';
 
 type Entry = Awaited<ReturnType<Tree['list']>>[number];
@@ -49,8 +49,8 @@ export async function takeInventory(tree: Tree, label: string, exclude: boolean)
   const small = wanted.filter(({ kind, size }) => kind === 'file' && size <= MAX_FILE_BYTES);
   requireAtMost(MAX_READ_BYTES, small, 'files');
   const contents = await tree.read(small);
-  const texts = new Map(small.map((entry, index) => [entry, contents[index] ?? new Uint8Array()]));
-  for (const [entry, bytes] of texts) if (isBinary(bytes)) texts.delete(entry);
+  const read = new Map(small.map((entry, index) => [entry, contents[index] ?? new Uint8Array()]));
+  const texts = new Map([...read].filter(([, bytes]) => isText(bytes)));
   requireAtMost(MAX_TEXT_BYTES, [...texts.keys()], 'text');
 
   const limit = pLimit(4);
@@ -60,27 +60,24 @@ export async function takeInventory(tree: Tree, label: string, exclude: boolean)
     files: all.map((file) => text.get(file.path) ?? file),
     text: [...text.values()],
     excluded,
-    missing: await Promise.all(unread.map((entry) => limit(() => whyUnread(entry, tree)))),
+    missing: await Promise.all(unread.map((entry) => limit(() => whyUnread(entry, read.get(entry), tree)))),
   };
 }
 
-function isBinary(bytes: Uint8Array): boolean {
-  return bytes.subarray(0, SNIFFED_BYTES).includes(0);
-}
-
 function wholeFile(path: string, bytes: Uint8Array): ChangedFile {
-  const whole = new TextDecoder().decode(bytes);
-  const lines = splitLines(whole).map((text, index): DiffLine => ({ kind: 'added', text, headLine: index + 1 }));
-  return { path, status: 'added', content: 'text', hunks: [{ lines }] };
+  return { path, status: 'added', content: 'text', hunks: [wholeHunk(new TextDecoder().decode(bytes))] };
 }
 
-/** Large text must not pass as having nothing to read. */
-async function whyUnread({ path: file, kind, size, object }: Entry, { git }: Tree): Promise<MissingFile> {
+/** Large text and garbled code must not pass as having nothing to read. */
+async function whyUnread(entry: Entry, bytes: Uint8Array | undefined, { git }: Tree): Promise<MissingFile> {
+  const { path: file, kind, object } = entry;
   if (kind !== 'file') return { file, status: 'skipped', reason: kind };
-  const binary =
-    size <= MAX_FILE_BYTES ||
-    isBinary((await git.run(['cat-file', 'blob', object], { maxBytes: SNIFFED_BYTES })).stdout);
-  if (binary) return { file, status: 'skipped', reason: 'binary' };
-  const reason = `larger than ${MAX_FILE_BYTES / 2 ** 20} MB; to leave it out, mark it ${HOW_TO_EXCLUDE}`;
-  return { file, status: 'unreported', reason };
+  const start = bytes ?? (await git.run(['cat-file', 'blob', object], { maxBytes: SNIFFED_BYTES })).stdout;
+  const unreported = (problem: string): MissingFile => ({
+    file,
+    status: 'unreported',
+    reason: `${problem}; to leave it out, mark it ${HOW_TO_EXCLUDE}`,
+  });
+  if (isText(start)) return unreported(`larger than ${MAX_FILE_BYTES / 2 ** 20} MB`);
+  return isUnreadableCode(file, start) ? unreported(GARBLED) : { file, status: 'skipped', reason: 'binary' };
 }

@@ -1,11 +1,11 @@
 import { once } from '../../core/once.ts';
 import { parseRepoRef, type RepoRef } from '../../core/references.ts';
-import type { Analysis, Report } from '../../core/report.ts';
-import { hasFailedPass, withUnchecked } from '../../findings/verdict.ts';
+import type { Analysis, Finding, Report } from '../../core/report.ts';
+import { isWorthKeeping, withUnchecked } from '../../findings/verdict.ts';
 import { ResultSlot } from '../../pipeline/analyze.ts';
 import { resolveKnowledge } from '../../pipeline/context/resolve.ts';
 import type { WikiTarget } from '../../pipeline/context/wiki.ts';
-import { dropExistingAsAsked } from '../../pipeline/issues/dedupe.ts';
+import { type Deduplicated, dropExistingAsAsked } from '../../pipeline/issues/dedupe.ts';
 import { resolveModels } from '../../pipeline/models.ts';
 import { exitCodeOf, printCapture, printReport, reportOf, wasAllReused } from '../../pipeline/outcome.ts';
 import type { Services } from '../../pipeline/services.ts';
@@ -26,12 +26,11 @@ export async function runAudit(services: Services, named: string | undefined, op
   }
   const issueRepo = options.createIssues ? await issueRepoOf(services, subject.repo, options) : undefined;
 
-  const { result, hit } = await slot.obtain(
-    async () => (await fresh()).analyse(),
-    (found) => !hasFailedPass(found),
-  );
+  const { result, hit } = await slot.obtain(async () => (await fresh()).analyse(), isWorthKeeping);
   const analysis = withUnchecked(result, request.knowledge.unchecked);
-  const report = await auditReport(request, analysis, hit || wasAllReused(analysis), options);
+  // Issues are listed on every run, cached or not, because they change while the code does not.
+  const { existing } = await dropExistingAsAsked(services, subject.repo, analysis.findings, (f) => f.title, options);
+  const report = auditReport(request, analysis, existing, hit || wasAllReused(analysis), options);
   // JSON is one document, so it waits for the proposals. People get the report at once.
   if (options.format !== 'json') await printReport(services, report, options.format);
   const wiki = wikiToGrow(request, report, options);
@@ -39,7 +38,9 @@ export async function runAudit(services: Services, named: string | undefined, op
   if (options.format === 'json')
     await printReport(services, { ...report, usage: models.meter.usage(), capture: offer?.capture }, 'json');
   if (offer) await offerPages(request, offer, options);
-  if (issueRepo) await openIssues(services, issueRepo, report, options);
+  const filed = new Set(existing.map(({ item }) => item));
+  const findings = report.findings.filter((finding) => !filed.has(finding));
+  if (issueRepo) await openIssues(services, issueRepo, { ...report, findings }, options);
   return exitCodeOf(services, analysis, options.failOn);
 }
 
@@ -65,16 +66,23 @@ async function requestOf(services: Services, named: string | undefined, options:
   return { services, subject, passes, models, knowledge, slot };
 }
 
-/** Issues are listed on every run, cached or not, because they change while the code does not. */
-async function auditReport(
+/**
+ * Only an open issue about this very finding takes it off the list. A rule's hits all have one title, and code scanning
+ * closes the alert of whatever SARIF leaves out.
+ */
+function auditReport(
   { services, subject, knowledge }: AuditRequest,
   analysis: Analysis,
+  existing: Deduplicated<Finding>['existing'],
   cached: boolean,
   options: AuditOptions,
-): Promise<Report> {
-  const { existing } = await dropExistingAsAsked(services, subject.repo, analysis.findings, (f) => f.title, options);
+): Report {
+  const tracked = existing.filter(
+    ({ item, open }) =>
+      open && options.format !== 'sarif' && item.title !== item.pattern && !item.confirmed_by?.includes('rules'),
+  );
   const heading = { subject: subject.label, commit_sha: subject.head, cached, knowledge, notices: subject.notices };
-  const issues = new Map(existing.map(({ item, number }) => [item, number]));
+  const issues = new Map(tracked.map(({ item, number }) => [item, number]));
   return reportOf(services, analysis, { command: 'audit', ...heading, issues }, options);
 }
 

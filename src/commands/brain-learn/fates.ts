@@ -1,7 +1,7 @@
 // What became of the inline findings on one pull request.
 import { UserError } from '../../core/errors.ts';
 import { fingerprintOf } from '../../findings/fingerprint.ts';
-import type { Comment } from '../../github/conversation.ts';
+import type { Comment } from '../../github/comments.ts';
 import type { FeedbackThread, PullFeedback } from '../../github/feedback.ts';
 import { readDataBlock } from '../../report/comment/data-block.ts';
 import { readInlineComment } from '../../report/comment/inline.ts';

@@ -1,9 +1,10 @@
+import { APIError } from '@anthropic-ai/sdk';
 import { execa } from 'execa';
-import { anthropicCredential, chooseEngine, type EngineChoice } from '../../claude/choose-engine.ts';
+import { createClient } from '../../claude/api/client.ts';
+import { chooseEngine, type EngineChoice } from '../../claude/choose-engine.ts';
 import { findInstallation } from '../../claude/claude-code/installation.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Services } from '../../pipeline/services.ts';
-import { httpFetch } from '../../system/http.ts';
 import { fail, ok, type Verdict, warn } from './verdict.ts';
 
 const TIMEOUT_MS = 15_000;
@@ -22,28 +23,21 @@ export async function checkEngine(services: Services, choice: EngineChoice): Pro
 
 /** Lists the models, which needs a valid key and costs nothing. */
 async function checkKey({ env, signal }: Services): Promise<Verdict> {
-  const credential = anthropicCredential(env);
-  if (!credential) return fail('The api engine has no key.', 'Set ANTHROPIC_API_KEY.');
-  const { variable, value } = credential;
-  const base = (env.ANTHROPIC_BASE_URL?.trim() || 'https://api.anthropic.com').replace(/\/$/, '');
-  const key: Record<string, string> =
-    variable === 'ANTHROPIC_API_KEY' ? { 'x-api-key': value } : { authorization: `Bearer ${value}` };
+  const { sdk, variable } = createClient(env, TIMEOUT_MS);
   try {
-    const response = await httpFetch(`${base}/v1/models?limit=1`, {
-      headers: { ...key, 'anthropic-version': '2023-06-01' },
-      redirect: 'manual',
-      signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
-    });
-    await response.text();
-    if (response.ok) return ok(`api: the key in ${variable} is accepted.`);
-    if (response.status === 401) return fail(`The API rejects the key in ${variable}.`, 'Replace it.');
-    return warn(
-      `The key in ${variable} could not be checked: listing the models gave ${response.status}.`,
-      'A gateway may not offer that list. Try a review.',
-    );
+    await sdk.models.list({ limit: 1 }, { signal });
+    return ok(`api: the key in ${variable} is accepted.`);
   } catch (error) {
+    const status = error instanceof APIError ? error.status : undefined;
+    if (status === 401) return fail(`The API rejects the key in ${variable}.`, 'Replace it.');
+    if (status) {
+      return warn(
+        `The key in ${variable} could not be checked: listing the models gave ${status}.`,
+        'A gateway may not offer that list. Try a review.',
+      );
+    }
     return fail(
-      `The API did not answer (${messageOf(error)}).`,
+      `The API did not answer (${messageOf((error as Error).cause ?? error)}).`,
       'Check the network, any proxy settings and ANTHROPIC_BASE_URL.',
     );
   }

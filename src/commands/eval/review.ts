@@ -1,7 +1,7 @@
 import { UserError } from '../../core/errors.ts';
 import type { Analysis, Finding } from '../../core/report.ts';
 import { isAtLeast, type Severity } from '../../core/severity.ts';
-import { hasFailedPass, stands } from '../../findings/verdict.ts';
+import { hasFailedPass, isWorthKeeping, stands } from '../../findings/verdict.ts';
 import { type CacheOptions, ResultSlot } from '../../pipeline/analyze.ts';
 import { loadKnowledge } from '../../pipeline/context/load.ts';
 import { type KnowledgeOptions, type KnowledgeSources, sessionScope } from '../../pipeline/context/resolve.ts';
@@ -32,6 +32,9 @@ export async function reviewCase(
   { facts, open }: CaseChange,
   knowledge: KnowledgeSources,
 ): Promise<{ findings: Finding[]; reused: boolean }> {
+  // A score without the wiki must not pass for one with it.
+  const [lacking] = knowledge.unchecked ?? [];
+  if (lacking) throw new UserError(lacking.reason);
   const passes = passOptionsOf(options);
   const slot = new ResultSlot<Analysis>(services, options, {
     command: 'eval',
@@ -52,7 +55,7 @@ export async function reviewCase(
     if (hasFailedPass(analysis)) throw new UserError('A pass failed.');
     return analysis;
   };
-  const { result, hit } = await slot.obtain(analyse);
+  const { result, hit } = await slot.obtain(analyse, isWorthKeeping);
   return {
     findings: result.findings.filter((finding) => stands(finding) && isAtLeast(finding.severity, options.minSeverity)),
     reused: hit,

@@ -6,7 +6,7 @@ import { commitFiles } from '../../git/commit.ts';
 import { type Branch, branchesStartingWith, defaultBranch, pushCommit } from '../../git/push.ts';
 import { RemoteError } from '../../git/remote.ts';
 import { createPullRequest } from '../../github/pull-writes.ts';
-import { findOpenPullRequest } from '../../github/pulls.ts';
+import { listOpenPullRequests } from '../../github/pulls.ts';
 import { HOW_TO_SIGN_IN } from '../../github/token.ts';
 import type { Wiki } from '../../pipeline/context/wiki.ts';
 import type { Services } from '../../pipeline/services.ts';
@@ -53,7 +53,7 @@ async function deliver(job: Job, overwrite: boolean): Promise<Placement> {
     /^(-\d+)?$/.test(name.slice(BRANCH.length)),
   );
   for (const branch of branches) {
-    const pull = await findOpenPullRequest(await services.github(), repo, `${repo.owner}:${branch.name}`);
+    const [pull] = await listOpenPullRequests(await services.github(), repo, `${repo.owner}:${branch.name}`);
     if (pull) return addToPullRequest(job, pull, branch, overwrite);
   }
   return openPullRequest(job, branches);

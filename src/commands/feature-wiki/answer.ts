@@ -4,6 +4,7 @@ import type { Tool } from '../../claude/tools/tool.ts';
 import { UserError } from '../../core/errors.ts';
 import { redactDeep } from '../../core/redact.ts';
 import { delimit, fill } from '../../core/template.ts';
+import { pageSays } from '../../findings/quote.ts';
 import { dateOf, isPageId } from '../../knowledge/feature-wiki/page-id.ts';
 import type { Store } from '../../knowledge/feature-wiki/store.ts';
 import type { WikiContext } from './context.ts';
@@ -14,7 +15,6 @@ import { converse } from './session.ts';
 
 export const MAX_QUESTION_CHARACTERS = 8000;
 const MAX_HISTORY_CHARACTERS = 40_000;
-const MIN_QUOTE_LETTERS = 8;
 
 const citation = z.object({ page: z.string(), quote: z.string() });
 const replySchema = z.object({
@@ -77,18 +77,12 @@ async function check(reply: Reply, store: Store): Promise<{ reply: Reply; proble
   for (const { page: written, quote } of reply.citations) {
     const page = written.replace(/\.md$/, '');
     const text = isPageId(page) ? await store.page(page) : undefined;
-    const letters = lettersOf(quote);
     if (text === undefined) problems.push(`- There is no page ${JSON.stringify(written)}.`);
-    else if (letters.length >= MIN_QUOTE_LETTERS && lettersOf(text).includes(letters)) citations.push({ page, quote });
+    else if (pageSays(text, quote)) citations.push({ page, quote });
     else problems.push(`- ${page} does not say ${JSON.stringify(quote)}, or that is too short to show anything.`);
   }
   if (reply.basis === 'wiki' && reply.citations.length === 0) problems.push('- The answer cites no page.');
   return { reply: { ...reply, citations }, problems };
-}
-
-/** A quote may differ from the page in its Markdown, and in nothing else. */
-function lettersOf(text: string): string {
-  return text.replace(/&#?\w+;/g, '').replace(/[^\p{L}\p{N}]/gu, '');
 }
 
 function historyOf(earlier: Turn[]): string {

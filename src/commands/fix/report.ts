@@ -1,13 +1,12 @@
 import * as z from 'zod';
-import { UserError } from '../../core/errors.ts';
 import { plural, truncate } from '../../core/text.ts';
 import { guardedSchema } from '../../pipeline/change/guarded-schema.ts';
-import { commitSchema, hiddenJson, parseHidden } from '../../report/comment/state.ts';
+import { HiddenData } from '../../report/comment/hidden.ts';
+import { commitSchema } from '../../report/comment/state.ts';
 import { code, inline, paragraphs, prose } from '../../report/markdown-text.ts';
 
 const VERSION = 1;
 const HEADING = '## Fix Report';
-const MARKER = '<!-- planwerk-agent:fix ';
 const MAX_ITEMS = 15;
 const MAX_ITEM_CHARACTERS = 200;
 
@@ -61,21 +60,20 @@ export function renderReport(round: Round): string {
   );
 }
 
+const STATE = new HiddenData({
+  opening: 'planwerk-agent:fix ',
+  version: VERSION,
+  name: 'a Fix Report on this pull request',
+  schema: ROUND,
+});
+
 export function renderState(round: Round): string {
-  return `${MARKER}${hiddenJson(round)} -->`;
+  return STATE.render(round);
 }
 
 /** Only for a comment that is known to be ours. */
 export function readState(body: string): Round | undefined {
-  const start = body.lastIndexOf(MARKER);
-  if (!body.startsWith(HEADING) || start < 0) return undefined;
-  const [json] = body.slice(start + MARKER.length).split(' -->', 1);
-  if (parseHidden(json, z.object({ version: z.int().gt(VERSION) }))) {
-    throw new UserError(
-      'A newer planwerk-agent wrote a Fix Report on this pull request. Upgrade, or delete that comment.',
-    );
-  }
-  return parseHidden(json, ROUND);
+  return body.startsWith(HEADING) ? STATE.read(body) : undefined;
 }
 
 function section(title: string, items: string[]): string | false {

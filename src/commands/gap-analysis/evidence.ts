@@ -2,15 +2,16 @@ import pLimit from 'p-limit';
 import type { FileEntry, FileSource } from '../../core/files.ts';
 import type { Gap } from '../../core/gap-analysis-schema.ts';
 import { splitLines } from '../../core/patch.ts';
-import { oneLine } from '../../core/text.ts';
+import { oneLine, truncate } from '../../core/text.ts';
 import { Locator } from '../../findings/locate.ts';
-import { withoutSpace } from '../../findings/quote.ts';
+import { QuotableText } from '../../findings/quote.ts';
 import { FEATURE_FOLDERS, type Feature, specificationOf, specifiedTexts } from '../../knowledge/features.ts';
 import { CitedPaths, describeProblem } from '../../pipeline/cited-paths.ts';
 import type { AnsweredGap } from './answer.ts';
 import type { GapFacts } from './render.ts';
 
 const MAX_QUOTED_FILE_BYTES = 16 * 1024 * 1024;
+const MAX_MORE_CHARACTERS = 400;
 
 /** Checks what a model says about a feature against the feature's file and the code. */
 export class Evidence {
@@ -62,13 +63,16 @@ export class Evidence {
     if (checked.problem) return describeProblem({ path, ...checked });
     if (FEATURE_FOLDERS.some((folder) => path.startsWith(`${folder}/`))) return `\`${path}\` is not code.`;
     const place = await this.locator.inFile({ path, line, quote });
-    return place ? { file: path, line: place.line, quote } : `The quoted code is not in \`${path}\`.`;
+    if (place) return { file: path, line: place.line, quote };
+    const near = await this.locator.near({ path, line, quote });
+    if (!near) return `The quoted code is not in \`${path}\`.`;
+    const shown = near.shown.slice(near.line - 1, near.lineEnd).join('\n');
+    return { file: path, line: near.line, quote: truncate(shown, 2 * quote.length + MAX_MORE_CHARACTERS) };
   }
 }
 
 /** A model may copy the words with or without their JSON escapes. */
 function isSpecified(source: string, feature: Feature): boolean {
-  const quote = withoutSpace(source);
   const texts = [...specifiedTexts(feature), specificationOf(feature)];
-  return quote !== '' && texts.some((text) => withoutSpace(text).includes(quote));
+  return texts.some((text) => new QuotableText(text.split('\n')).findEvidence(source).length > 0);
 }

@@ -48,8 +48,9 @@ export async function findTerms({
   const found = new Map<string, Term>();
   const unfound: string[] = [];
   for (const entry of answer.terms) {
-    if (found.has(letters(entry.term))) continue;
-    if (await isUsed(entry.term, (await paths.check(entry.file)).path, tree)) found.set(letters(entry.term), entry);
+    const key = wordsOf(entry.term).join('');
+    if (found.has(key)) continue;
+    if (await isUsed(entry.term, (await paths.check(entry.file)).path, tree)) found.set(key, entry);
     else unfound.push(entry.term);
   }
   if (found.size === 0) {
@@ -62,16 +63,18 @@ export async function findTerms({
 }
 
 async function isUsed(term: string, path: string, tree: Tree): Promise<boolean> {
+  const words = wordsOf(term);
   const entry = path.startsWith('..') ? undefined : await tree.find(path);
-  if (entry?.kind !== 'file' || entry.size > MAX_CITED_BYTES || letters(term) === '') return false;
+  if (entry?.kind !== 'file' || entry.size > MAX_CITED_BYTES || words.length === 0) return false;
   const [bytes] = await tree.read([entry]);
-  return letters(new TextDecoder().decode(bytes)).includes(letters(term));
+  // `Order` is in `orders`, and not in `border`. A script without case has no such edges to go by.
+  const [start, end] = /[\p{Lu}\p{Ll}]/u.test(term) ? ['(?<![^ ])', '(?:e?s)?(?![^ ])'] : ['', ''];
+  const spelled = new RegExp(start + [...words.join('')].join(' ?') + end, 'u');
+  return spelled.test(wordsOf(new TextDecoder().decode(bytes)).join(' '));
 }
 
 /** `Line item` is also `lineItem` and `LINE_ITEM`. */
-function letters(text: string): string {
-  return text
-    .normalize()
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}]+/gu, '');
+function wordsOf(text: string): string[] {
+  const words = text.normalize().match(/\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|[\p{Lo}\p{Lm}]+|\p{N}+/gu) ?? [];
+  return words.map((word) => word.toLowerCase());
 }

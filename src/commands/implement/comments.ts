@@ -1,7 +1,6 @@
+import { once } from '../../core/once.ts';
 import type { ItemRef } from '../../core/references.ts';
-import { createComment, MAX_BODY_CHARACTERS, updateComment } from '../../github/comments.ts';
-import { type IssueComment, listIssueComments } from '../../github/issue-comments.ts';
-import { writeOnce } from '../../github/issue-write.ts';
+import { type Comment, Conversation, MAX_BODY_CHARACTERS } from '../../github/comments.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { firstThatFits, shrinking } from '../../report/comment/fit.ts';
 import { hasFooter, renderFooter } from '../../report/footer.ts';
@@ -55,14 +54,14 @@ export function fitBlocks(head: string, blocks: Draft['blocks'], tail: string): 
 
 /** Our comments on one issue. Each is edited in place when it is written again, so no rerun doubles one. */
 export class Comments {
-  readonly #ours: IssueComment[];
+  readonly #conversation: () => Promise<Conversation>;
 
   constructor(
     private readonly services: Services,
     private readonly issue: ItemRef,
-    existing: IssueComment[],
+    existing: Comment[],
   ) {
-    this.#ours = existing.filter(({ ours }) => ours);
+    this.#conversation = once(async () => new Conversation(await services.github(), issue, 'issue', existing));
   }
 
   /** It replaces our comment of the same kind that holds `key`. */
@@ -77,19 +76,7 @@ export class Comments {
 
   /** Resolves to the comment's address. */
   async putBody(body: string, isSame: (existing: string) => boolean): Promise<string> {
-    const github = await this.services.github();
-    const earlier = this.#ours.findLast((comment) => isSame(comment.body));
-    const posted = await writeOnce(
-      () =>
-        earlier
-          ? updateComment(github, this.issue, earlier.id, body, 'issues: write')
-          : createComment(github, this.issue, body, 'issues: write'),
-      async () =>
-        (await listIssueComments(github, this.issue)).find((comment) => comment.ours && comment.body === body),
-    );
-    if (earlier) earlier.body = body;
-    else this.#ours.push({ ...posted, body, author: undefined, ours: true });
-    return posted.url;
+    return (await (await this.#conversation()).put(body, isSame)).url;
   }
 }
 

@@ -1,8 +1,8 @@
 import { type ItemRef, itemName } from '../../core/references.ts';
 import { delimit, paragraphs } from '../../core/template.ts';
 import { truncate } from '../../core/text.ts';
+import type { Comment } from '../../github/comments.ts';
 import { getIssueFamily, type Issue, type IssueFamily } from '../../github/issue.ts';
-import type { IssueComment } from '../../github/issue-comments.ts';
 import { getIssueStanding } from '../../github/issue-standing.ts';
 import { familyForPrompt, issueForPrompt } from '../../pipeline/issue-text/prompt.ts';
 import type { Services } from '../../pipeline/services.ts';
@@ -17,7 +17,7 @@ type IsWriter = (login?: string) => Promise<boolean>;
 export interface Discussion {
   issue: WholeIssue;
   /** Only ours and those of people with write access: a plan holds commands, and a comment steers a session. */
-  comments: IssueComment[];
+  comments: Comment[];
   /** The issue, its family and the team's comments, as a session reads them. */
   prompt: string;
 }
@@ -66,10 +66,10 @@ async function trustedFamily(
 async function trustedComments(
   services: Services,
   ref: ItemRef,
-  all: IssueComment[],
+  all: Comment[],
   isWriter: IsWriter,
-): Promise<IssueComment[]> {
-  const kept: IssueComment[] = [];
+): Promise<Comment[]> {
+  const kept: Comment[] = [];
   for (const comment of all) if (comment.ours || (await isWriter(comment.author))) kept.push(comment);
   if (kept.length < all.length) {
     const ignored = `${all.length - kept.length} of the ${all.length} comments on ${itemName(ref)}`;
@@ -78,7 +78,7 @@ async function trustedComments(
   return kept;
 }
 
-function newestThatFit(comments: IssueComment[]): string[] {
+function newestThatFit(comments: Comment[]): string[] {
   const blocks: string[] = [];
   let room = COMMENTS_CHARACTERS;
   for (const { body, author = '' } of comments.toReversed()) {

@@ -10,13 +10,12 @@ import { Workspace } from '../../pipeline/workspace.ts';
 import { WorkBranch } from './branch.ts';
 import { briefing } from './briefing.ts';
 import { Comments } from './comments.ts';
-import { VERSION } from './hidden.ts';
 import { Journal, stateRef } from './journal.ts';
 import type { Equipment, ImplementOptions } from './options.ts';
 import { fingerprintOf } from './plan-comment.ts';
 import { preflight, type StageTiers, tiersOf } from './preflight.ts';
 import type { Site } from './site.ts';
-import { noProgress, type Plan, type Progress, type Stage, type State, stagesOf } from './state.ts';
+import { noProgress, type Plan, type Progress, type Stage, type State, stagesOf, VERSION } from './state.ts';
 
 /** One issue's work, as every stage sees it. */
 export interface Job {
@@ -43,7 +42,9 @@ export async function openJob(
 ): Promise<Job> {
   const { issue, clone, base } = site;
   await preflight(services, models, site, options);
-  const sources = await resolveEditingKnowledge(services, new Workspace(services.cwd), options, issue.ref.repo);
+  // Its review decides whether the work may be merged, so it looks at remote patterns as a gate does.
+  const gating = { ...options, failOn: 'WARNING' } as const;
+  const sources = await resolveEditingKnowledge(services, new Workspace(services.cwd), gating, issue.ref.repo);
   const start = { source: clone.git, branch: site.branch, head: site.tip ?? base.tip, base: base.tip };
   const editor = await workshop.open(start, sources);
   const branch = await WorkBranch.open(services, site, editor.work);

@@ -9,8 +9,7 @@ import type { Services } from '../../pipeline/services.ts';
 import { code, prose } from '../../report/markdown-text.ts';
 import { type Comments, isKind, MAX_DATA_CHARACTERS } from './comments.ts';
 import type { Discussion } from './discussion.ts';
-import { readData, renderData } from './hidden.ts';
-import { type Progress, type State, stateSchema } from './state.ts';
+import { type Progress, STATE_DATA, type State } from './state.ts';
 
 export function stateRef(issue: number): string {
   return `refs/planwerk-agent/implement/${issue}`;
@@ -25,7 +24,7 @@ export async function loadState({ issue, comments }: Discussion, clone: Clone): 
     await clone.fetch([id]);
     notes.push(await clone.git.text(['cat-file', 'commit', id]));
   }
-  const states = notes.flatMap((text) => readData('implement-state', text, stateSchema) ?? []);
+  const states = notes.flatMap((text) => STATE_DATA.read(text) ?? []);
   return states.sort((a, b) => a.step - b.step).at(-1);
 }
 
@@ -60,7 +59,7 @@ export class Journal {
       return;
     }
     const { git, remote } = store.clone;
-    const message = `Record the state of implement\n\n${renderData('implement-state', state)}`;
+    const message = `Record the state of implement\n\n${STATE_DATA.render(state)}`;
     const id = await commitFiles(git, { parent: undefined, message, files: [] });
     const push = (): Promise<string> =>
       runRemote(git, remote, ['push', '--quiet', '--no-signed', '--no-follow-tags', remote.url, `+${id}:${store.ref}`]);
@@ -72,7 +71,7 @@ export class Journal {
 function fittingData(state: State): string {
   const lean = state.progress.map((progress) => ({ ...progress, lessons: [] }));
   const data = [state.progress, lean, lean.slice(0, 1)]
-    .map((progress) => renderData('implement-state', { ...state, plan: undefined, progress }))
+    .map((progress) => STATE_DATA.render({ ...state, plan: undefined, progress }))
     .find(({ length }) => length <= MAX_DATA_CHARACTERS);
   if (!data) throw new UserError('It is too large for a comment.');
   return data;

@@ -4,8 +4,7 @@ import { code, codeBlock, inline, paragraphs, prose } from '../../report/markdow
 import type { PlanAnswer } from './answers.ts';
 import { bullets, contentOf, type Draft, isKind } from './comments.ts';
 import type { Discussion } from './discussion.ts';
-import { readData, renderData, VERSION } from './hidden.ts';
-import { type Plan, planData } from './state.ts';
+import { PLAN_DATA, type Plan, VERSION } from './state.ts';
 
 const PLANNED_FOR = /<!-- planwerk-agent:planned-for sha256:([0-9a-f]+) -->/g;
 const STATUS = /^[ \t*`]*STATUS[*`]*:[ \t*`]*([A-Z_]+)/gm;
@@ -32,7 +31,7 @@ export function postedPlan({ issue, comments }: Discussion): Plan | undefined {
   const text = contentOf(body, 'plan');
   // The Go tool's plans are prose alone, and were reviewed before they were posted.
   const ready = lastMatch(text, STATUS) === 'PLAN_READY';
-  const data = readData('plan', body, planData) ?? { packages: [], paths: [], commands: [], ready, reviewed: true };
+  const data = PLAN_DATA.read(body) ?? { packages: [], paths: [], commands: [], ready, reviewed: true };
   return data.ready ? { ...data, version: VERSION, text } : undefined;
 }
 
@@ -45,7 +44,12 @@ export function planOf(answer: PlanAnswer, reviewed: boolean): Plan {
 }
 
 export function planComment({ text, ...data }: Plan, fingerprint: string, model: string): Draft {
-  return { kind: 'plan', blocks: [text], model, markers: [plannedFor(fingerprint), renderData('plan', data)] };
+  return {
+    kind: 'plan',
+    blocks: [text],
+    model,
+    markers: [plannedFor(fingerprint), PLAN_DATA.render({ ...data, version: VERSION })],
+  };
 }
 
 function renderPlan(plan: PlanAnswer): string {

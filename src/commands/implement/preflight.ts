@@ -1,5 +1,5 @@
 import { requirePrice } from '../../claude/budget.ts';
-import { modelId, type Tier } from '../../claude/models.ts';
+import { type Tier, tierOf } from '../../claude/models.ts';
 import { UserError } from '../../core/errors.ts';
 import { itemName } from '../../core/references.ts';
 import { mayPush } from '../../git/work/push.ts';
@@ -22,9 +22,9 @@ export interface StageTiers {
 export function tiersOf(options: ImplementOptions, main: Tier): StageTiers {
   const { implementWorkerModel: worker } = options;
   return {
-    plan: { model: modelId(options.planModel), effort: options.planEffort },
-    code: { ...main, model: modelId(options.implementModel ?? main.model) },
-    worker: worker ? { model: modelId(worker), effort: options.implementWorkerEffort } : undefined,
+    plan: tierOf(options.planModel, options.planEffort),
+    code: options.implementModel ? tierOf(options.implementModel, main.effort) : main,
+    worker: worker ? tierOf(worker, options.implementWorkerEffort) : undefined,
   };
 }
 

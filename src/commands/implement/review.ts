@@ -4,7 +4,7 @@ import type { Analysis, Finding } from '../../core/report.ts';
 import { isAtLeast } from '../../core/severity.ts';
 import { delimit } from '../../core/template.ts';
 import { plural, truncate } from '../../core/text.ts';
-import { isIncomplete, stands } from '../../findings/verdict.ts';
+import { isIncomplete, stands, withUnchecked } from '../../findings/verdict.ts';
 import { changeScope } from '../../pipeline/review/change-scope.ts';
 import { planReview } from '../../pipeline/review/plan.ts';
 import { runPlan } from '../../pipeline/review/run.ts';
@@ -36,7 +36,9 @@ async function reviewRound(job: Job): Promise<boolean> {
   progress.reviewedAt = await editor.work.head();
   if (isIncomplete(analysis)) {
     progress.unchecked.push('review');
-    addConcerns(job, [`Review round ${progress.rounds} was incomplete: a pass failed or a file was not read.`]);
+    const [gap] = analysis.unchecked ?? [];
+    const cause = gap ? truncate(`${gap.what}: ${gap.reason}`, 300) : 'a pass failed or a file was not read.';
+    addConcerns(job, [`Review round ${progress.rounds} was incomplete: ${job.services.secrets.redact(cause)}`]);
   }
   const serious = analysis.findings.filter(({ severity }) => isAtLeast(severity, 'WARNING'));
   const declined = new Set(progress.unresolved.map(({ fingerprint }) => fingerprint));
@@ -78,7 +80,7 @@ async function review(job: Job, first: boolean): Promise<Analysis> {
     );
     const analysis = await runPlan(plan, services, models, sessions);
     if (sessions.fatal) throw sessions.fatal;
-    return analysis;
+    return withUnchecked(analysis, job.sources.unchecked);
   } catch (error) {
     throw sessions.fatal ?? (error instanceof UserError ? new SessionError(error.message) : error);
   }

@@ -2,14 +2,15 @@ import * as z from 'zod';
 import { findingSchema } from '../../core/report-schema.ts';
 import { truncate } from '../../core/text.ts';
 import { guardedSchema } from '../../pipeline/change/guarded-schema.ts';
+import { HiddenData } from '../../report/comment/hidden.ts';
 import { verification } from './answers.ts';
-import { VERSION } from './hidden.ts';
 import type { ImplementOptions } from './options.ts';
 
+export const VERSION = 1;
 const STAGES = ['implement', 'simplify', 'verify', 'review', 'capture'] as const;
 export type Stage = (typeof STAGES)[number];
 
-export const planData = z.object({
+const planData = z.object({
   version: z.literal(VERSION),
   packages: z.array(z.string()),
   paths: z.array(z.string()),
@@ -47,7 +48,7 @@ const progressSchema = z.object({
 });
 export type Progress = z.infer<typeof progressSchema>;
 
-export const stateSchema = z.object({
+const stateSchema = z.object({
   version: z.literal(VERSION),
   /** Counts the saves, to tell the newer of two copies. */
   step: z.int(),
@@ -60,6 +61,15 @@ export const stateSchema = z.object({
   finished: z.boolean(),
 });
 export type State = z.infer<typeof stateSchema>;
+
+const name = 'a comment on this issue';
+export const PLAN_DATA = new HiddenData({ opening: 'planwerk-agent:plan\n', version: VERSION, name, schema: planData });
+export const STATE_DATA = new HiddenData({
+  opening: 'planwerk-agent:implement-state\n',
+  version: VERSION,
+  name,
+  schema: stateSchema,
+});
 
 export function noProgress(): Progress {
   return progressSchema.parse({});

@@ -4,15 +4,11 @@ import { join } from 'node:path';
 import type { RebaseReport } from '../../core/rebase-schema.ts';
 import { redactDeep } from '../../core/redact.ts';
 import type { Worktree } from '../../git/work/worktree.ts';
-import { createComment, updateComment } from '../../github/comments.ts';
-import { type Comment, readConversation } from '../../github/conversation.ts';
+import { Conversation } from '../../github/comments.ts';
 import { GitHubError } from '../../github/errors.ts';
-import { writeOnce } from '../../github/issue-write.ts';
 import type { PullRequest } from '../../github/pulls.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { markerOf, renderComment } from './report.ts';
-
-const PERMISSION = 'pull-requests: write';
 
 export function bundleDirectory({ directories }: Services): string {
   return join(directories.data, 'rebases');
@@ -40,14 +36,10 @@ export async function postAnalysis(
 ): Promise<void> {
   const github = await services.github();
   const body = renderComment(redactDeep(report, services.secrets.redact), services.version, model);
-  const lookUp = async (): Promise<Comment | undefined> =>
-    (await readConversation(github, pull)).comments.findLast(
-      (comment) => comment.ours && comment.body.trimEnd().endsWith(markerOf(report)),
-    );
   try {
-    const existing = await lookUp();
-    if (existing) await updateComment(github, pull, existing.id, body, PERMISSION);
-    else await writeOnce<unknown>(() => createComment(github, pull, body, PERMISSION), lookUp);
+    await new Conversation(github, pull, 'pullRequest').put(body, (other) =>
+      other.trimEnd().endsWith(markerOf(report)),
+    );
   } catch (error) {
     if (!(error instanceof GitHubError)) throw error;
     services.log.warn(error.message);

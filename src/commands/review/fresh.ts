@@ -7,6 +7,7 @@ import { loadKnowledge } from '../../pipeline/context/load.ts';
 import { type KnowledgeSources, sessionScope } from '../../pipeline/context/resolve.ts';
 import type { Models } from '../../pipeline/models.ts';
 import { changeScope } from '../../pipeline/review/change-scope.ts';
+import { type FollowUp, followUp } from '../../pipeline/review/follow-up.ts';
 import { type Plan, planReview } from '../../pipeline/review/plan.ts';
 import { ruleChangeNotices } from '../../pipeline/review/rule-changes.ts';
 import { runPlan } from '../../pipeline/review/run.ts';
@@ -30,6 +31,7 @@ export interface FreshReview {
   plan: Plan;
   sessions: Sessions;
   analyse(): Promise<Analysis>;
+  followUp: FollowUp;
   /** Proposals only: a review never writes to the wiki. */
   capture(analysis: Analysis): Promise<Capture | undefined>;
 }
@@ -52,6 +54,8 @@ export async function prepareReview(request: ReviewRequest): Promise<FreshReview
       const analysis = await runPlan(plan, services, models, sessions);
       return { ...analysis, notices: [...ruleChangeNotices(scope.files, sources), ...analysis.notices] };
     },
+    followUp: async (questions) =>
+      models.setup.engine === 'rules' ? new Map() : followUp(questions, plan, sessions, services),
     async capture({ findings }: Analysis): Promise<Capture | undefined> {
       if (!sources.wiki || models.setup.engine === 'rules') return undefined;
       const source = facts.pullRequest ?? (subject.repo ? `${repoName(subject.repo)}#0` : 'local work');

@@ -2,7 +2,7 @@ import { UserError } from '../../core/errors.ts';
 import { once } from '../../core/once.ts';
 import { repoName } from '../../core/references.ts';
 import type { Analysis, Report } from '../../core/report.ts';
-import { hasFailedPass, withUnchecked } from '../../findings/verdict.ts';
+import { isWorthKeeping, withUnchecked } from '../../findings/verdict.ts';
 import { ResultSlot } from '../../pipeline/analyze.ts';
 import { resolveKnowledge } from '../../pipeline/context/resolve.ts';
 import { resolveModels } from '../../pipeline/models.ts';
@@ -65,13 +65,16 @@ export async function runReview(services: Services, subject: ChangeSubject, opti
     return 0;
   }
 
-  const poster = postFlagOf(options)
-    ? await (await import('./post/poster.ts')).Poster.prepare(services, subject)
+  // A finding that an earlier review left open holds a gate too, whether or not this run posts.
+  const remembers = postFlagOf(options) || (options.failOn && subject.pull && (await services.token()));
+  const history = remembers
+    ? await (await import('./post/history.ts')).History.open(services, subject, async (questions) =>
+        (await fresh()).followUp(questions),
+      )
     : undefined;
-  const { result, hit } = await slot.obtain(
-    async () => (await fresh()).analyse(),
-    (found) => !hasFailedPass(found),
-  );
+  const poster =
+    history && postFlagOf(options) ? new (await import('./post/poster.ts')).Poster(services, history) : undefined;
+  const { result, hit } = await slot.obtain(async () => (await fresh()).analyse(), isWorthKeeping);
   const analysis = withUnchecked(result, knowledge.unchecked);
   const cached = hit || wasAllReused(analysis);
   const heading = {
@@ -80,14 +83,15 @@ export async function runReview(services: Services, subject: ChangeSubject, opti
     commit_sha: facts.head,
     cached,
     knowledge,
+    notices: await subject.notices?.(),
   };
   const reportOn = (found: Analysis): Report => reportOf(services, found, { command: 'review', ...heading }, options);
-  const withHistory = await poster?.withHistory(analysis).catch(async (error: unknown) => {
+  const withHistory = await history?.look(analysis).catch(async (error: unknown) => {
     // What was paid for is shown, even if GitHub fails now.
     if (!services.signal.aborted) await printReport(services, reportOn(analysis), options.format);
     throw error;
   });
-  const counted = withHistory ?? analysis;
+  const counted = withHistory?.analysis ?? analysis;
   const report = reportOn(counted);
   // JSON is one document, so it waits for the proposals. People get the report at once.
   if (options.format !== 'json') await printReport(services, report, options.format);

@@ -1,5 +1,6 @@
 import { type RepoRef, repoName } from '../../core/references.ts';
 import type { GitHub } from '../client.ts';
+import { nextCursor } from '../paging.ts';
 import type { BranchCommit } from './model.ts';
 import type { ReferenceNode } from './nodes.ts';
 import { type Connection, nodesOf, Pager } from './pager.ts';
@@ -42,7 +43,7 @@ export async function* commitPages(github: GitHub, repo: RepoRef, previous?: Com
       head: oid,
       total: history.totalCount,
       commits: nodesOf(history).map((node) => commitOf(node, repository.nameWithOwner)),
-      next: history.pageInfo.hasNextPage ? history.pageInfo.endCursor : null,
+      next: nextCursor(history),
     };
     yield page;
   }

@@ -1,5 +1,6 @@
 import { type RepoRef, repoName } from '../../core/references.ts';
 import type { GitHub } from '../client.ts';
+import { allNodes } from '../paging.ts';
 import { ITEM_PERMISSION } from './listing.ts';
 import type { Item, ListedItem } from './model.ts';
 import { type ItemNode, itemOf } from './nodes.ts';
@@ -41,13 +42,12 @@ async function readToEnd(
   field: NestedField,
   list: Connection<unknown> | null | undefined,
 ): Promise<void> {
-  for (let page = list; page?.pageInfo.hasNextPage; ) {
-    const after: string | null = page.pageInfo.endCursor;
+  if (!list) return;
+  list.nodes = await allNodes(async (after) => {
     const { node } = await pager.query<{ node: { page: Connection<unknown> } | null }>(
       nextPageQuery(type, field),
       (fit) => ({ id, after, ...pageSizes(fit) }),
     );
-    page = node?.page;
-    list?.nodes.push(...nodesOf(page));
-  }
+    return node?.page;
+  }, list);
 }

@@ -1,10 +1,11 @@
 import { type RepoRef, repoName } from '../../core/references.ts';
 import type { GitHub } from '../client.ts';
+import { nextCursor } from '../paging.ts';
 import type { ItemKind, ListedItem } from './model.ts';
 import { type Connection, nodesOf, Pager } from './pager.ts';
 import { LISTING } from './queries.ts';
 
-type Pages = Partial<Record<ItemKind, Connection<Omit<ListedItem, 'kind'>>>>;
+type Pages = Partial<Record<ItemKind, Connection<Omit<ListedItem, 'kind'>> & { totalCount: number }>>;
 
 export const ITEM_PERMISSION = 'issues: read, pull-requests: read and contents: read';
 
@@ -13,6 +14,8 @@ export interface Listing {
   items: ListedItem[];
   /** The next listing's `since`: whatever changed while this one ran is no older. */
   newest: string | undefined;
+  /** How many GitHub counted in the whole repository as the listing began. */
+  total: number;
 }
 
 /** Lists issues and pull requests side by side, last updated first. */
@@ -29,6 +32,7 @@ export async function listItems(
     ['pull', null],
   ]);
   let newest: string | undefined;
+  let total: number | undefined;
   while (unfinished.size > 0) {
     const { repository } = await pager.query<{ repository: Pages }>(LISTING, (fit) => ({
       ...repo,
@@ -43,14 +47,15 @@ export async function listItems(
       const nodes = nodesOf(page);
       for (const node of nodes) items.set(node.id, { kind, ...node });
       const passed = since !== undefined && nodes.some(({ updatedAt }) => Date.parse(updatedAt) < Date.parse(since));
-      if (page?.pageInfo.hasNextPage && !passed) unfinished.set(kind, page.pageInfo.endCursor);
+      if (nextCursor(page) && !passed) unfinished.set(kind, nextCursor(page));
       else unfinished.delete(kind);
     }
+    total ??= (repository.issue?.totalCount ?? 0) + (repository.pull?.totalCount ?? 0);
     newest ??= [...items.values()]
       .map(({ updatedAt }) => updatedAt)
       .sort()
       .at(-1);
     onPage?.(items.size);
   }
-  return { items: [...items.values()], newest };
+  return { items: [...items.values()], newest, total: total ?? 0 };
 }

@@ -1,12 +1,10 @@
 import { messageOf } from '../../core/errors.ts';
 import type { Api, GitHub } from '../client.ts';
 import type { Failure, Purpose } from '../errors.ts';
+import type { Page } from '../paging.ts';
 
-export interface Connection<Node> {
-  pageInfo: { hasNextPage: boolean; endCursor: string | null };
-  /** Null stands for a node that the token may not see. */
-  nodes: (Node | null)[];
-}
+/** Null stands for a node that the token may not see. */
+export type Connection<Node> = Page<Node | null>;
 
 /** Scales the largest page that a query would like down to what GitHub is answering now. */
 export type Fit = (largest: number) => number;

@@ -1,10 +1,11 @@
-const PAGE = 'pageInfo { hasNextPage endCursor }';
+import { PAGE_INFO } from '../paging.ts';
+
 const WRITTEN = 'id url body author { login } authorAssociation createdAt updatedAt';
 const THREAD_COMMENT = `${WRITTEN} state`;
 const REFERENCE = 'number repository { nameWithOwner }';
 
 /** `$nested` and `$threads` are page sizes. */
-const THREAD = `id path line originalLine isResolved isOutdated comments(first: $threads) { ${PAGE} nodes { ${THREAD_COMMENT} } }`;
+const THREAD = `id path line originalLine isResolved isOutdated comments(first: $threads) { ${PAGE_INFO} nodes { ${THREAD_COMMENT} } }`;
 
 const NESTED = {
   labels: { fields: 'name' },
@@ -21,7 +22,7 @@ export const NESTED_FIELDS = Object.keys(NESTED) as NestedField[];
 
 function nested(field: NestedField, paging = '', fields = NESTED[field].fields): string {
   const { size = '$nested', filter = '' }: { fields: string; size?: string; filter?: string } = NESTED[field];
-  return `${field}(first: ${size}${filter}${paging}) { ${PAGE} nodes { ${fields} } }`;
+  return `${field}(first: ${size}${filter}${paging}) { ${PAGE_INFO} nodes { ${fields} } }`;
 }
 
 const ITEM = `__typename id number url title body author { __typename login } authorAssociation
@@ -51,7 +52,7 @@ export function nextPageQuery(type: string, field: NestedField): string {
 
 function listing(kind: string, field: string): string {
   return `${kind}: ${field}(first: $size, after: $${kind}After, orderBy: { field: UPDATED_AT, direction: DESC })
-    @include(if: $${kind}) { ${PAGE} nodes { id number updatedAt } }`;
+    @include(if: $${kind}) { totalCount ${PAGE_INFO} nodes { id number updatedAt } }`;
 }
 
 export const LISTING = `query Listing(
@@ -67,7 +68,7 @@ export const COMMITS = `query Commits($owner: String!, $name: String!, $head: St
       ... on Commit {
         oid
         history(first: $size, after: $after) {
-          totalCount ${PAGE}
+          totalCount ${PAGE_INFO}
           nodes { oid committedDate associatedPullRequests(first: 5) { nodes { ${REFERENCE} merged } } }
         }
       }

@@ -1,6 +1,6 @@
 import type { FileEntry, FileSource } from '../../core/files.ts';
 import { blocksOf, fieldOf, oneLine } from '../markdown.ts';
-import { MARKDOWN_EXTENSION, MAX_PAGE_BYTES, readPages, type Warn } from '../page.ts';
+import { MARKDOWN_EXTENSION, MAX_PAGE_BYTES, MAY_BE_PAGE, readPages, type Warn } from '../page.ts';
 
 export interface MemoryPage {
   /** The file name, with its extension. */
@@ -28,7 +28,9 @@ function nameOf(path: string): string {
 function pageEntries(entries: FileEntry[], warn: Warn): FileEntry[] {
   return entries.filter(({ path, kind }) => {
     if (path === FOLDER && kind === 'symlink') {
-      warn(`wiki folder ${FOLDER}/ is a symlink, which is not followed. Make it a real folder.`);
+      warn(`wiki folder ${FOLDER}/: it is a symlink, which is not followed. Make it a real folder.`);
+    } else if (kind === 'symlink' && MAY_BE_PAGE.test(path)) {
+      warn(`wiki page ${path}: it is a symlink, which is not followed. Put the page itself there.`);
     }
     if (kind !== 'file' || nameOf(path).includes('/') || !MARKDOWN_EXTENSION.test(path)) return false;
     if (!/\p{Cc}/u.test(path)) return true;
@@ -43,7 +45,7 @@ function withinTotal(entries: FileEntry[], warn: Warn): FileEntry[] {
     if (size <= MAX_PAGE_BYTES) total += size;
     if (total <= MAX_TOTAL_BYTES) continue;
     warn(
-      `wiki folder ${FOLDER}/ holds over 16 MB; pages skipped, from ${path} on: ${entries.length - index}. ` +
+      `wiki folder ${FOLDER}/: it holds over 16 MB; pages skipped, from ${path} on: ${entries.length - index}. ` +
         'Remove or shorten pages.',
     );
     return entries.slice(0, index);

@@ -1,7 +1,10 @@
+import { posix } from 'node:path';
 import type { FileEntry, FileSource } from '../../core/files.ts';
-import { MARKDOWN_EXTENSION, readPages, type Warn } from '../page.ts';
+import { fieldKey } from '../markdown.ts';
+import { MARKDOWN_EXTENSION, MAY_BE_PAGE, readPages, type Warn } from '../page.ts';
 import { parsePattern } from './parse.ts';
 import { nameKey, type Pattern, type Tier } from './pattern.ts';
+import { isNear } from './problem.ts';
 
 export interface PatternFolder {
   tier: Tier;
@@ -19,6 +22,28 @@ export async function loadPatterns(folders: PatternFolder[], warn: Warn): Promis
     for (const [key, pattern] of await loadFolder(folder, warn)) byName.set(key, pattern);
   }
   return [...byName.values()];
+}
+
+/** Patterns that `loadPatterns` never sees: with another extension, or in a misspelt folder beside this one. */
+export async function reportStrayPatterns({ tier, label, files, dir }: PatternFolder, warn: Warn): Promise<void> {
+  const parent = tier === 'source' ? dir : posix.dirname(dir).replace(/^\.$/, '');
+  const remedyFor = (path: string): string | undefined => {
+    if (dir === '' || path.startsWith(`${dir}/`))
+      return MARKDOWN_EXTENSION.test(path) ? undefined : 'End the name in .md.';
+    const [folder = '', ...below] = posix.relative(parent, path).split('/');
+    return below.length > 0 && isMeantForPatterns(folder) ? `Move it to ${dir}/.` : undefined;
+  };
+  const strays = (await files.list(parent)).filter(
+    ({ path, kind }) => kind === 'file' && MAY_BE_PAGE.test(path) && remedyFor(path),
+  );
+  for (const { path, text } of await readPages(files, strays, () => {})) {
+    if (!(await parsePattern(text, { tier, path, origin: path }, () => {}))) continue;
+    warn(`${label}:${path}: this pattern is never read. ${remedyFor(path)}`);
+  }
+}
+
+export function isMeantForPatterns(folder: string): boolean {
+  return fieldKey(folder) === 'patterns' || isNear(fieldKey(folder), 'reviewpatterns');
 }
 
 async function loadFolder(folder: PatternFolder, warn: Warn): Promise<Map<string, Pattern>> {
@@ -43,6 +68,8 @@ async function loadFolder(folder: PatternFolder, warn: Warn): Promise<Map<string
   return patterns;
 }
 
-function isCandidate({ path }: FileEntry, dir: string): boolean {
+/** A link or a submodule without an extension may stand for a folder of patterns. */
+function isCandidate({ path, kind }: FileEntry, dir: string): boolean {
+  if (kind !== 'file' && MAY_BE_PAGE.test(path)) return true;
   return path === dir || (MARKDOWN_EXTENSION.test(path) && !/(^|\/)SOURCES\.md$/.test(path));
 }

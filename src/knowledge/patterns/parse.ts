@@ -25,6 +25,7 @@ export async function parsePattern(text: string, place: Place, warn: Warn): Prom
   );
   if (name === undefined) {
     if (TELLTALE_KEYS.some((key) => fields.has(key)) || blocks.some(looksLikePattern)) {
+      headerProblems.forEach(report);
       report('skipped: it looks like a pattern but lacks the title. Start it with "# Review Pattern: <name>".');
     }
     return undefined;
@@ -49,6 +50,7 @@ export async function parsePattern(text: string, place: Place, warn: Warn): Prom
 }
 
 function looksLikePattern(block: Block): boolean {
+  if (block.kind === 'front-matter') return /review[ -]pattern ?:/i.test(block.text);
   if (block.kind !== 'line') return isRule(block);
   const key = fieldOf(block.text)?.key;
   return key === 'reviewarea' || key === 'detectionhint' || /^\W{0,8}review pattern ?:/i.test(block.text);

@@ -8,6 +8,8 @@ import { KNOWN_TAGS } from './tags.ts';
 export interface Selection {
   /** With none, every pattern applies. */
   tags: readonly string[];
+  /** Further tags, which count only for patterns that are not built in. */
+  teamTags?: readonly string[];
   /** 0 is no limit. */
   maxPatterns: number;
 }
@@ -15,10 +17,15 @@ export interface Selection {
 const matcherOf = memoized((pattern: Pattern): PathMatcher => pathMatcher(pattern.appliesToPaths));
 
 /** The patterns for this repository, in load order. */
-export function applicablePatterns(patterns: Pattern[], { tags, maxPatterns }: Selection, warn: Warn): Pattern[] {
-  const applicable = patterns.filter((pattern) => appliesToTags(pattern, tags, warn));
+export function applicablePatterns(patterns: Pattern[], selection: Selection, warn: Warn, warnOfCap = warn): Pattern[] {
+  const { tags, teamTags = [], maxPatterns } = selection;
+  const applicable = patterns.filter(
+    (pattern) =>
+      (pattern.tier !== 'built-in' && pattern.appliesWhen.some((tag) => teamTags.includes(tag))) ||
+      appliesToTags(pattern, tags, warn),
+  );
   if (maxPatterns <= 0 || applicable.length <= maxPatterns) return applicable;
-  warn(
+  warnOfCap(
     `${applicable.length} patterns apply, and --max-patterns keeps only the ${maxPatterns} most severe. ` +
       'Raise it, or set it to 0 to keep all.',
   );

@@ -1,11 +1,13 @@
 import { availableParallelism } from 'node:os';
+import { isText } from '../../core/file-kinds.ts';
+import { splitLines } from '../../core/patch.ts';
 import type { Pattern } from '../patterns/pattern.ts';
 import { appliesToPath } from '../patterns/select.ts';
 import { type Grammar, grammarOf } from './languages.ts';
 import { type Parser, ParserStopped, ParserUnavailable, withParser } from './parser.ts';
 import type { Span } from './parser-process.ts';
 import type { Rule } from './run.ts';
-import { checkableLines, isMinified, isPatternPage, type SourceFile, tellingLines } from './source-file.ts';
+import { isMachineLine, isPatternPage, type SourceFile, tellingLines } from './source-file.ts';
 import type { SyntaxCheck } from './syntax-rule.ts';
 
 export interface RuleHit {
@@ -20,17 +22,19 @@ export interface RuleHit {
   text: string;
 }
 
+/** Skipped by the syntax rules. Regex rules still check it. */
 export interface SkippedFile {
   path: string;
-  /** Regex rules still check a file that is `huge` or `unparsed`. */
-  reason: 'binary' | 'minified' | 'huge' | 'unparsed';
+  reason: 'huge' | 'unparsed';
+  /** One of those rules is the team's own. */
+  forTeam: boolean;
 }
 
 export interface Matches {
   /** In the order of rules, files and lines. A rule hits a line once. */
   hits: RuleHit[];
   skipped: SkippedFile[];
-  /** How many lines that count were too long to check. */
+  /** How many lines that count were too long for the built-in rules. */
   longLines: number;
   /** These gave up, and told the `warn` of `compileRules`. Their hits so far are kept. */
   stopped: Rule[];
@@ -44,7 +48,6 @@ interface MatchOptions {
 
 export const MAX_PARSED_MEGABYTES = 2;
 const MAX_PARSERS = 4;
-const SNIFFED_CHARACTERS = 8000;
 
 /** Whether any of the rules would look at this file, so that others need not be read. */
 export function concerns(rules: Rule[], path: string): boolean {
@@ -83,6 +86,10 @@ function rulesFor(rules: Rule[], path: string): Rule[] {
   );
 }
 
+function isBuiltIn({ pattern }: Rule): boolean {
+  return pattern.tier === 'built-in';
+}
+
 function checksFor({ syntax }: Rule, grammar: Grammar | undefined): SyntaxCheck[] {
   return grammar ? syntax.filter(({ grammars }) => grammars.includes(grammar)) : [];
 }
@@ -105,30 +112,38 @@ class Matcher {
   }
 
   async check(file: SourceFile, order: number, parser: Parser): Promise<void> {
-    const { path, key, text, added } = file;
-    const rules = rulesFor(this.rules, path);
-    if (rules.length === 0 || added?.size === 0 || isPatternPage(file)) return;
-    const skip = (reason: SkippedFile['reason']): void => void this.#skipped.push({ path, reason, order });
-    if (text.slice(0, SNIFFED_CHARACTERS).includes('\0')) return skip('binary');
-    const { lines, overlong } = checkableLines(file);
-    if (isMinified(file, lines.length)) return skip('minified');
-    this.#longLines += overlong.size;
+    const { path, key, text, previousPath, belowRemoved } = file;
+    const appliedBefore = previousPath === undefined ? undefined : rulesFor(this.rules, previousPath);
+    const countedBy = (rule: Rule): SourceFile['added'] =>
+      appliedBefore && !appliedBefore.includes(rule) ? undefined : file.added;
+    const rules = rulesFor(this.rules, path).filter(
+      (rule) => (countedBy(rule)?.size !== 0 || belowRemoved?.size) && !(file.machineWritten && isBuiltIn(rule)),
+    );
+    if (rules.length === 0 || isPatternPage(file)) return;
+    if (text.includes('\0') && !isText(Buffer.from(text))) return;
+    const lines = splitLines(text.replace(/^\uFEFF/, ''));
+    if (rules.some(isBuiltIn)) {
+      this.#longLines += lines.filter((line, at) => isMachineLine(line) && (file.added?.has(at + 1) ?? true)).length;
+    }
 
     const seen = new Set<string>();
     const report: Report = (rule, span) => {
       const [line, lineEnd] = span;
       const rank = this.#ranks.get(rule) ?? 0;
       const telling = tellingLines(span);
-      const isNew = telling.some((number) => !overlong.has(number) && (added?.has(number) ?? true));
-      if (!isNew || seen.has(`${rank}:${line}`)) return;
+      const isNew = (number: number): boolean =>
+        (countedBy(rule)?.has(number) ?? true) || (number > line && belowRemoved?.has(number) === true);
+      if (!telling.some(isNew) || seen.has(`${rank}:${line}`)) return;
+      if (isBuiltIn(rule) && isMachineLine(lines[line - 1])) return;
       seen.add(`${rank}:${line}`);
       // A slice would keep the whole file in memory.
       const quote = structuredClone(telling.map((number) => lines[number - 1]).join('\n'));
       this.#hits.push({ rank, order, hit: { pattern: rule.pattern, path, key, line, lineEnd, text: quote } });
     };
-    const obstacle = await this.#matchSyntax(rules, file, parser, report);
-    if (obstacle) skip(obstacle);
-    for (const rule of rules) this.#matchLines(rule, file, lines, report);
+    const reason = await this.#matchSyntax(rules, file, parser, report);
+    const forTeam = rules.some((rule) => !isBuiltIn(rule) && checksFor(rule, grammarOf(path)).length > 0);
+    if (reason) this.#skipped.push({ path, reason, forTeam, order });
+    for (const rule of rules) this.#matchLines(rule, { ...file, added: countedBy(rule) }, lines, report);
   }
 
   result(): Matches {
@@ -136,7 +151,7 @@ class Matcher {
       hits: this.#hits
         .sort((a, b) => a.rank - b.rank || a.order - b.order || a.hit.line - b.hit.line)
         .map(({ hit }) => hit),
-      skipped: this.#skipped.sort((a, b) => a.order - b.order).map(({ path, reason }) => ({ path, reason })),
+      skipped: this.#skipped.sort((a, b) => a.order - b.order).map(({ order: _order, ...file }) => file),
       longLines: this.#longLines,
       stopped: this.rules.filter((rule) => this.#stopped.has(rule)),
     };
@@ -148,7 +163,7 @@ class Matcher {
     const deadline = start + this.#timeLeft(rule);
     for (const [index, text] of lines.entries()) {
       const line = index + 1;
-      if (added && !added.has(line)) continue;
+      if ((added && !added.has(line)) || (isMachineLine(text) && isBuiltIn(rule))) continue;
       if (performance.now() > deadline) {
         this.#stop(rule, this.#tooSlow(`${path}:${line}`, 'Give its regex some literal text and narrower repeats.'));
         return;

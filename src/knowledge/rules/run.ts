@@ -1,4 +1,3 @@
-import type { Warn } from '../page.ts';
 import type { Pattern } from '../patterns/pattern.ts';
 import { appliesToPath } from '../patterns/select.ts';
 import type { Check } from './compile.ts';
@@ -15,6 +14,8 @@ export interface Rule {
   /** Reports that the rule gave up. */
   skip: (problem: string) => void;
 }
+
+type Warn = (message: string, pattern: Pattern) => void;
 
 interface CompileOptions {
   /**
@@ -41,7 +42,7 @@ export async function compileRules(patterns: Pattern[], warn: Warn, options: Com
       const checks: Check[] = [];
       for (const block of pattern.rules ?? []) {
         const result = await compileRule(block, parser, { grammars, tested: isTested(pattern) });
-        if ('problem' in result) warn(skipped(pattern, result.problem, result.line));
+        if ('problem' in result) warn(skipped(pattern, result.problem, result.line), pattern);
         else checks.push(result);
       }
       const rule = ruleOf(pattern, checks, warn);
@@ -56,7 +57,7 @@ function ruleOf(pattern: Pattern, checks: Check[], warn: Warn): Rule {
     pattern,
     regexes: checks.flatMap((check) => ('regex' in check ? [check.regex] : [])),
     syntax: checks.flatMap((check) => ('syntax' in check && check.syntax.grammars.length > 0 ? [check.syntax] : [])),
-    skip: (problem: string): void => warn(skipped(pattern, problem)),
+    skip: (problem: string): void => warn(skipped(pattern, problem), pattern),
   };
 }
 

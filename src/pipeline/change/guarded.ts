@@ -89,7 +89,7 @@ function testChanges(file: ChangedFile, arrivals: Map<string, number>): GuardedC
 }
 
 function isUnread({ content }: ChangedFile): boolean {
-  return content === 'binary' || content === 'oversized';
+  return ['binary', 'garbled', 'oversized'].includes(content);
 }
 
 function isTestFile(path: string): boolean {

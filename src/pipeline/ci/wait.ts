@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { retry } from '../../core/retry.ts';
 import { formatDuration } from '../../core/text.ts';
 import { RemoteError } from '../../git/remote.ts';
 import type { ChecksReader, PullHead } from '../../github/checks.ts';
@@ -80,19 +81,13 @@ export async function waitForChecks(
 }
 
 /** A wait can take hours, and a few bad minutes should not end it. */
-async function despiteOutage<T>(ask: () => Promise<T>, interval: number, signal: AbortSignal): Promise<T> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await ask();
-    } catch (error) {
-      const mayPass =
-        error instanceof GitHubError
-          ? error.outcomeUnknown
-          : error instanceof RemoteError && error.fault === 'unreachable';
-      if (!mayPass || attempt === MAX_FAILED_LOOKS) throw error;
-      await sleep(interval, undefined, { signal });
-    }
-  }
+function despiteOutage<T>(ask: () => Promise<T>, interval: number, signal: AbortSignal): Promise<T> {
+  const mayPass = (error: unknown): boolean =>
+    error instanceof GitHubError ? error.outcomeUnknown : error instanceof RemoteError && error.fault === 'unreachable';
+  return retry(ask, {
+    signal,
+    waitAfter: (error, failures) => (mayPass(error) && failures < MAX_FAILED_LOOKS ? interval : undefined),
+  });
 }
 
 /** Undefined while there is something to wait for. */

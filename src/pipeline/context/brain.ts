@@ -32,11 +32,7 @@ export async function resolveBrain(
   const { log, directories } = services;
   const mirror = repo && (await openMirror(mirrorDirectory(directories.cache, repo)));
   if (!mirror) {
-    log.warn(
-      repo
-        ? `--brain has no effect, because ${repoName(repo)} has no finished mirror. Run \`planwerk-agent brain sync ${repoName(repo)}\`.`
-        : '--brain has no effect, because this checkout has no GitHub remote.',
-    );
+    log.warn(whyNoBrain(repo));
     return undefined;
   }
   const withWiki = mirrorsWiki(mirror, wiki, options);
@@ -46,6 +42,12 @@ export async function resolveBrain(
     revision: { items: mirror.items, withWiki, wiki: withWiki ? mirror.wiki?.commit : undefined },
     searchTool: async () => (await import('./brain-tool.ts')).brainSearchTool(services, async () => searched),
   };
+}
+
+export function whyNoBrain(repo: RepoRef | undefined): string {
+  return repo
+    ? `--brain has no effect, because ${repoName(repo)} has no finished mirror. Run \`planwerk-agent brain sync ${repoName(repo)}\`.`
+    : '--brain has no effect, because this checkout has no GitHub remote.';
 }
 
 /** A mirror holds a wiki whatever the user chose, so a search must not get round the opt-in, the source or the pin. */

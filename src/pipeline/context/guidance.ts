@@ -1,8 +1,10 @@
 import { posix } from 'node:path';
 import type { FileEntry } from '../../core/files.ts';
 import type { Log } from '../../core/log.ts';
+import type { Unchecked } from '../../core/report.ts';
+import { linkTarget } from '../../git/links.ts';
 import type { Tree } from '../../git/tree.ts';
-import { MARKDOWN_EXTENSION, MAX_PAGE_BYTES, type Page, readPages } from '../../knowledge/page.ts';
+import { MARKDOWN_EXTENSION, MAX_PAGE_BYTES, noting, type Page, readPages, type Warn } from '../../knowledge/page.ts';
 
 const CHECKLIST = '.planwerk/checklist.md';
 const CHECKLIST_ADDITIONS = '.planwerk/checklist.d';
@@ -10,8 +12,11 @@ const GLOSSARIES = ['GLOSSARY.md', 'CONTEXT.md', '.planwerk/context.md'];
 const TODO_LISTS = ['TODOS.md', 'TODO.md', 'todos.md'];
 const INSTRUCTION_FILES = ['REVIEW.md', 'AGENTS.md', 'CLAUDE.md'];
 
-/** What a repository's own files tell a session. Symlinks, blank files and those over 64 KB do not count. */
+/** What a repository's own files tell a session. Blank files and those over 64 KB do not count. */
 export class Guidance {
+  /** The checklists and instructions that were asked for and could not be read. */
+  readonly unread: Unchecked[] = [];
+
   constructor(
     private readonly tree: Tree,
     private readonly log: Log,
@@ -19,19 +24,19 @@ export class Guidance {
 
   /** The repository's checklist or else the built-in one, with the additions of `checklist.d`. */
   async checklist(builtIn: string): Promise<string> {
-    const [own] = await this.pages([CHECKLIST]);
+    const warn = noting(this.unread, this.log);
+    const [own] = await this.#rules([CHECKLIST]);
     const inFolder = (await this.tree.list(CHECKLIST_ADDITIONS)).filter(
-      ({ path, kind }) =>
-        kind === 'file' && posix.dirname(path) === CHECKLIST_ADDITIONS && MARKDOWN_EXTENSION.test(path),
+      ({ path }) => posix.dirname(path) === CHECKLIST_ADDITIONS && MARKDOWN_EXTENSION.test(path),
     );
-    const fitting: FileEntry[] = [];
+    const fitting: string[] = [];
     let used = 0;
     for (const entry of inFolder) {
       used += entry.size;
-      if (used <= MAX_PAGE_BYTES) fitting.push(entry);
-      else this.log.warn(`${entry.path} is ignored: ${CHECKLIST_ADDITIONS} may hold 64 KB in all.`);
+      if (used <= MAX_PAGE_BYTES) fitting.push(entry.path);
+      else warn(`${entry.path}: it is ignored, since ${CHECKLIST_ADDITIONS} may hold 64 KB in all. Shorten the files.`);
     }
-    return [own?.text ?? builtIn, ...(await this.#read(fitting)).map((page) => page.text)]
+    return [own?.text ?? builtIn, ...(await this.#rules(fitting)).map((page) => page.text)]
       .map((text) => text.trim())
       .join('\n\n');
   }
@@ -46,7 +51,7 @@ export class Guidance {
 
   /** REVIEW.md, AGENTS.md and CLAUDE.md of the root and of every folder above one of these paths. */
   async instructionsFor(paths: string[]): Promise<Page[]> {
-    const pages = await this.pages(instructionPaths(paths));
+    const pages = await this.#rules(instructionPaths(paths));
     // CLAUDE.md is often a copy of AGENTS.md.
     return [...new Map(pages.map((page) => [`${posix.dirname(page.path)}\0${page.text}`, page])).values()];
   }
@@ -54,11 +59,31 @@ export class Guidance {
   /** Those of these files that exist and have text, in the same order. */
   async pages(paths: string[]): Promise<Page[]> {
     const entries = await Promise.all(paths.map((path) => this.tree.find(path)));
-    return this.#read(entries.flatMap((entry) => (entry?.kind === 'file' ? [entry] : [])));
+    return this.#read(
+      entries.flatMap((entry) => (entry?.kind === 'file' ? [entry] : [])),
+      (message) => this.log.warn(message),
+    );
   }
 
-  async #read(entries: FileEntry[]): Promise<Page[]> {
-    const pages = await readPages(this.tree, entries, (path, problem) => this.log.warn(`${path}: ${problem}`));
+  /** Pages that say what to check, so that none may be lost in silence. A symlink stands for its file in this tree. */
+  async #rules(paths: string[]): Promise<Page[]> {
+    const warn = noting(this.unread, this.log);
+    const entries: FileEntry[] = [];
+    for (const path of paths) {
+      const entry = await this.tree.find(path);
+      if (entry?.kind === 'file') entries.push(entry);
+      if (entry?.kind !== 'symlink') continue;
+      const target = await linkTarget(this.tree, path);
+      if (target !== undefined && paths.includes(target)) continue;
+      const linked = target === undefined ? undefined : await this.tree.find(target);
+      if (linked?.kind === 'file') entries.push({ ...linked, path });
+      else warn(`${path}: it is a symlink to no file of this repository. Put the text itself there.`);
+    }
+    return this.#read(entries, warn);
+  }
+
+  async #read(entries: FileEntry[], warn: Warn): Promise<Page[]> {
+    const pages = await readPages(this.tree, entries, (path, problem) => warn(`${path}: ${problem}`));
     return pages.filter((page) => page.text.trim() !== '');
   }
 }

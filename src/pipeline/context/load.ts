@@ -2,12 +2,15 @@ import type { Tool } from '../../claude/tools/tool.ts';
 import type { FileSource } from '../../core/files.ts';
 import type { Log } from '../../core/log.ts';
 import { once } from '../../core/once.ts';
+import type { Unchecked } from '../../core/report.ts';
 import { Tree } from '../../git/tree.ts';
 import { catalogSource } from '../../knowledge/catalog.ts';
 import type { EvidenceCheck } from '../../knowledge/evidence/describe.ts';
 import { checkKnowledge, PatternTexts } from '../../knowledge/evidence/pages.ts';
 import { loadMemory, type MemoryPage } from '../../knowledge/memory/load.ts';
-import { loadPatterns, type PatternFolder } from '../../knowledge/patterns/load.ts';
+import { noting } from '../../knowledge/page.ts';
+import { loadPatterns, type PatternFolder, reportStrayPatterns } from '../../knowledge/patterns/load.ts';
+import { misreadings } from '../../knowledge/patterns/page-problems.ts';
 import type { Pattern } from '../../knowledge/patterns/pattern.ts';
 import { applicablePatterns } from '../../knowledge/patterns/select.ts';
 import { detectTags } from '../../knowledge/patterns/tags.ts';
@@ -26,12 +29,20 @@ export interface Knowledge {
   searchTools: Tool[];
   /** Checks the pages' citations against the tree of the rules, once, when a session first needs it. */
   evidence?: () => Promise<EvidenceCheck>;
+  /** Patterns that could not be read as they were meant. */
+  unchecked: Unchecked[];
+  /** Memory pages that could not be read, which only a model misses. */
+  unreadMemory: Unchecked[];
+  /** For the report: that --max-patterns left some out. */
+  notices: string[];
 }
 
 export interface RepositoryFiles {
   /** Where the repository's own rules are read: for a change, its base. */
   rules: FileSource;
   changedPaths: string[];
+  /** Files that are read whole. A team's pattern for their language applies, whatever the project is built with. */
+  auditedPaths?: string[];
 }
 
 export async function loadKnowledge(
@@ -39,7 +50,10 @@ export async function loadKnowledge(
   repository: RepositoryFiles,
   log: Log,
 ): Promise<Knowledge> {
-  const warn = (message: string): void => log.warn(message);
+  const unchecked: Unchecked[] = [];
+  const unreadMemory: Unchecked[] = [];
+  const notices: string[] = [];
+  const warn = noting(unchecked, log);
   const wikiFiles = await sources.wiki?.files();
   const folders: PatternFolder[] = [];
   if (sources.builtInPatterns) folders.push({ tier: 'built-in', label: 'catalog', files: catalogSource(), dir: '' });
@@ -52,21 +66,38 @@ export async function loadKnowledge(
   for (const source of sources.sources) folders.push({ tier: 'source', label: source.label, ...(await source.open()) });
 
   const tags = await detectTags(repository.rules, repository.changedPaths);
+  const teamTags = repository.auditedPaths && (await detectTags(repository.rules, repository.auditedPaths));
   if ((await repository.rules.list('.planwerk')).some(({ path, kind }) => path === '.planwerk' && kind !== 'file')) {
-    warn('.planwerk is a symlink or a submodule, so its patterns and checklists are not read. Make it a plain folder.');
+    warn(
+      '.planwerk: it is a symlink or a submodule, so its patterns and checklists are not read. Make it a plain folder.',
+    );
   }
   const texts = new PatternTexts();
   const allPatterns = await loadPatterns(
     folders.map((folder) => texts.watch(folder)),
     warn,
   );
-  const memory = wikiFiles ? await loadMemory(wikiFiles, warn) : [];
-  const patterns = applicablePatterns(allPatterns, { tags, maxPatterns: sources.maxPatterns }, warn);
+  for (const folder of folders) if (folder.tier !== 'built-in') await reportStrayPatterns(folder, warn);
+  for (const pattern of allPatterns.filter(({ tier }) => tier !== 'built-in')) {
+    for (const { line, problem, fix } of misreadings(pattern, texts.of(pattern).replace(/\r\n?/g, '\n'))) {
+      warn(`${pattern.origin}:${line}: ${problem} ${fix}`);
+    }
+  }
+  const memory = wikiFiles ? await loadMemory(wikiFiles, noting(unreadMemory, log)) : [];
+  const patterns = applicablePatterns(
+    allPatterns,
+    { tags, teamTags, maxPatterns: sources.maxPatterns },
+    warn,
+    (cap) => {
+      log.warn(cap);
+      notices.push(cap);
+    },
+  );
   log.debug(
     `${patterns.length} of ${allPatterns.length} patterns apply (tags: ${tags.join(', ') || 'none'}); ${memory.length} memory pages`,
   );
   const { rules } = repository;
   const evidence = rules instanceof Tree ? once(() => checkKnowledge(rules, { memory, patterns }, texts)) : undefined;
   const searchTools = sources.brain ? [await sources.brain.searchTool()] : [];
-  return { patterns, allPatterns, memory, tags, searchTools, evidence };
+  return { patterns, allPatterns, memory, tags, searchTools, evidence, unchecked, unreadMemory, notices };
 }

@@ -5,6 +5,7 @@ import type { Clone } from '../../git/clone.ts';
 import { pin } from '../../git/pin.ts';
 import { RemoteError } from '../../git/remote.ts';
 import { HOW_TO_SIGN_IN } from '../../github/token.ts';
+import { MAX_PAGE_BYTES, MAY_BE_PAGE } from '../../knowledge/page.ts';
 import { type PatternSource, parsePatternSource } from '../../knowledge/pattern-source.ts';
 import type { Services } from '../services.ts';
 import type { Workspace } from '../workspace.ts';
@@ -19,18 +20,18 @@ export interface ResolvedSource {
   /** Changes whenever its patterns may have: a commit, or a hash of local files. */
   revision: string;
   notice?: string;
+  /** Its patterns have changed since this copy. */
+  outdated?: boolean;
   /** Its path in the repository, when it is read from the base of the change under review. */
   pathOnBase?: string;
   open(): Promise<{ files: FileSource; dir: string }>;
 }
 
-const MAX_HASHED_BYTES = 64 * 1024;
-
 export async function resolvePatternSource(
   services: Services,
   workspace: Workspace,
   written: WrittenSource,
-  ttlMs: number,
+  ttlMs: number | undefined,
 ): Promise<ResolvedSource> {
   const source = parsePatternSource(written.text, written.fromCommandLine ? services.env : undefined);
   return source.kind === 'path' ? localSource(workspace, source.path) : remoteSource(services, source, ttlMs);
@@ -38,19 +39,24 @@ export async function resolvePatternSource(
 
 async function localSource(workspace: Workspace, label: string): Promise<ResolvedSource> {
   const { files, path, origin } = await workspace.locate(label, '--patterns');
-  const pages = (await files.list(path)).filter(
-    (entry) => entry.kind === 'file' && /\.md$/i.test(entry.path) && entry.size <= MAX_HASHED_BYTES,
-  );
-  const contents = await files.read(pages);
+  const pages = (await files.list(path)).filter((entry) => entry.path === path || MAY_BE_PAGE.test(entry.path));
+  const readable = pages.filter(({ kind, size }) => kind === 'file' && size <= MAX_PAGE_BYTES);
+  const contents = await files.read(readable);
+  const hashes = new Map(readable.map((page, index) => [page, sha256(contents[index] ?? '')]));
+  // A page that cannot be read counts too: a result from before it was added must not answer for it.
   const revision = keyOf(
-    pages.map((page, index) => [page.path.slice(path.length).replace(/^\//, ''), sha256(contents[index] ?? '')]),
+    pages.map((page) => [page.path.slice(path.length).replace(/^\//, ''), hashes.get(page) ?? page.kind]),
   );
   return { label, revision, pathOnBase: 'base' in origin ? path : undefined, open: async () => ({ files, dir: path }) };
 }
 
 type RemoteSource = Exclude<PatternSource, { kind: 'path' }>;
 
-async function remoteSource(services: Services, source: RemoteSource, ttlMs: number): Promise<ResolvedSource> {
+async function remoteSource(
+  services: Services,
+  source: RemoteSource,
+  ttlMs: number | undefined,
+): Promise<ResolvedSource> {
   const clone = await cloneOf(services, source);
   const label = [clone.remote.label, source.folder].filter(Boolean).join('/');
   const pinned = await pin(clone, source.ref, ttlMs).catch((error: unknown) => {
@@ -66,7 +72,7 @@ async function remoteSource(services: Services, source: RemoteSource, ttlMs: num
     if ((await files.list(source.folder)).length > 0) return { files, dir: source.folder };
     throw new UserError(`The pattern source ${clone.remote.label} has no folder "${source.folder}".`);
   };
-  return { label, revision: pinned.commit, notice, open };
+  return { label, revision: pinned.commit, notice, outdated: pinned.outdated, open };
 }
 
 async function cloneOf(services: Services, source: RemoteSource): Promise<Clone> {

@@ -1,8 +1,9 @@
 import type { RepoRef } from '../../core/references.ts';
 import type { Unchecked } from '../../core/report.ts';
+import type { Severity } from '../../core/severity.ts';
 import type { Services } from '../services.ts';
 import type { Workspace } from '../workspace.ts';
-import { type Brain, type BrainOptions, resolveBrain } from './brain.ts';
+import { type Brain, type BrainOptions, resolveBrain, whyNoBrain } from './brain.ts';
 import { type ResolvedSource, resolvePatternSource, type WrittenSource } from './pattern-sources.ts';
 import { resolveWiki, type Wiki, type WikiOptions, type WikiTarget } from './wiki.ts';
 
@@ -33,6 +34,18 @@ export interface KnowledgeSources {
 
 export type KnowledgeOptions = PatternOptions & WikiOptions & BrainOptions;
 
+/** With what the run is for, where its command has these flags. */
+type RunOptions = KnowledgeOptions & { failOn?: Severity; noCache?: boolean; engine?: string };
+
+/** A run that gates, or that is to use no cache, asks a remote source where it is now. */
+export function remoteTtlOf({ failOn, noCache, remotePatternsTtl }: RunOptions): number | undefined {
+  return failOn || noCache ? undefined : remotePatternsTtl;
+}
+
+export function uncheckedOfSource({ label, notice = '', outdated }: ResolvedSource): Unchecked[] {
+  return outdated ? [{ what: `The newest patterns of ${label}`, reason: notice }] : [];
+}
+
 /** For a command that takes neither the wiki's flags nor the mirror's. */
 export const PATTERNS_ONLY: WikiOptions & BrainOptions = {
   wiki: false,
@@ -46,24 +59,31 @@ export const PATTERNS_ONLY: WikiOptions & BrainOptions = {
 export async function resolveKnowledge(
   services: Services,
   workspace: Workspace,
-  options: KnowledgeOptions,
+  options: RunOptions,
   target: RepoRef | undefined,
 ): Promise<KnowledgeSources> {
-  const [{ wiki, absent, notice }, sources] = await Promise.all([
+  const [{ wiki, absent, notice, lacking }, sources] = await Promise.all([
     resolveWiki(services, workspace, options, target),
     Promise.all(
-      options.patterns.map((source) => resolvePatternSource(services, workspace, source, options.remotePatternsTtl)),
+      options.patterns.map((source) => resolvePatternSource(services, workspace, source, remoteTtlOf(options))),
     ),
   ]);
+  const brain = await resolveBrain(services, options, target, wiki);
+  const lacksBrain = options.brain && !options.noBrain && !brain && options.engine !== 'rules';
   return {
     wiki,
     absentWiki: absent,
-    brain: await resolveBrain(services, options, target, wiki),
+    brain,
     sources,
     repoPatterns: !options.noRepoPatterns,
     builtInPatterns: !options.noLocalPatterns,
     maxPatterns: options.maxPatterns,
     notices: [notice, ...sources.map((source) => source.notice)].filter((text) => text !== undefined),
+    unchecked: [
+      ...(lacking && notice ? [{ what: "The wiki's patterns and memory", reason: notice }] : []),
+      ...sources.flatMap(uncheckedOfSource),
+      ...(lacksBrain ? [{ what: "The project's history", reason: whyNoBrain(target) }] : []),
+    ],
   };
 }
 

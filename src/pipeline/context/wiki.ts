@@ -42,6 +42,8 @@ export interface WikiOutcome {
   absent?: WikiTarget;
   /** Why it is not the wiki as it is now. Already logged; reports repeat it. */
   notice?: string;
+  /** The run goes without pages that exist, or may exist. */
+  lacking?: boolean;
 }
 
 /** Fixes the wiki at one commit for this run, with one `ls-remote`. */
@@ -57,7 +59,10 @@ export async function resolveWiki(
   if (!repo && wikiRepo !== undefined) return { wiki: await directoryWiki(services, workspace, wikiRepo, wikiRef) };
   const outcome: WikiOutcome = repo
     ? await githubWiki(services, repo, wikiRef)
-    : { notice: 'No wiki was read, because this checkout has no GitHub remote. Name one with --wiki-repo.' };
+    : {
+        notice: 'No wiki was read, because this checkout has no GitHub remote. Name one with --wiki-repo.',
+        lacking: true,
+      };
   if (outcome.notice) {
     const meantDirectory = !outcome.wiki && wikiRepo && existsSync(resolve(services.cwd, wikiRepo));
     services.log.warn(outcome.notice + (meantDirectory ? ` For the directory, write ./${wikiRepo}.` : ''));
@@ -83,20 +88,39 @@ async function githubWiki(services: Services, repo: RepoRef, ref: string | undef
   try {
     const pinned = await pin(clone, ref);
     if (!pinned) return { absent: target, notice: `No wiki was read, because ${label} has no pages yet.` };
-    const { commit, tree, staleBecause } = pinned;
+    const { commit, tree, staleBecause, outdated } = pinned;
     const notice = staleBecause && `${staleBecause}, so its last copy (${commit.slice(0, 7)}) was used.`;
-    return { wiki: { ...target, commit, files: tree }, notice };
+    return { wiki: { ...target, commit, files: tree }, notice, lacking: outdated };
   } catch (error) {
     if (!(error instanceof RemoteError)) throw error;
+    const neverCreated = await wasNeverCreated(services, repo, error);
     const fixes = {
-      missing: firstPage,
+      missing: neverCreated ? firstPage : `Check that ${repoName(repo)} exists and that the token may read it.`,
       denied: clone.remote.credentials
         ? 'Check that the token may read that repository.'
         : `${firstPage} For a private one, ${HOW_TO_SIGN_IN}.`,
       unreachable: 'There is no earlier copy to use.',
     };
     const absent = error.fault === 'missing' ? target : undefined;
-    return { absent, notice: `No wiki was read, because ${error.message}. ${fixes[error.fault]}` };
+    return {
+      absent,
+      notice: `No wiki was read, because ${error.message}. ${fixes[error.fault]}`,
+      lacking: !neverCreated,
+    };
+  }
+}
+
+/** GitHub answers alike for a wiki without a first page and for a repository that we may not see. */
+async function wasNeverCreated(services: Services, repo: RepoRef, { fault, forbidden }: RemoteError): Promise<boolean> {
+  const clone = await services.githubClone(repoName(repo));
+  const askedToSignIn = fault === 'denied' && !forbidden && !clone.remote.credentials;
+  if (fault !== 'missing' && !askedToSignIn) return false;
+  try {
+    await clone.resolve(undefined);
+    return true;
+  } catch (error) {
+    if (error instanceof RemoteError) return false;
+    throw error;
   }
 }
 

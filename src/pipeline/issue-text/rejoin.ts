@@ -1,21 +1,21 @@
 import { UserError } from '../../core/errors.ts';
-import type { IssueComment } from '../../github/issue-comments.ts';
+import type { Comment } from '../../github/comments.ts';
 import { type Continuation, digestOf, joinBody, type Opening, readContinuation } from './continuation.ts';
 
 export interface Rejoined {
   body: string;
   /** The comments that hold parts 2 and up. */
-  parts: IssueComment[];
+  parts: Comment[];
 }
 
 type IsWriter = (login: string | undefined) => Promise<boolean>;
-type Candidate = Continuation & { comment: IssueComment };
+type Candidate = Continuation & { comment: Comment };
 
 /** `name` is the issue's, for the message about a missing part. */
 export async function rejoinBody(
   name: string,
   opening: Opening,
-  comments: IssueComment[],
+  comments: Comment[],
   isWriter: IsWriter,
 ): Promise<Rejoined> {
   const candidates = comments.flatMap((comment) => {
@@ -47,7 +47,7 @@ async function trusted(
   return claimants.find(({ comment }) => digestOf(comment.body) === digest);
 }
 
-function missingPart(name: string, part: string, claimant: IssueComment | undefined): UserError {
+function missingPart(name: string, part: string, claimant: Comment | undefined): UserError {
   const cause = claimant
     ? `${claimant.url} claims to be it, but its author's write access could not be confirmed. Have someone with write access post it again, and use a token with write access`
     : 'Restore that comment';

@@ -1,12 +1,11 @@
 import { UserError } from '../../core/errors.ts';
 import type { Log } from '../../core/log.ts';
 import { itemName } from '../../core/references.ts';
-import { type PostedComment, updateComment } from '../../github/comments.ts';
+import { type Comment, Conversation } from '../../github/comments.ts';
 import { GitHubError } from '../../github/errors.ts';
 import { setIssueBody } from '../../github/issue.ts';
-import { type IssueComment, postIssueCommentOnce } from '../../github/issue-comments.ts';
-import { writeOnce } from '../../github/issue-write.ts';
-import { type IssueAccess, readIssue, readIssueComments, type WholeIssue } from '../subject/issue.ts';
+import { writeOnce } from '../../github/write-once.ts';
+import { type IssueAccess, readIssue, type WholeIssue } from '../subject/issue.ts';
 import { readContinuation, splitBody } from './continuation.ts';
 
 type Writer = IssueAccess & { log: Log };
@@ -24,11 +23,10 @@ export async function replaceIssueBody(writer: Writer, seen: WholeIssue, whole: 
   const { body, comments } = splitBody(whole);
   const lookUp = async (): Promise<true | undefined> => ((await isApplied(writer, seen, whole)) ? true : undefined);
   if (await lookUp()) return;
-  const posted: PostedComment[] = [];
+  const conversation = new Conversation(github, seen.ref, 'issue');
+  const posted: Comment[] = [];
   try {
-    for (const comment of comments) {
-      posted.push(await postIssueCommentOnce(github, seen.ref, comment, (existing) => existing === comment));
-    }
+    for (const comment of comments) posted.push(await conversation.put(comment));
     if (posted.length > 0 && (await lookUp())) return;
     await writeOnce(() => setIssueBody(github, seen.ref, body).then(() => true), lookUp);
   } catch (error) {
@@ -54,22 +52,19 @@ async function isApplied(writer: Writer, seen: WholeIssue, whole: string): Promi
 async function retireUnusedParts(
   writer: Writer,
   { ref }: WholeIssue,
-  mayRetire: (part: IssueComment) => boolean,
+  mayRetire: (part: Comment) => boolean,
 ): Promise<void> {
   try {
-    const parts = (await readIssueComments(writer, ref)).filter(
-      (part) => readContinuation(part.body) && mayRetire(part),
-    );
+    const conversation = new Conversation(await writer.github(), ref, 'issue');
+    const parts = (await conversation.read()).filter((part) => readContinuation(part.body) && mayRetire(part));
     const live = parts.length > 0 ? (await readIssue(writer, ref)).parts : [];
-    for (const { id } of parts.filter((part) => !isAmong(live, part))) {
-      await updateComment(await writer.github(), ref, id, RETIRED, 'issues: write');
-    }
+    for (const part of parts) if (!isAmong(live, part)) await conversation.write(RETIRED, part);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     writer.log.warn(`Unused continuation comments may remain on ${itemName(ref)}. ${error.message}`);
   }
 }
 
-function isAmong(comments: PostedComment[], { id }: PostedComment): boolean {
+function isAmong(comments: Comment[], { id }: Comment): boolean {
   return comments.some((comment) => comment.id === id);
 }

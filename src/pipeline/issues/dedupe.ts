@@ -12,7 +12,7 @@ export interface IssueOptions {
 
 export interface Deduplicated<T> {
   fresh: T[];
-  existing: { item: T; number: number }[];
+  existing: { item: T; number: number; open: boolean }[];
 }
 
 const MAX_TITLE_CHARACTERS = 256;
@@ -40,13 +40,15 @@ async function dropExisting<T>(
 ): Promise<Deduplicated<T>> {
   const result: Deduplicated<T> = { fresh: [], existing: [] };
   if (items.length === 0) return result;
-  // Of several with one title, the oldest is named.
-  const newestFirst = [...(await issueTitles(services, repo, options))].sort(([a], [b]) => b - a);
-  const numbers = new Map(newestFirst.map(([number, title]) => [titleKey(title), number]));
+  // Of several with one title, an open one is named, and of those the oldest.
+  const issues = [...(await issueTitles(services, repo, options))]
+    .map(([number, issue]) => ({ number, ...issue }))
+    .sort((a, b) => Number(a.open) - Number(b.open) || b.number - a.number);
+  const byTitle = new Map(issues.map(({ title, ...issue }) => [titleKey(title), issue]));
   for (const item of items) {
-    const number = numbers.get(titleKey(titleOf(item)));
-    if (number === undefined) result.fresh.push(item);
-    else result.existing.push({ item, number });
+    const issue = byTitle.get(titleKey(titleOf(item)));
+    if (issue) result.existing.push({ item, ...issue });
+    else result.fresh.push(item);
   }
   return result;
 }

@@ -5,7 +5,7 @@ import { ISSUES_PER_PAGE, listUpdatedItems } from '../../github/issues.ts';
 import type { CacheOptions } from '../analyze.ts';
 import type { Services } from '../services.ts';
 
-const VERSION = 1;
+const VERSION = 2;
 /** A deleted or transferred issue is no update, so only a full listing notices it. */
 const FULL_LISTING_EVERY_MS = 24 * 3_600_000;
 /** GitHub may list an update a little after its time stamp. */
@@ -16,7 +16,12 @@ interface Listing {
   listedAt: number;
   /** The latest update that it holds, by GitHub's clock. */
   updatedAt: string;
-  titles: [number: number, title: string][];
+  titles: [number: number, issue: TitledIssue][];
+}
+
+interface TitledIssue {
+  title: string;
+  open: boolean;
 }
 
 /** The titles of open and closed issues, by number. Of a long list, only what changed since the last run is fetched. */
@@ -24,7 +29,7 @@ export async function issueTitles(
   services: Services,
   repo: RepoRef,
   { noCache, cacheMaxAge }: CacheOptions,
-): Promise<Map<number, string>> {
+): Promise<Map<number, TitledIssue>> {
   const { directories, host, log } = services;
   const subject = repoName(repo);
   const policy = { read: true, write: true, maxAgeMs: 0 };
@@ -38,7 +43,7 @@ export async function issueTitles(
   const since = earlier && new Date(Date.parse(earlier.updatedAt) - OVERLAP_MS);
   const items = await listUpdatedItems(await services.github(), repo, since);
   const titles = new Map(earlier?.titles);
-  for (const { number, title, isPull } of items) if (!isPull) titles.set(number, title);
+  for (const { number, title, open, isPull } of items) if (!isPull) titles.set(number, { title, open });
 
   // What is updated during the listing is later than its first item, so the next run sees it.
   const updatedAt = items[0]?.updatedAt;

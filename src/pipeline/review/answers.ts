@@ -36,6 +36,8 @@ export const coverageAnswer = z.object({
 });
 export type CoverageAnswer = z.infer<typeof coverageAnswer>;
 
+export const placementAnswer = reportedFinding.pick({ file: true, line: true, code_snippet: true });
+
 export const claimAnswer = z.object({
   reason: z.string(),
   evidence_file: z.string(),

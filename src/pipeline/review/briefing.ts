@@ -5,7 +5,7 @@ import { evidenceBlock } from '../../knowledge/evidence/describe.ts';
 import { memoryForPrompt } from '../../knowledge/memory/index-lines.ts';
 import type { Page } from '../../knowledge/page.ts';
 import { patternsForPrompt } from '../../knowledge/patterns/prompt.ts';
-import { Guidance, instructionPaths } from '../context/guidance.ts';
+import { type Guidance, instructionPaths } from '../context/guidance.ts';
 import type { Knowledge } from '../context/load.ts';
 import type { Part } from './partition.ts';
 import builtInChecklist from './prompts/checklist.md';
@@ -24,9 +24,8 @@ export async function prepareBriefings(
   scope: Scope,
   parts: Part[],
   knowledge: Knowledge,
-  { scopeByPath, log }: { scopeByPath: boolean; log: Log },
+  { scopeByPath, guidance, log }: { scopeByPath: boolean; guidance: Guidance; log: Log },
 ): Promise<Brief> {
-  const guidance = new Guidance(scope.rules, log);
   const allPaths = scope.files.map(({ path }) => path);
   const [checklist, glossary, todos, instructions, evidence] = await Promise.all([
     guidance.checklist(builtInChecklist),

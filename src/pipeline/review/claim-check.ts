@@ -2,13 +2,13 @@ import type { Finding } from '../../core/report.ts';
 import { isAtLeast } from '../../core/severity.ts';
 import { delimit } from '../../core/template.ts';
 import type { Locator } from '../../findings/locate.ts';
-import { withoutSpace } from '../../findings/quote.ts';
+import { pageSays } from '../../findings/quote.ts';
+import { nameKey } from '../../knowledge/patterns/pattern.ts';
+import { patternText } from '../../knowledge/patterns/prompt.ts';
 import { type ClaimAnswer, claimAnswer } from './answers.ts';
 import type { Outcomes } from './outcomes.ts';
 import type { BriefedPart, Plan } from './plan.ts';
 import template from './prompts/claim-check.md';
-
-const MIN_EVIDENCE_CHARACTERS = 8;
 
 export function needsClaimCheck(finding: Finding): boolean {
   return !finding.unverified && isAtLeast(finding.severity, 'CRITICAL');
@@ -39,7 +39,7 @@ export async function checkClaim(
   if (answer.verdict === 'confirmed') {
     return { ...finding, claim_check: 'confirmed', confidence: 'verified', verification_note: answer.reason };
   }
-  // A refutation lets the work through, so it is held to the same standard as a finding: a quote that is there.
+  // A refutation lets the work through, so it needs a specific quote that stands where it says.
   if (answer.verdict === 'refuted' && (await hasEvidence(answer, plan, locator))) {
     return {
       ...finding,
@@ -50,7 +50,7 @@ export async function checkClaim(
     };
   }
   const unfounded =
-    answer.verdict === 'refuted' ? 'A second session disagreed, but its evidence is not in the code: ' : '';
+    answer.verdict === 'refuted' ? 'A second session disagreed, but quoted nothing that shows it: ' : '';
   return { ...finding, claim_check: 'no-verdict', verification_note: unfounded + answer.reason };
 }
 
@@ -59,9 +59,19 @@ async function hasEvidence(
   { knowledge }: Plan,
   locator: Locator,
 ): Promise<boolean> {
-  const quote = withoutSpace(evidence);
-  if (quote.length < MIN_EVIDENCE_CHARACTERS) return false;
-  const path = await locator.realPath(evidence_file);
-  if (path !== undefined && (await locator.inFile({ path, line: undefined, quote: evidence }))) return true;
-  return [...knowledge.memory, ...knowledge.patterns].some(({ body }) => withoutSpace(body).includes(quote));
+  // A guard that the change removed stops nothing.
+  if ((await locator.evidence(evidence_file, evidence)).some(({ side }) => side === 'head')) return true;
+  const pages = [
+    ...knowledge.memory.map(({ name, title, body }) => ({ names: [name, title], text: body })),
+    ...knowledge.patterns.map((pattern) => ({
+      names: [pattern.name, pattern.path, pattern.origin],
+      text: patternText(pattern),
+    })),
+  ];
+  const named = pageKey(evidence_file);
+  return pages.some(({ names, text }) => names.map(pageKey).includes(named) && pageSays(text, evidence));
+}
+
+function pageKey(name: string): string {
+  return nameKey(name.trim()).replace(/^(?:memory|review_patterns)\/|^review pattern: |\.md$/g, '');
 }

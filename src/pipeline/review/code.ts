@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import pLimit from 'p-limit';
 import { splitLines } from '../../core/patch.ts';
 import type { Secrets } from '../../core/secrets.ts';
@@ -19,6 +20,10 @@ export function locatorFor(scope: Scope, secrets: Secrets): Locator {
       if (entry.kind === 'submodule') return [`Subproject commit ${entry.object}`];
       const [bytes] = await limit(() => tree.read([entry]));
       return splitLines(secrets.redact(new TextDecoder().decode(bytes)));
+    },
+    async isUtf8(path) {
+      const entry = await scope.head.find(path);
+      return (await limit(() => scope.head.read(entry ? [entry] : []))).every((bytes) => isUtf8(bytes));
     },
   });
 }

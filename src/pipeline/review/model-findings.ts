@@ -1,5 +1,5 @@
 import type { Finding } from '../../core/report.ts';
-import { anchor, type Draft } from '../../findings/anchor.ts';
+import { type Draft, lineNumber } from '../../findings/anchor.ts';
 import type { Locator } from '../../findings/locate.ts';
 import { mergeFindings } from '../../findings/merge.ts';
 import { nameKey } from '../../knowledge/patterns/pattern.ts';
@@ -7,6 +7,7 @@ import type { CoverageAnswer, FindingsAnswer } from './answers.ts';
 import { checkClaim, needsClaimCheck } from './claim-check.ts';
 import { mergeFileless } from './duplicates.ts';
 import type { Outcome, Outcomes } from './outcomes.ts';
+import { place } from './placement.ts';
 import type { BriefedPart, Plan } from './plan.ts';
 
 export type PassOutcome = Outcome<FindingsAnswer | CoverageAnswer>;
@@ -18,21 +19,23 @@ export interface Checks {
 }
 
 /** The passes' findings, each anchored to its quote. */
-export function anchorReported(answers: PassOutcome[], { plan, locator }: Checks): Promise<Finding[]> {
+export function anchorReported(answers: PassOutcome[], checks: Checks): Promise<Finding[]> {
+  const { plan } = checks;
   const patternNames = new Map(plan.knowledge.patterns.map(({ name }) => [nameKey(name), name]));
   const inPassOrder = answers.toSorted((a, b) => plan.passes.indexOf(a.pass) - plan.passes.indexOf(b.pass));
-  const drafts = inPassOrder.flatMap(({ pass, answer }) =>
-    (answer && 'findings' in answer ? answer.findings : []).map(
-      (reported): Draft => ({
+  const findings = inPassOrder.flatMap(({ pass, part, answer }) =>
+    (answer && 'findings' in answer ? answer.findings : []).map((reported) => {
+      const draft: Draft = {
         ...reported,
-        line: Number.isSafeInteger(reported.line) && reported.line > 0 ? reported.line : undefined,
+        line: lineNumber(reported.line),
         // A pattern that the model made up must not lend it the team's authority.
         pattern: patternNames.get(nameKey(reported.pattern?.trim() ?? '')),
         confirmed_by: [pass],
-      }),
-    ),
+      };
+      return place(draft, plan.parts.find((each) => each === part) ?? plan.parts[0], checks);
+    }),
   );
-  return Promise.all(drafts.map((draft) => anchor(draft, locator)));
+  return Promise.all(findings);
 }
 
 /** Merges the findings across passes, then has each severe one checked by a second session. */

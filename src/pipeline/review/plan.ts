@@ -5,8 +5,10 @@ import { type ChangedFile, linesOf } from '../../core/change.ts';
 import { UserError } from '../../core/errors.ts';
 import { sum } from '../../core/group.ts';
 import type { Log } from '../../core/log.ts';
+import type { Unchecked } from '../../core/report.ts';
 import { delimit, fill } from '../../core/template.ts';
 import { type Feature, specificationOf } from '../../knowledge/features.ts';
+import { Guidance } from '../context/guidance.ts';
 import type { Knowledge } from '../context/load.ts';
 import { knowledgeTools } from '../context/tools.ts';
 import type { Prompt, ReadOnlySession } from '../sessions.ts';
@@ -49,6 +51,8 @@ export interface Plan {
   sessions: PlannedSession[];
   excluded: Exclusion[];
   missing: MissingFile[];
+  /** What the sessions should be given and are not. */
+  unshown: Unchecked[];
   feature: Feature | undefined;
 }
 
@@ -66,10 +70,12 @@ export async function planReview(
   log: Log,
 ): Promise<Plan> {
   const excluded = options.diffExclusions ? await findExclusions(scope.files, scope.rules) : [];
-  const { readable, missing } = sortReadable(scope.files, excluded);
+  const { readable, missing } = await sortReadable(scope, excluded);
   if (!options.diffExclusions) suggestExclusions(readable, log);
   const plain = partition(readable, options.partitionFiles);
-  const brief = await prepareBriefings(scope, plain, knowledge, { scopeByPath: options.scopePatterns, log });
+  const guidance = new Guidance(scope.rules, log);
+  const brief = await prepareBriefings(scope, plain, knowledge, { scopeByPath: options.scopePatterns, guidance, log });
+  const unshown = [...knowledge.unreadMemory, ...guidance.unread];
   const parts = plain.map((part) => ({ ...part, briefing: brief(part) }));
   const change = scope.base && { base: scope.base, files: scope.files };
   const tools = [
@@ -96,7 +102,7 @@ export async function planReview(
   const sessions = parts.flatMap((part) =>
     passes.filter(({ concerns }) => !concerns || part.files.some(concerns)).map((pass) => planned(pass, part)),
   );
-  const feature = parts.length > 0 ? await matchFeature(scope, log) : undefined;
+  const feature = parts.length > 0 ? await matchFeature(scope, log, unshown) : undefined;
   if (feature) {
     const pass = compliancePass(feature);
     passes.push(pass);
@@ -112,6 +118,7 @@ export async function planReview(
     sessions,
     excluded,
     missing,
+    unshown,
     feature,
   };
 }

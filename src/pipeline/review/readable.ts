@@ -1,52 +1,53 @@
 import { type ChangedFile, type DiffLine, linesOf } from '../../core/change.ts';
+import { maskShapes } from '../../core/redact.ts';
 import type { Analysis } from '../../core/report.ts';
 import { MAX_FILE_BYTES } from '../../git/diff.ts';
 import type { Exclusion } from './exclusions.ts';
+import { withoutOutputs } from './notebook.ts';
 import { MAX_PART_CHARACTERS } from './partition.ts';
-import { isCodeOrConfig } from './specialists.ts';
+import type { Scope } from './scope.ts';
 
 export type MissingFile = Analysis['gates']['files']['missing'][number];
 
 /** Of code that is gone or unchanged, this much says what it was. A session can read the rest. */
 const DELETED_FILE_LINES = 200;
 const OLD_LINE_CHARACTERS = 2000;
-const NOT_TEXT = 'code that git takes for binary, because of a NUL byte, UTF-16 or a -diff attribute on this machine';
+const NEW_LINE_CHARACTERS = MAX_PART_CHARACTERS / 2;
+/** An embedded picture or font, which no reader learns anything from. */
+const ENCODED_DATA = /(?<=;base64,)[A-Za-z0-9+/=]{2000,}/g;
+export const GARBLED = 'code that is not UTF-8 text, such as UTF-16';
 const EXCLUSION_HINT =
   'if it is generated, mark it linguist-generated in .gitattributes, which --diff-exclusions leaves out';
 
-/** Sorts files into those a session is given and those that are listed with a reason. */
-export function sortReadable(
-  files: ChangedFile[],
+/** Sorts files into those a session is given and those that are listed with a reason. One read in part is in both. */
+export async function sortReadable(
+  scope: Scope,
   exclusions: Exclusion[],
-): { readable: ChangedFile[]; missing: MissingFile[] } {
+): Promise<{ readable: ChangedFile[]; missing: MissingFile[] }> {
   const excluded = new Set(exclusions.map(({ path }) => path));
   const readable: ChangedFile[] = [];
   const missing: MissingFile[] = [];
-  for (const file of files.filter(({ path }) => !excluded.has(path))) {
+  for (const file of scope.files.filter(({ path }) => !excluded.has(path))) {
     const obstacle = obstacleOf(file);
-    if (obstacle) missing.push({ file: file.path, ...obstacle });
-    else readable.push(abridged(file));
+    if (obstacle) {
+      missing.push({ file: file.path, ...obstacle });
+      continue;
+    }
+    const shown = abridged(file.path.endsWith('.ipynb') ? await withoutOutputs(file, scope) : file);
+    readable.push(shown);
+    const cut = linesOf(shown).find(({ text }) => text.length > NEW_LINE_CHARACTERS);
+    if (!cut) continue;
+    const reason = `line ${cut.headLine} was read only up to ${NEW_LINE_CHARACTERS} characters; ${EXCLUSION_HINT}`;
+    missing.push({ file: file.path, status: 'unreported', reason });
   }
   return { readable, missing };
 }
 
-function obstacleOf(file: ChangedFile): Omit<MissingFile, 'file'> | undefined {
-  if (file.content === 'binary') {
-    // One NUL byte in a comment makes a file binary to git, and it still runs.
-    return file.status !== 'deleted' && isCodeOrConfig(file.path)
-      ? { status: 'unreported', reason: NOT_TEXT }
-      : { status: 'skipped', reason: 'binary' };
-  }
-  if (file.content === 'oversized') {
-    return { status: 'unreported', reason: `larger than ${MAX_FILE_BYTES / 2 ** 20} MB; ${EXCLUSION_HINT}` };
-  }
-  if (linesOf(file).some((line) => line.kind === 'added' && line.text.length > MAX_PART_CHARACTERS / 2)) {
-    return {
-      status: 'unreported',
-      reason: `has a line of over ${MAX_PART_CHARACTERS / 2} characters; ${EXCLUSION_HINT}`,
-    };
-  }
-  return undefined;
+function obstacleOf({ content }: ChangedFile): Omit<MissingFile, 'file'> | undefined {
+  if (content === 'binary') return { status: 'skipped', reason: 'binary' };
+  if (content === 'garbled') return { status: 'unreported', reason: `${GARBLED}; save it as UTF-8` };
+  if (content !== 'oversized') return undefined;
+  return { status: 'unreported', reason: `larger than ${MAX_FILE_BYTES / 2 ** 20} MB; ${EXCLUSION_HINT}` };
 }
 
 function abridged(file: ChangedFile): ChangedFile {
@@ -56,6 +57,9 @@ function abridged(file: ChangedFile): ChangedFile {
 }
 
 function abridgedLine(line: DiffLine): DiffLine {
-  if (line.kind === 'added' || line.text.length <= OLD_LINE_CHARACTERS) return line;
-  return { ...line, text: `${line.text.slice(0, OLD_LINE_CHARACTERS)} (line cut)` };
+  if (line.text.length <= OLD_LINE_CHARACTERS) return line;
+  const limit = line.kind === 'added' ? NEW_LINE_CHARACTERS : OLD_LINE_CHARACTERS;
+  // Masked before the cut, since part of a secret is not recognised.
+  const text = maskShapes(line.text.replace(ENCODED_DATA, '(data left out)'));
+  return { ...line, text: text.length > limit ? `${text.slice(0, limit)} (line cut)` : text };
 }

@@ -1,11 +1,14 @@
 import { type ChangedFile, linesOf } from '../../core/change.ts';
 import type { FileEntry } from '../../core/files.ts';
 import { groupBy } from '../../core/group.ts';
+import type { Unchecked } from '../../core/report.ts';
 import { plural } from '../../core/text.ts';
 import type { Draft } from '../../findings/anchor.ts';
 import type { Tree } from '../../git/tree.ts';
+import { noting } from '../../knowledge/page.ts';
 import type { Pattern } from '../../knowledge/patterns/pattern.ts';
 import { patternSection } from '../../knowledge/patterns/sections.ts';
+import { appliesToPath } from '../../knowledge/patterns/select.ts';
 import {
   concerns,
   MAX_PARSED_MEGABYTES,
@@ -15,16 +18,15 @@ import {
   type SkippedFile,
 } from '../../knowledge/rules/match.ts';
 import { compileRules } from '../../knowledge/rules/run.ts';
-import { MAX_LINE_LENGTH, type SourceFile } from '../../knowledge/rules/source-file.ts';
+import { MACHINE_LINE_LENGTH, type SourceFile } from '../../knowledge/rules/source-file.ts';
 import type { Runtime } from '../services.ts';
+import type { Plan } from './plan.ts';
 
 export const RULES_PASS = 'rules';
 const MAX_HITS_PER_RULE = 100;
 const BATCH_BYTES = 8 * 2 ** 20;
 const NAMED_FILES = 3;
 const SKIPS: Record<SkippedFile['reason'], (files: number) => string> = {
-  binary: (files) => `Rules skipped ${plural(files, 'binary file')}`,
-  minified: (files) => `Rules skipped ${plural(files, 'minified file')}`,
   huge: (files) => `Syntax rules skipped ${plural(files, 'file')} of over ${MAX_PARSED_MEGABYTES} MB`,
   unparsed: (files) => `Syntax rules skipped ${plural(files, 'file')} that the parser could not finish`,
 };
@@ -33,22 +35,29 @@ export interface RuleFindings {
   rules: number;
   drafts: Draft[];
   notices: string[];
+  unchecked: Unchecked[];
   /** Set when a rule gave up, so that some lines were not checked. */
   error?: string;
 }
 
-/** What the patterns' mechanical rules find on added lines. */
+/** What the patterns' mechanical rules find in new code. */
 export async function findWithRules(
-  patterns: Pattern[],
-  files: ChangedFile[],
-  head: Tree,
+  { knowledge: { patterns }, scope: { files, head }, excluded }: Plan,
   { log, signal }: Pick<Runtime, 'log' | 'signal'>,
 ): Promise<RuleFindings> {
-  const grown = files.filter((file) => file.content === 'text' && linesOf(file).some(({ kind }) => kind === 'added'));
-  const paths = grown.map(({ path }) => path);
-  const rules = await compileRules(patterns, (message) => log.warn(message), { paths, signal });
-  const wanted = grown.filter(({ path }) => concerns(rules, path));
-  const matches = await matchRules(rules, sourcesOf(wanted, head), { signal });
+  const edited = files.filter(({ content, status }) => content === 'text' && status !== 'deleted');
+  const paths = edited.map(({ path }) => path);
+  const unchecked: Unchecked[] = [];
+  // A broken rule for other paths would have had nothing to check here.
+  const warn = (message: string, pattern: Pattern): void =>
+    paths.some((path) => appliesToPath(pattern, path)) ? noting(unchecked, log)(message) : log.warn(message);
+  const rules = await compileRules(patterns, warn, { paths, signal });
+  const wanted = edited.filter(({ path }) => concerns(rules, path));
+  const machineWritten = new Set(excluded.map(({ path }) => path));
+  const matches = await matchRules(rules, sourcesOf(wanted, head, machineWritten), { signal });
+  for (const { path, reason } of matches.skipped.filter(({ forTeam }) => forTeam)) {
+    unchecked.push({ what: path, reason: `${SKIPS[reason](1)}. Split it, or leave it out of the pattern's paths.` });
+  }
   const stopped = matches.stopped.map(({ pattern }) => `"${pattern.name}"`);
   const byPattern = [...groupBy(matches.hits, (hit) => hit.pattern)];
   const capped = byPattern
@@ -61,11 +70,12 @@ export async function findWithRules(
     rules: rules.length,
     error: stopped.length > 0 ? `the rule of ${stopped.join(', ')} did not finish` : undefined,
     drafts: byPattern.flatMap(([, hits]) => hits.slice(0, MAX_HITS_PER_RULE).map(draftOf)),
+    unchecked,
     notices: [...capped, ...skipNotices(matches)],
   };
 }
 
-async function* sourcesOf(files: ChangedFile[], head: Tree): AsyncGenerator<SourceFile> {
+async function* sourcesOf(files: ChangedFile[], head: Tree, machineWritten: Set<string>): AsyncGenerator<SourceFile> {
   const decoder = new TextDecoder();
   let batch: { file: ChangedFile; entry: FileEntry }[] = [];
   let bytes = 0;
@@ -76,15 +86,24 @@ async function* sourcesOf(files: ChangedFile[], head: Tree): AsyncGenerator<Sour
     if (bytes < BATCH_BYTES && index < files.length - 1) continue;
     const contents = await head.read(batch.map(({ entry }) => entry));
     for (const [at, { file }] of batch.entries()) {
-      yield { path: file.path, text: decoder.decode(contents[at]), added: addedLines(file) };
+      const { path, previousPath } = file;
+      const text = decoder.decode(contents[at]);
+      yield { path, previousPath, text, machineWritten: machineWritten.has(path), ...editedLines(file) };
     }
     batch = [];
     bytes = 0;
   }
 }
 
-function addedLines(file: ChangedFile): Set<number> {
-  return new Set(linesOf(file).flatMap(({ kind, headLine }) => (kind === 'added' && headLine ? [headLine] : [])));
+function editedLines(file: ChangedFile): Pick<SourceFile, 'added' | 'belowRemoved'> {
+  const added = new Set<number>();
+  const belowRemoved = new Set<number>();
+  const lines = linesOf(file);
+  for (const [index, { kind, headLine = 0 }] of lines.entries()) {
+    if (kind === 'added') added.add(headLine);
+    else if (kind === 'context' && lines[index - 1]?.kind === 'removed') belowRemoved.add(headLine);
+  }
+  return { added, belowRemoved };
 }
 
 function skipNotices({ skipped, longLines }: Matches): string[] {
@@ -92,7 +111,8 @@ function skipNotices({ skipped, longLines }: Matches): string[] {
     const named = files.slice(0, NAMED_FILES).map(({ path }) => path);
     return `${SKIPS[reason](files.length)}: ${named.join(', ')}${files.length > NAMED_FILES ? ' and others' : ''}.`;
   });
-  if (longLines > 0) notices.push(`Rules skipped ${plural(longLines, 'line')} of over ${MAX_LINE_LENGTH} characters.`);
+  if (longLines > 0)
+    notices.push(`The built-in rules skipped ${plural(longLines, 'line')} of over ${MACHINE_LINE_LENGTH} characters.`);
   return notices;
 }
 

@@ -1,10 +1,13 @@
+import { linesOf } from '../../core/change.ts';
 import { UserError } from '../../core/errors.ts';
 import { redactDeep } from '../../core/redact.ts';
 import type { Analysis, Finding } from '../../core/report.ts';
 import { plural } from '../../core/text.ts';
 import { anchor, asAdvice } from '../../findings/anchor.ts';
+import type { Locator } from '../../findings/locate.ts';
 import { mergeFindings } from '../../findings/merge.ts';
 import { numberFindings } from '../../findings/number.ts';
+import { withUnchecked } from '../../findings/verdict.ts';
 import type { Models } from '../models.ts';
 import type { Runtime } from '../services.ts';
 import type { Sessions } from '../sessions.ts';
@@ -13,12 +16,14 @@ import { needsClaimCheck } from './claim-check.ts';
 import { locatorFor } from './code.ts';
 import { anchorReported, mergeAndCheck } from './model-findings.ts';
 import { Outcomes } from './outcomes.ts';
+import { unplacedSevere } from './placement.ts';
 import type { Plan } from './plan.ts';
 import { findWithRules, RULES_PASS } from './rule-findings.ts';
 import { findCommittedSecrets } from './secret-findings.ts';
 
 /** Runs a plan's passes and the mechanical rules, and checks what they found. */
-export async function runPlan(plan: Plan, runtime: Runtime, { setup }: Models, sessions: Sessions): Promise<Analysis> {
+export async function runPlan(plan: Plan, runtime: Runtime, models: Models, sessions: Sessions): Promise<Analysis> {
+  const { setup } = models;
   const { log, progress, secrets } = runtime;
   const withModel = setup.engine !== 'rules';
   const checks = { plan, outcomes: new Outcomes(sessions), locator: locatorFor(plan.scope, secrets) };
@@ -29,7 +34,7 @@ export async function runPlan(plan: Plan, runtime: Runtime, { setup }: Models, s
   // The rules run while the model is waited for.
   const [answers, ruled] = await Promise.all([
     Promise.all(planned.map(({ session, part }) => checks.outcomes.run(session, part))),
-    findWithRules(plan.knowledge.patterns, files, plan.scope.head, runtime),
+    findWithRules(plan, runtime),
   ]);
   const failure = Outcomes.failureOf(answers.filter(({ pass }) => pass !== 'coverage'));
   if (failure) throw new UserError(`Nothing was ${plan.scope.base ? 'reviewed' : 'audited'}: ${failure.message}.`);
@@ -58,15 +63,38 @@ export async function runPlan(plan: Plan, runtime: Runtime, { setup }: Models, s
     summary:
       withModel || files.length === 0 ? summaryOf(plan, answers) : `${plural(ruled.rules, 'mechanical rule')} ran.`,
     engine: setup.engine,
-    model: planned.length > 0 ? setup.tiers.main.model : undefined,
-    notices: [...ruled.notices, ...leaked.notices],
+    model: planned.length > 0 ? models.signature() : undefined,
+    notices: [
+      ...plan.knowledge.notices,
+      ...ruled.notices,
+      ...leaked.notices,
+      ...(await unreadableParts(plan, checks.locator)),
+    ],
     gates: gatesOf(plan, answers, [...reported, ...hits], checked),
     passes,
     excluded_files: plan.excluded,
     partitions: partitionsOf(plan, checks.outcomes.all, findings),
     coverage: plan.passes.includes('coverage') ? coverage : undefined,
   };
-  return redactDeep(analysis, secrets.redact);
+  const unchecked = [
+    ...plan.knowledge.unchecked,
+    ...(planned.length > 0 ? plan.unshown : []),
+    ...ruled.unchecked,
+    ...unplacedSevere(findings),
+  ];
+  return redactDeep(withUnchecked(analysis, unchecked), secrets.redact);
+}
+
+/** What the patch names and cannot show as it is. */
+async function unreadableParts({ parts }: Plan, locator: Locator): Promise<string[]> {
+  const notices = new Set<string>();
+  for (const file of parts.flatMap((part) => part.files).filter(({ status }) => status !== 'deleted')) {
+    if (file.content === 'submodule') notices.add(`${file.path} is a submodule, so its code was not read.`);
+    if (linesOf(file).some(({ text }) => text.includes('\ufffd')) && !(await locator.isUtf8(file.path))) {
+      notices.add(`${file.path} is not UTF-8, so some characters were read as \ufffd, and its fixes are only advice.`);
+    }
+  }
+  return [...notices];
 }
 
 /** Applying a fix that redaction has altered would write the placeholder into the code. */

@@ -1,11 +1,11 @@
 import type { ChangedFile, Hunk } from '../../core/change.ts';
+import { isTest } from '../../core/file-kinds.ts';
 import { once } from '../../core/once.ts';
 import { findShapes, type SecretSpan } from '../../core/redact.ts';
 import type { Secrets } from '../../core/secrets.ts';
 import { plural } from '../../core/text.ts';
 import type { Draft } from '../../findings/anchor.ts';
 import { RULES_PASS } from './rule-findings.ts';
-import { isTest } from './specialists.ts';
 
 const MAX_REPORTED = 100;
 /** Anyone can make one of these for a test. The other kinds are issued by a service, so they work wherever they lie. */

@@ -12,6 +12,7 @@ import type { Editor, Workshop } from '../change/workshop.ts';
 import type { KnowledgeSources } from '../context/resolve.ts';
 import type { Services } from '../services.ts';
 import type { Workspace } from '../workspace.ts';
+import { follows } from './branch-pull.ts';
 import { remoteRepos } from './local.ts';
 import { explainAccess, pullRequestSubject } from './pull-request.ts';
 import type { LocalOptions } from './repository.ts';
@@ -136,10 +137,12 @@ export class EditablePull {
   async #localBranch(): Promise<string> {
     const { checkout, pull, services } = this;
     const { headRepo, headBranch } = pull;
-    if (!checkout || !headRepo || sameRepo(headRepo, pull.repo)) return headBranch;
+    if (!checkout || !headRepo) return headBranch;
+    const current = await checkout.branch();
+    if (current && (await follows(services, checkout, current, pull))) return current;
+    if (sameRepo(headRepo, pull.repo)) return headBranch;
     const origin = (await remoteRepos(services, checkout)).get('origin');
     if (origin && sameRepo(origin, headRepo)) return headBranch;
-    const current = await checkout.branch();
     return current && (await checkout.contains(pull.headSha)) && current !== pull.baseBranch
       ? current
       : `${headRepo.owner}/${headBranch}`;

@@ -1,8 +1,8 @@
 import { UserError } from '../../core/errors.ts';
 import { type ItemRef, itemName, parseItemRef, repoFromName } from '../../core/references.ts';
+import { type Comment, Conversation } from '../../github/comments.ts';
 import { GitHubError } from '../../github/errors.ts';
 import { getIssue, type Issue } from '../../github/issue.ts';
-import { type IssueComment, listIssueComments, listPublicComments } from '../../github/issue-comments.ts';
 import { writeAccessChecker } from '../../github/permissions.ts';
 import { readOpening } from '../issue-text/continuation.ts';
 import { rejoinBody } from '../issue-text/rejoin.ts';
@@ -14,7 +14,7 @@ export type IssueAccess = Pick<Services, 'github' | 'token'>;
 /** An issue whose `body` is all of it. */
 export interface WholeIssue extends Issue {
   /** The comments that its body continues in. */
-  parts: IssueComment[];
+  parts: Comment[];
 }
 
 /** The issue that a command was given. A bare number belongs to `GITHUB_REPOSITORY`, or with `--local` to `origin`. */
@@ -37,9 +37,9 @@ export async function readIssue(access: IssueAccess, ref: ItemRef): Promise<Whol
 }
 
 /** Oldest first, continuation comments included. */
-export async function readIssueComments(access: IssueAccess, ref: ItemRef): Promise<IssueComment[]> {
-  const list = (await access.token()) ? listIssueComments : listPublicComments;
-  return list(await access.github(), ref);
+export async function readIssueComments(access: IssueAccess, ref: ItemRef): Promise<Comment[]> {
+  const conversation = new Conversation(await access.github(), ref, 'issue');
+  return (await access.token()) ? conversation.read() : conversation.readWithoutToken();
 }
 
 /** Only a writer may ask who else is one. For any other reader nobody is known to be. */

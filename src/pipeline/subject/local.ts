@@ -1,7 +1,9 @@
 import { UserError } from '../../core/errors.ts';
 import { quotePath } from '../../core/patch.ts';
-import { type RepoRef, repoFromRemote } from '../../core/references.ts';
+import { type RepoRef, repoFromRemote, sameRepo } from '../../core/references.ts';
 import type { Checkout } from '../../git/checkout.ts';
+import { remoteUrls, spellingsOf } from '../../git/remotes.ts';
+import { getLineage } from '../../github/repositories.ts';
 import { canPrompt, confirm } from '../../terminal/confirm.ts';
 import type { Services } from '../services.ts';
 
@@ -14,11 +16,29 @@ export async function requireCheckout(services: Services, flag: string): Promise
 /** The GitHub repositories that the checkout's remotes name, by remote. */
 export async function remoteRepos(services: Services, checkout: Checkout): Promise<Map<string, RepoRef>> {
   const repos = new Map<string, RepoRef>();
-  for (const [name, url] of await checkout.remotes()) {
-    const repo = repoFromRemote(url, services.host.serverUrl);
+  for (const [name, url] of await remoteUrls(checkout.git)) {
+    const repo = await repoAt(services, checkout, url);
     if (repo) repos.set(name, repo);
   }
   return repos;
+}
+
+/** The GitHub repository that a remote's URL leads to, through any rewrite or SSH alias. */
+export async function repoAt({ env, host }: Services, { git }: Checkout, url: string): Promise<RepoRef | undefined> {
+  for await (const spelling of spellingsOf(git, env, url)) {
+    const repo = repoFromRemote(spelling, host.serverUrl);
+    if (repo) return repo;
+  }
+  return undefined;
+}
+
+/** Whether a remote is one of these repositories, by its present name or a former one. */
+export async function namesAny(services: Services, remotes: Map<string, RepoRef>, wanted: RepoRef[]): Promise<boolean> {
+  const isWanted = (repo: RepoRef | undefined): boolean => wanted.some((one) => repo && sameRepo(repo, one));
+  if ([...remotes.values()].some(isWanted)) return true;
+  const github = await services.github();
+  const lineages = await Promise.all([...remotes.values()].map((repo) => getLineage(github, repo)));
+  return lineages.some((lineage) => isWanted(lineage?.repo));
 }
 
 export async function requireOrigin(services: Services, checkout: Checkout): Promise<RepoRef> {

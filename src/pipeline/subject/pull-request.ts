@@ -1,15 +1,17 @@
 import { UserError } from '../../core/errors.ts';
 import { once } from '../../core/once.ts';
-import { type ItemRef, itemName, parseItemRef, repoFromName, repoName, sameRepo } from '../../core/references.ts';
+import { type ItemRef, itemName, parseItemRef, repoFromName, repoName } from '../../core/references.ts';
 import type { Checkout } from '../../git/checkout.ts';
 import type { Git } from '../../git/git.ts';
 import { RemoteError } from '../../git/remote.ts';
 import { Tree } from '../../git/tree.ts';
-import { findOpenPullRequest, getPullRequest, type PullRequest } from '../../github/pulls.ts';
+import { getPullRequest } from '../../github/pulls.ts';
 import type { Services } from '../services.ts';
 import { type TrustedBase, Workspace } from '../workspace.ts';
-import { remoteRepos, requireCheckout, requireOrigin } from './local.ts';
+import { pullRequestOfBranch } from './branch-pull.ts';
+import { remoteRepos, requireCheckout } from './local.ts';
 import type { ChangeSubject } from './subject.ts';
+import { holdsChange } from './trust.ts';
 
 /** The pull request that a command was given; with `--local` and none, the current branch's. */
 export async function pullRequestRef(
@@ -25,20 +27,6 @@ export async function pullRequestRef(
   const origin = checkout && (await remoteRepos(services, checkout)).get('origin');
   const defaultRepo = repoFromName(services.env.GITHUB_REPOSITORY ?? '') ?? origin;
   return parseItemRef(written, 'pull', { serverUrl: services.host.serverUrl, defaultRepo });
-}
-
-async function pullRequestOfBranch(services: Services, checkout: Checkout): Promise<ItemRef> {
-  const branch = await checkout.branch();
-  if (!branch) throw new UserError('HEAD is on no branch, so --local cannot find its pull request. Name it.');
-  const origin = await requireOrigin(services, checkout);
-  const upstream = (await remoteRepos(services, checkout)).get('upstream');
-  for (const repo of upstream ? [upstream, origin] : [origin]) {
-    const found = await findOpenPullRequest(await services.github(), repo, `${origin.owner}:${branch}`);
-    if (found) return found;
-  }
-  throw new UserError(
-    `The branch ${branch} has no open pull request in ${repoName(upstream ?? origin)}. Open one, or review it as it is with --base <ref>.`,
-  );
 }
 
 /** Reads the pull request with one API request. With `local`, objects come from the checkout when it has them. */
@@ -60,12 +48,19 @@ export async function pullRequestSubject(services: Services, ref: ItemRef, local
     await clone.fetch(commits).catch(explainAccess);
     return clone.git;
   };
+  const held =
+    checkout && (await holdsChange(services, checkout, pull, async () => objectsFor([await baseTip()], false)));
+  const warnUnread = (path: string): void =>
+    services.log.warn(
+      `${path} is read from ${pull.baseBranch}, not from this checkout, which may hold a version of ${itemName(pull)}.`,
+    );
   const base: TrustedBase | undefined =
-    checkout && (await mayHoldChange(services, checkout, pull, ref))
+    checkout && held !== 'no'
       ? {
           checkout,
           name: pull.baseBranch,
           tree: once(async () => new Tree(await objectsFor([await baseTip()], true), await baseTip())),
+          onDifference: held === 'maybe' ? warnUnread : undefined,
         }
       : undefined;
 
@@ -94,21 +89,6 @@ export async function pullRequestSubject(services: Services, ref: ItemRef, local
       return { git, base: mergeBase };
     }),
   };
-}
-
-/** Whether the checkout's files may be the pull request's. Actions checks out a merge commit, often with no history. */
-async function mayHoldChange(
-  services: Services,
-  checkout: Checkout,
-  pull: PullRequest,
-  asked: ItemRef,
-): Promise<boolean> {
-  if (await checkout.contains(pull.headSha)) return true;
-  // The branch may be checked out at a head that has since moved on.
-  if (!services.env.CI && (await checkout.branch()) !== pull.headBranch) return false;
-  const repos = [...(await remoteRepos(services, checkout)).values()];
-  const targets = [pull.repo, asked.repo, ...(pull.headRepo ? [pull.headRepo] : [])];
-  return repos.some((repo) => targets.some((target) => sameRepo(repo, target)));
 }
 
 async function hasAll(checkout: Checkout, commits: string[]): Promise<boolean> {

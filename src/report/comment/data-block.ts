@@ -1,22 +1,8 @@
 import * as z from 'zod';
-import { UserError } from '../../core/errors.ts';
 import type { Finding } from '../../core/report.ts';
 import { CONFIDENCES, SEVERITIES } from '../../core/severity.ts';
-import {
-  commitSchema,
-  hiddenJson,
-  parseHidden,
-  STATE_VERSION,
-  type StoredReview,
-  stateSchema,
-  type Tracked,
-} from './state.ts';
-
-const START = '<!-- planwerk-agent-data\n';
-
-export function renderDataBlock(data: object): string {
-  return `${START}${hiddenJson({ version: STATE_VERSION, ...data })}\n-->`;
-}
+import { HiddenData } from './hidden.ts';
+import { commitSchema, STATE_VERSION, type StoredReview, stateSchema, type Tracked } from './state.ts';
 
 const goFinding = z.object({
   severity: z.enum(SEVERITIES),
@@ -31,24 +17,25 @@ const goFinding = z.object({
   confirmed_by: z.array(z.string()).nullish(),
 });
 
-const blockSchema = z.union([
-  z.object({ version: z.literal(STATE_VERSION), commit_sha: commitSchema, state: stateSchema }),
-  z.object({ version: z.int().gt(STATE_VERSION) }).transform(() => 'newer' as const),
-  z.object({ version: z.undefined().optional(), commit_sha: commitSchema, findings: z.array(goFinding).nullable() }),
-]);
+const DATA = new HiddenData({
+  opening: 'planwerk-agent-data\n',
+  version: STATE_VERSION,
+  name: 'the review comment on this pull request',
+  schema: z.union([
+    z.object({ version: z.literal(STATE_VERSION), commit_sha: commitSchema, state: stateSchema }),
+    z.object({ version: z.undefined().optional(), commit_sha: commitSchema, findings: z.array(goFinding).nullable() }),
+  ]),
+});
+
+export function renderDataBlock(data: object): string {
+  return DATA.render({ version: STATE_VERSION, ...data });
+}
 
 type Fingerprint = (finding: Pick<Finding, 'file' | 'code_snippet' | 'title'>) => string;
 
 /** From the last block of a summary that we or the Go tool wrote. Undefined when it is missing or damaged. */
 export function readDataBlock(body: string, fingerprintOf: Fingerprint): StoredReview | undefined {
-  const start = body.lastIndexOf(START);
-  const json = start < 0 ? undefined : body.slice(start + START.length).split('\n-->', 1)[0];
-  const block = parseHidden(json, blockSchema);
-  if (block === 'newer') {
-    throw new UserError(
-      'A newer planwerk-agent wrote the review comment on this pull request. Upgrade, or delete that comment.',
-    );
-  }
+  const block = DATA.read(body);
   if (!block) return undefined;
   const commit = block.commit_sha;
   if ('state' in block) return { commit, ...block.state };

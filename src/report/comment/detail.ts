@@ -52,7 +52,7 @@ export function* detailLevels({ shown, tracked }: Totals): Generator<Detail> {
 }
 
 export function omissionsOf(detail: Detail, totals: Totals): string[] {
-  const { data, background, explained, listed, descriptions, tracked } = detail;
+  const { data, background, explained, listed, descriptions } = detail;
   return [
     listed > explained && `the details of ${plural(listed - explained, 'finding')}`,
     totals.shown > listed && `${plural(totals.shown - listed, 'finding')} altogether`,
@@ -60,7 +60,5 @@ export function omissionsOf(detail: Detail, totals: Totals): string[] {
     data === 'brief' && "the findings' texts in the data block",
     data === 'none' && 'the findings in the data block',
     !descriptions && 'part of the stored descriptions',
-    totals.tracked > tracked &&
-      `the state of ${plural(totals.tracked - tracked, 'finding')}, so the next run forgets them`,
   ].filter((omission) => omission !== false);
 }

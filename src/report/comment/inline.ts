@@ -6,10 +6,16 @@ import { replacementOf } from '../finding-facts.ts';
 import { renderFix } from '../markdown-finding.ts';
 import { fence, inline, labelled, paragraphs } from '../markdown-text.ts';
 import { firstThatFits } from './fit.ts';
-import { hiddenJson, parseHidden, STATE_VERSION, type Tracked, trackedSchema } from './state.ts';
+import { HiddenData } from './hidden.ts';
+import { STATE_VERSION, type Tracked, trackedSchema } from './state.ts';
 
 const INLINE_MARKER = '<!-- planwerk-agent-inline -->';
-const threadSchema = trackedSchema.extend({ version: z.literal(STATE_VERSION) });
+const THREAD = new HiddenData({
+  opening: 'planwerk-agent-thread ',
+  version: STATE_VERSION,
+  schema: trackedSchema.extend({ version: z.literal(STATE_VERSION) }),
+  last: true,
+});
 
 /** For a position that spans exactly the finding's lines, since a suggestion replaces them all. */
 export function renderInlineComment(finding: Finding, tracked: Tracked): string {
@@ -17,7 +23,7 @@ export function renderInlineComment(finding: Finding, tracked: Tracked): string 
   const markers = [
     INLINE_MARKER,
     `<!-- planwerk-agent-finding:${finding.fingerprint} -->`,
-    `<!-- planwerk-agent-thread ${hiddenJson({ version: STATE_VERSION, ...tracked })} -->`,
+    THREAD.render({ version: STATE_VERSION, ...tracked }),
   ].join('\n');
   const explain = ({ problem, action }: Finding | Tracked): string =>
     paragraphs(labelled('Problem', problem), labelled('Action Required', action));
@@ -47,8 +53,7 @@ export function readInlineComment(
   place: Pick<Tracked, 'file' | 'line' | 'line_end' | 'side'>,
 ): Tracked | undefined {
   const lastLine = body.trimEnd().split('\n').at(-1) ?? '';
-  const json = /^<!-- planwerk-agent-thread (.*) -->$/s.exec(lastLine)?.[1];
-  if (json) return parseHidden(json, threadSchema);
+  if (lastLine.startsWith('<!-- planwerk-agent-thread ')) return THREAD.read(body);
   const key = [...body.matchAll(/<!-- planwerk-agent-finding:([0-9a-f]{16}) -->/g)].at(-1)?.[1];
   if (!key || !lastLine.endsWith('-->')) return undefined;
   // The Go tool stored only a fingerprint, so its text has to tell what the finding was.

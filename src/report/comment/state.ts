@@ -1,4 +1,4 @@
-// What a pull request remembers between runs. docs/posting.md describes the format.
+// What a pull request remembers between runs. docs/formats.md describes the format.
 import * as z from 'zod';
 import { CONFIDENCES, SEVERITIES } from '../../core/severity.ts';
 
@@ -36,6 +36,8 @@ export const trackedSchema = z.object({
   folded: z.boolean().optional(),
   /** It came back after our own account had resolved its thread, so that was no dismissal. */
   returned: z.boolean().optional(),
+  /** A maintainer resolved its thread while the lines were as posted, so a later edit does not undo that. */
+  dismissed: z.boolean().optional(),
 });
 
 export const stateSchema = z.object({
@@ -43,6 +45,8 @@ export const stateSchema = z.object({
   baseline: commitSchema.optional(),
   open: z.array(trackedSchema),
   fixed: z.array(trackedSchema.pick({ key: true, severity: true, title: true, file: true })),
+  /** When the summary has no room for all that is open: how many comments beside it hold that. */
+  overflow: z.int().optional(),
 });
 
 export type CodeMark = z.infer<typeof markSchema>;
@@ -53,17 +57,4 @@ export type State = z.infer<typeof stateSchema>;
 export interface StoredReview extends State {
   commit: string;
   open: Tracked[];
-}
-
-/** JSON that can neither end the HTML comment around it, nor start one, nor mention anyone. */
-export function hiddenJson(value: unknown): string {
-  return JSON.stringify(value).replace(/[<>@]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
-}
-
-export function parseHidden<T>(json: string | undefined, schema: z.ZodType<T>): T | undefined {
-  try {
-    return schema.parse(JSON.parse(json ?? ''));
-  } catch {
-    return undefined;
-  }
 }

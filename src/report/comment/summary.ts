@@ -1,3 +1,4 @@
+import { once } from '../../core/once.ts';
 import type { Finding, Report } from '../../core/report.ts';
 import { truncate } from '../../core/text.ts';
 import { NOTHING_USED } from '../../core/usage.ts';
@@ -10,6 +11,7 @@ import { summaryOf } from '../verdict-text.ts';
 import { renderDataBlock } from './data-block.ts';
 import { type Detail, detailLevels, omissionsOf } from './detail.ts';
 import { firstThatFits } from './fit.ts';
+import { overflowComments } from './overflow.ts';
 import { folded, renderSections, renderTally, type Summary } from './sections.ts';
 import type { State } from './state.ts';
 
@@ -22,15 +24,18 @@ export function isSummaryComment(body: string): boolean {
   return body.startsWith('# Review:') && body.includes(MARKER);
 }
 
-/** Always fits a comment, with true counts, and says what it had to leave out. */
-export function renderSummaryComment(given: Summary): string {
+/** Always fits a comment, with true counts, and says what it had to leave out. `overflow` is posted before it. */
+export function renderSummaryComment(given: Summary): { body: string; overflow: string[] } {
   const summary = { ...given, report: withShortLabels(given.report) };
   const { report, state } = summary;
   const totals = {
     shown: report.findings.length + state.fixed.length,
     tracked: state.open.length + state.fixed.length,
   };
-  return firstThatFits(detailLevels(totals), (detail) => {
+  const overflowing = once(() => overflowComments(state.open));
+  let overflow: string[] = [];
+  const body = firstThatFits(detailLevels(totals), (detail) => {
+    overflow = detail.tracked < state.open.length ? overflowing() : [];
     const omitted = omissionsOf(detail, totals);
     return paragraphs(
       renderHeader(report),
@@ -49,10 +54,11 @@ export function renderSummaryComment(given: Summary): string {
         version: report.tool_version,
         model: report.model,
       }),
-      renderDataBlock(dataOf(summary, detail, omitted)),
+      renderDataBlock(dataOf(summary, detail, omitted, overflow.length)),
       MARKER,
     );
   });
+  return { body, overflow };
 }
 
 /** What every level of detail shows must be of bounded size. */
@@ -75,7 +81,7 @@ function renderRun(report: Report, { background }: Detail): string {
   );
 }
 
-function dataOf({ report, findings, state }: Summary, detail: Detail, omitted: string[]): object {
+function dataOf({ report, findings, state }: Summary, detail: Detail, omitted: string[], overflow: number): object {
   const { commit_sha, wiki_commit, recommendation, counts, gates, passes, excluded_files, usage } = report;
   return {
     commit_sha,
@@ -88,7 +94,7 @@ function dataOf({ report, findings, state }: Summary, detail: Detail, omitted: s
     excluded_files: detail.background ? excluded_files : [],
     usage: usage ?? { ...NOTHING_USED, passes: [] },
     omitted,
-    state: stateOf(state, detail),
+    state: { ...stateOf(state, detail), overflow: overflow || undefined },
   };
 }
 

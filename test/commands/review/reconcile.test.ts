@@ -2,11 +2,11 @@ import { describe, expect, test } from 'vitest';
 import { HeadCode } from '../../../src/commands/review/post/head-code.ts';
 import { reconcile } from '../../../src/commands/review/post/reconcile.ts';
 import { inlineComments, outdatedThreads } from '../../../src/commands/review/post/threads.ts';
-import { writeOnce } from '../../../src/commands/review/post/write-once.ts';
 import { fingerprintOf } from '../../../src/findings/fingerprint.ts';
 import { GitHubError } from '../../../src/github/errors.ts';
+import { untilSettled } from '../../../src/github/write-once.ts';
 import type { StoredReview } from '../../../src/report/comment/state.ts';
-import { finding, gates, report } from '../../report/fixtures.ts';
+import { finding, report } from '../../report/fixtures.ts';
 
 const RAW = 'db.raw(sql);';
 const filler = (name, count = 5) => Array.from({ length: count }, (_, at) => `${name}${at}();`);
@@ -15,7 +15,7 @@ const FIXED = LINES.with(5, 'db.select();');
 const OTHER = { title: 'Connection leaks', problem: 'Nobody releases the pooled handle.' };
 
 function at(line, overrides = {}) {
-  const base = { file: 'a.ts', line, line_end: undefined, code_snippet: RAW, severity: 'WARNING', pattern: undefined };
+  const base = { file: 'a.ts', line, line_end: undefined, code_snippet: RAW, severity: 'INFO', pattern: undefined };
   const made = finding({ ...base, confirmed_by: ['primary'], ...overrides });
   return { ...made, fingerprint: fingerprintOf(made) };
 }
@@ -32,12 +32,13 @@ function history() {
   let stored: StoredReview | undefined;
   let pushes = 0;
   const threads = [];
-  return async (content, findings, { sinceBaseline, diff, ...analysis } = {}) => {
+  return async (content, findings, { sinceBaseline, diff, ruling = { verdict: 'fixed' }, ...analysis } = {}) => {
     const files = Array.isArray(content) ? { 'a.ts': content } : content;
     const commit = `${++pushes}`.repeat(40);
     const changed = Object.entries(files).map(([path, lines]) => added(path, lines));
     const code = new HeadCode({ commit, files: diff ?? changed, sinceBaseline, lines: async (path) => files[path] });
-    const result = await reconcile(report({ findings, ...analysis }), stored, threads, code);
+    const followUp = async (questions) => new Map(ruling ? questions.map(({ key }) => [key, ruling]) : []);
+    const result = await reconcile(report({ findings, ...analysis }), stored, threads, code, followUp);
     stored = JSON.parse(JSON.stringify({ commit, ...result.state }));
     const all = result.analysis.findings;
     return {
@@ -51,7 +52,13 @@ function history() {
       inline: inlineComments(all, result.entries, changed),
       thread(index, more) {
         const comments = [{ url: 'https://example.test/thread' }];
-        threads.push({ tracked: result.state.open[index], comments, path: 'a.ts', ...more });
+        threads.push({
+          tracked: result.state.open[index],
+          comments,
+          path: 'a.ts',
+          resolved: Boolean(more?.dismissed || more?.resolvedByUs),
+          ...more,
+        });
         return threads.at(-1);
       },
     };
@@ -59,8 +66,6 @@ function history() {
 }
 
 describe('a finding that the model no longer reports', () => {
-  const failed = { passes: [{ pass: 'primary', status: 'failed' }] };
-  const missing = [{ file: 'a.ts', status: 'skipped', reason: 'binary' }];
   test.for([
     ['is fixed once its code changed', FIXED, {}, ['fixed']],
     ['is fixed once its file is gone', {}, { passes: [{ pass: 'primary', status: 'gated-out' }] }, ['fixed']],
@@ -77,10 +82,7 @@ describe('a finding that the model no longer reports', () => {
     ['is carried past an edit four lines away', LINES.with(1, 'other();'), {}, ['open a.ts:6']],
     ['is carried while its code is the same', [...filler('c', 3), ...LINES], {}, ['open a.ts:9']],
     ['is carried into a renamed file', { 'b.ts': LINES }, {}, ['open b.ts:6']],
-    ['is carried if the pass failed', FIXED, failed, ['open a.ts:6']],
-    ['is carried if only the rules ran', FIXED, { passes: [{ pass: 'rules', status: 'ran' }] }, ['open a.ts:6']],
-    ['is carried if its file was not read', FIXED, { gates: gates({ missing }) }, ['open a.ts:6']],
-    ['is carried if its file was excluded', FIXED, { excluded_files: [{ path: 'a.ts' }] }, ['open a.ts:6']],
+    ['is carried if no session answered', FIXED, { ruling: null }, ['open a.ts:6']],
   ])('%s', async ([, content, analysis, outcome]) => {
     const push = history();
     await push(LINES, [at(6)]);
@@ -88,14 +90,22 @@ describe('a finding that the model no longer reports', () => {
   });
 
   test.for([FIXED, LINES.with(4, 'check(sql);')].map((lines) => [lines]))(
-    'waits for the pass that found it',
+    'waits for a session that says so',
     async ([lines]) => {
       const push = history();
-      await push(LINES, [at(6, { confirmed_by: ['adversarial'] })]);
-      expect((await push(lines, [])).outcome).toEqual(['open a.ts:6']);
-      expect((await push(lines, [], { passes: [{ pass: 'adversarial', status: 'ran' }] })).outcome).toEqual(['fixed']);
+      await push(LINES, [at(6)]);
+      expect((await push(lines, [], { ruling: { verdict: 'open' } })).outcome).toEqual(['open a.ts:6']);
+      expect((await push(lines, [])).outcome).toEqual(['fixed']);
     },
   );
+
+  test("of a rule is over once its line changes, unless the rule's page was not read", async () => {
+    const push = history();
+    await push(LINES, [at(6, { confirmed_by: ['rules'] })]);
+    const unchecked = [{ what: 'The wiki', reason: 'It is down.' }];
+    expect((await push(FIXED, [], { unchecked, ruling: null })).outcome).toEqual(['open a.ts:6']);
+    expect((await push(FIXED, [], { ruling: null })).outcome).toEqual(['fixed']);
+  });
 
   test('is told from its twin on an identical line', async () => {
     const push = history();
@@ -146,7 +156,7 @@ describe('a thread that the posting account resolved', () => {
     const push = history();
     const thread = (await push(LINES, [at(6)])).thread(0);
     await push(FIXED, []);
-    thread.resolvedByUs = true;
+    Object.assign(thread, { resolved: true, resolvedByUs: true });
     expect((await push(LINES, [at(6)])).outcome).toEqual(['new a.ts:6']);
     for (const findings of [[], [at(6)]]) expect((await push(LINES, findings)).outcome).toEqual(['open a.ts:6']);
     thread.resolvedByUs = false;
@@ -183,9 +193,9 @@ test('only an outdated, unanswered thread with no finding left is resolved', asy
   expect(outdatedThreads(threads, await push(FIXED, []))).toEqual([done]);
 });
 
-test('a write that keeps losing its answer is sent twice, and looked for after each', async () => {
+test('a write that keeps losing its answer is sent three times, and looked for after each', async () => {
   const steps = [];
-  const attempt = writeOnce(async (write) => {
+  const attempt = untilSettled(async (write) => {
     steps.push('look');
     await write(async () => {
       steps.push('send');
@@ -193,5 +203,41 @@ test('a write that keeps losing its answer is sent twice, and looked for after e
     });
   });
   await expect(attempt).rejects.toThrow('Bad gateway');
-  expect(steps).toEqual(['look', 'send', 'look', 'send', 'look']);
+  expect(steps).toEqual(['look', 'send', 'look', 'send', 'look', 'send', 'look']);
+});
+
+test('a severity drops only for a reason that a session gave', async () => {
+  const push = history();
+  await push(LINES, [at(6, { severity: 'CRITICAL' })]);
+  const again = async (ruling) => (await push(LINES, [at(6, { severity: 'WARNING' })], { ruling })).analysis.findings;
+  expect(await again(null)).toMatchObject([{ severity: 'CRITICAL' }]);
+  expect(await again({ verdict: 'lesser', severity: 'WARNING', reason: 'Only admins reach it now.' })).toMatchObject([
+    { severity: 'WARNING', verification_note: 'It was CRITICAL. Only admins reach it now.' },
+  ]);
+});
+
+test.for([
+  [
+    '订单编号被直接拼接到SQL语句中',
+    '攻击者可以通过订单编号注入任意SQL',
+    '用户输入的订单编号未经转义就拼接进查询语句，存在注入风险',
+    true,
+  ],
+  [
+    '注文番号がSQLに直接連結されています',
+    '攻撃者は任意のクエリを実行できます',
+    '注文番号を連結しているため、攻撃者がクエリを改変できる',
+    true,
+  ],
+  [
+    '订单编号被直接拼接到SQL语句中',
+    '攻击者可以通过订单编号注入任意SQL',
+    '数据库连接在异常时没有释放，连接池会被耗尽',
+    false,
+  ],
+])('a dismissal of "%s" holds when it is reworded', async ([title, problem, reworded, same]) => {
+  const push = history();
+  (await push(LINES, [at(6, { title, problem })])).thread(0, { dismissed: true });
+  const { outcome } = await push(LINES, [at(6, { title: reworded.slice(0, 12), problem: reworded })]);
+  expect(outcome.includes('new a.ts:6')).toBe(!same);
 });

@@ -42,7 +42,7 @@ describe.skipIf(skipSandbox)('a session', () => {
 
       expect(results.map(({ text }) => text.includes('planted-credential'))).toEqual(attempts.map(() => noSandbox));
       expect(env.text).toMatch(/HOME=.*\ncommit /s);
-      expect(env.text).not.toMatch(/GH_TOKEN|ANTHROPIC_|REDACTED|extraheader/i);
+      expect(env.text).not.toMatch(/GH_TOKEN|ANTHROPIC_|REDACTED:(github|anthropic|secret)|extraheader/i);
     });
 
     test(`writes outside only without the sandbox (${mode})`, async ({ world, github, editing }) => {

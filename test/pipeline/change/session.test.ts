@@ -116,7 +116,7 @@ test('guards a test that git does not compare, and not an image beside it', asyn
   const files = { 'test/binary.js': source, 'test/large.js': source, 'test/logo.jpg': '\0a', 'package.json': '{}' };
   const repo = github.createRepo('acme/shop', { files });
   repo.commit('feature', {
-    'test/binary.js': '// \0\n',
+    'test/binary.js': '\0\0\0\n',
     'test/large.js': '// padding\n'.repeat(500_000),
     'test/logo.jpg': '\0b',
     'package.json': `{}${' '.repeat(5_000_000)}`,

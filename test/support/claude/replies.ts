@@ -14,6 +14,8 @@ export interface Reply {
   interruption?: 'overloaded' | 'stall' | 'drop';
   delayMs?: number;
   usage?: Partial<Usage>;
+  stopDetails?: Json;
+  fallback?: string;
 }
 
 export function signatureOf(thinking: string): string {
@@ -36,7 +38,10 @@ export const empty = (): Reply => ({ content: [], stopReason: 'end_turn' });
 
 export const thinkingOnly = (thinking = 'Let me see.'): Reply => ({ ...empty(), content: [thinkingBlock(thinking)] });
 
-export const refusal = (): Reply => ({ content: [], stopReason: 'refusal' });
+export const refusal = (stopDetails: Json = {}): Reply => ({ content: [], stopReason: 'refusal', stopDetails });
+
+/** The asked model declines, and if the request allows a fallback, `model` gives the reply. */
+export const fallingBack = (model: string, reply: Reply): Reply => ({ ...reply, fallback: model });
 
 export const truncated = (start = '{"findings":[{"ti'): Reply => ({ ...text(start), stopReason: 'max_tokens' });
 
@@ -48,7 +53,8 @@ export const compaction = (summary: string | null): Reply => ({
 
 export function httpError(status: number, options: { message?: string; headers?: Answer['headers'] } = {}): Reply {
   const body = errorBody(status, options.message ?? STATUS_CODES[status] ?? 'Overloaded');
-  return { ...empty(), http: { status, headers: options.headers, body } };
+  // Without it, the product would wait for minutes.
+  return { ...empty(), http: { status, headers: options.headers ?? { 'retry-after-ms': '1' }, body } };
 }
 
 export const overloadedMidStream = (reply = truncated()): Reply => ({ ...reply, interruption: 'overloaded' });
@@ -63,6 +69,7 @@ export const withUsage = (usage: Partial<Usage>, reply: Reply): Reply => ({ ...r
 
 /** Fits a reply to its request: the way it takes its answer, thinking if it asked for any, and call ids. */
 export function fit(scripted: Reply, request: ModelRequest): Reply {
+  if (scripted.fallback && !request.body.fallbacks) return refusal({ category: 'cyber' });
   const viaTool = scripted.json !== undefined && request.toolNames.includes('StructuredOutput');
   const reply = viaTool
     ? { ...scripted, ...toolCalls([{ name: 'StructuredOutput', input: scripted.json }]) }
@@ -75,5 +82,9 @@ export function fit(scripted: Reply, request: ModelRequest): Reply {
   const thinks = ['adaptive', 'enabled'].includes(request.body.thinking?.type);
   if (thinks && content[0] && !['thinking', 'compaction'].includes(content[0].type))
     content.unshift(thinkingBlock('Let me see.'));
+  if (reply.fallback) {
+    const [from, to] = [{ model: request.model }, { model: reply.fallback }];
+    content.unshift({ type: 'fallback', from, to, trigger: { type: 'refusal', category: 'cyber' } });
+  }
   return { ...reply, content };
 }

@@ -7,11 +7,11 @@ import type { Json, ModelRequest } from './request.ts';
 export function sendMessage(response: ServerResponse, request: ModelRequest, reply: Reply, id: string): void {
   const refused = reply.stopReason === 'refusal';
   const message = {
-    ...{ id, type: 'message', role: 'assistant', model: request.model, content: reply.content },
+    ...{ id, type: 'message', role: 'assistant', model: reply.fallback ?? request.model, content: reply.content },
     usage: reply.stopReason === 'compaction' ? asCompaction(request.usage) : request.usage,
     stop_reason: reply.stopReason,
     stop_sequence: null,
-    stop_details: refused ? { type: 'refusal', category: null, explanation: null } : null,
+    stop_details: refused ? { type: 'refusal', category: null, explanation: null, ...reply.stopDetails } : null,
   };
   if (request.body.stream) sendEvents(response, eventsOf(message), reply.interruption);
   else if (!reply.interruption) send(response, { status: 200, body: message });
@@ -62,6 +62,7 @@ function inPieces(block: Json): [blank: Json, deltas: Json[]] {
     const pieces = halves(JSON.stringify(block.input));
     return [{ input: {} }, pieces.map((partial_json) => ({ type: 'input_json_delta', partial_json }))];
   }
+  if (block.type === 'fallback') return [{}, []];
   if (block.type === 'compaction') {
     return [{ content: null, encrypted_content: null }, [{ ...block, type: 'compaction_delta' }]];
   }

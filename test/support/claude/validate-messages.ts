@@ -7,6 +7,7 @@ const BLOCK_FIELDS: Record<string, string[]> = {
   image: ['source', 'cache_control'],
   thinking: ['thinking', 'signature'],
   compaction: ['content', 'encrypted_content', 'cache_control'],
+  fallback: ['from', 'to', 'trigger'],
   tool_use: ['id', 'name', 'input', 'caller', 'cache_control'],
   tool_result: ['tool_use_id', 'content', 'is_error', 'cache_control'],
 };

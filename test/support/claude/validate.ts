@@ -12,7 +12,7 @@ export interface Limits {
 }
 
 export const defaultLimits = (): Limits => ({
-  models: ['claude-opus-5-6', 'claude-sonnet-5-6', 'claude-haiku-5-5', 'claude-fable-5-2'],
+  models: ['claude-opus-5-6', 'claude-sonnet-5-6', 'claude-haiku-5-5', 'claude-fable-5-2', 'claude-opus-5-5'],
   requestBytes: 32 * 1024 * 1024,
   contextTokens: 1_000_000,
   outputTokens: 128_000,
@@ -37,6 +37,7 @@ export function validateRequest(raw: Buffer, limits: Limits, betas: string[]): v
   const body = parse(raw);
   check(!('temperature' in body), '`temperature` is deprecated for this model.');
   checkKeys(body, betas.length > 0 ? [...FIELDS, ...BETA_FIELDS] : FIELDS);
+  check(!body.fallbacks || betas.some((beta) => beta.startsWith('server-side-fallback-')), 'fallbacks: Extra inputs');
   check(body.model, 'model: Field required');
   check(limits.models.includes(body.model), `model: ${body.model}`, 404);
   validateOutput(body, limits);

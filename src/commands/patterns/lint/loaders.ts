@@ -2,13 +2,13 @@
 import type { FileSource } from '../../../core/files.ts';
 import { fieldKey } from '../../../knowledge/markdown.ts';
 import { loadMemory, type MemoryPage } from '../../../knowledge/memory/load.ts';
-import { readPages } from '../../../knowledge/page.ts';
+import { MAY_BE_PAGE, readPages } from '../../../knowledge/page.ts';
 import { loadPatterns } from '../../../knowledge/patterns/load.ts';
 import { parsePattern } from '../../../knowledge/patterns/parse.ts';
 import type { Pattern } from '../../../knowledge/patterns/pattern.ts';
+import { error, type Problem } from '../../../knowledge/patterns/problem.ts';
 import { applicablePatterns } from '../../../knowledge/patterns/select.ts';
 import { compileRules } from '../../../knowledge/rules/run.ts';
-import { error, type Problem } from './problem.ts';
 
 export interface Layout {
   files: FileSource;
@@ -28,7 +28,6 @@ export interface Loaded {
   problems: Problem[];
 }
 
-const MAY_BE_PAGE = /\.(md|markdown|mdown|mkdn?|mdx|txt)\s*$|(^|\/)[^./]+$/i;
 const SUBJECTS = ['severity', 'Applies-To-Paths', 'Applies-When'];
 const silent = (): void => {};
 
@@ -51,10 +50,6 @@ export async function runLoaders({ files, patterns: dir, wiki }: Layout, signal:
 
   const known = new Set(entries.map(({ path }) => path));
   const problems = messages.map((message) => placed(message, known, texts));
-  for (const { path, kind } of wiki ? entries : []) {
-    if (kind !== 'symlink' || !path.startsWith('memory/')) continue;
-    problems.push(error(path, 1, 'it is a symlink, which is not followed.', 'Put the page itself there.'));
-  }
   return { texts, parsed, inUse: new Set(patterns.map(({ path }) => path)), memory, problems };
 }
 

@@ -2,9 +2,10 @@
 import { posix } from 'node:path';
 import { fieldKey } from '../../../knowledge/markdown.ts';
 import { MARKDOWN_EXTENSION } from '../../../knowledge/page.ts';
+import { isMeantForPatterns } from '../../../knowledge/patterns/load.ts';
+import { error, isNear, type Problem, warning } from '../../../knowledge/patterns/problem.ts';
 import { WIKI_PATTERNS } from '../folder.ts';
 import type { Layout, Loaded } from './loaders.ts';
-import { error, isNear, type Problem, warning } from './problem.ts';
 
 const MEMORY = 'memory';
 const NAVIGATION = /^(README|SOURCES|Home|index|_Sidebar|_Footer)\.md$/i;
@@ -12,7 +13,7 @@ const NAVIGATION = /^(README|SOURCES|Home|index|_Sidebar|_Footer)\.md$/i;
 /** The folder that one of this name was meant to be. */
 export function folderMeant(name: string): string | undefined {
   const key = fieldKey(name);
-  if (key === 'patterns' || isNear(key, fieldKey(WIKI_PATTERNS))) return WIKI_PATTERNS;
+  if (isMeantForPatterns(name)) return WIKI_PATTERNS;
   return key === 'memories' || isNear(key, MEMORY) ? MEMORY : undefined;
 }
 

@@ -4,11 +4,11 @@ import { UserError } from '../../../core/errors.ts';
 import { byteOrder } from '../../../core/files.ts';
 import { oneLine, plural } from '../../../core/text.ts';
 import { directorySource } from '../../../knowledge/directory-source.ts';
+import { memoryProblems, patternProblems } from '../../../knowledge/patterns/page-problems.ts';
 import type { Services } from '../../../pipeline/services.ts';
 import { isWikiRoot, projectRoot, WIKI_PATTERNS } from '../folder.ts';
 import { printJson, printLines } from '../print.ts';
 import { type Layout, runLoaders } from './loaders.ts';
-import { memoryProblems, patternProblems } from './pages.ts';
 import { folderMeant, placeProblems } from './places.ts';
 
 interface Target extends Omit<Layout, 'files'> {

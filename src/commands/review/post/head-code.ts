@@ -83,11 +83,6 @@ export class HeadCode {
     );
   }
 
-  /** Whether the pull request still adds or edits the file. */
-  edits(path: string): boolean {
-    return (this.#changed.get(path)?.status ?? 'deleted') !== 'deleted';
-  }
-
   async #pathOf(earlier: Tracked): Promise<string> {
     const { file, code } = earlier;
     if (!file || (await this.#index(file))) return file;

@@ -3,12 +3,13 @@ import type { Log } from '../../../core/log.ts';
 import type { ItemRef } from '../../../core/references.ts';
 import { fingerprintOf } from '../../../findings/fingerprint.ts';
 import type { GitHub } from '../../../github/client.ts';
-import { type Comment, readConversation } from '../../../github/conversation.ts';
+import { type Comment, Conversation } from '../../../github/comments.ts';
 import { GitHubError } from '../../../github/errors.ts';
 import { writeAccessChecker } from '../../../github/permissions.ts';
 import { type ReviewThread, readThreads } from '../../../github/threads.ts';
 import { readDataBlock } from '../../../report/comment/data-block.ts';
 import { readInlineComment } from '../../../report/comment/inline.ts';
+import { readOverflow } from '../../../report/comment/overflow.ts';
 import { isProposalComment } from '../../../report/comment/proposals.ts';
 import type { StoredReview, Tracked } from '../../../report/comment/state.ts';
 import { isSummaryComment } from '../../../report/comment/summary.ts';
@@ -27,9 +28,12 @@ export interface OwnComments {
   summary: Comment | undefined;
   stored: StoredReview | undefined;
   proposals: Comment | undefined;
+  /** By part, from 1. */
+  overflow: Map<number, Comment>;
 }
 
 export class Posted {
+  readonly conversation: Conversation;
   readonly #hasWriteAccess: (login: string) => Promise<boolean>;
   readonly #unknown = new Set<string>();
 
@@ -38,17 +42,26 @@ export class Posted {
     private readonly pull: ItemRef,
     private readonly log: Log,
   ) {
+    this.conversation = new Conversation(github, pull, 'pullRequest');
     this.#hasWriteAccess = writeAccessChecker(github, pull.repo);
   }
 
   async comments(): Promise<OwnComments> {
-    const { comments, headSha } = await readConversation(this.github, this.pull);
-    const ours = comments.filter((comment) => comment.ours);
+    const ours = (await this.conversation.read()).filter((comment) => comment.ours);
     const summary = ours.findLast(({ body }) => isSummaryComment(body));
+    const stored = summary && readDataBlock(summary.body, fingerprintOf);
+    const overflow = new Map<number, Comment>();
+    const keys = new Set(stored?.open.map(({ key }) => key));
+    for (const comment of ours) {
+      const { part, open = [] } = readOverflow(comment.body) ?? {};
+      if (part) overflow.set(part, comment);
+      if (stored?.overflow) stored.open.push(...open.filter(({ key }) => !keys.has(key) && keys.add(key)));
+    }
     return {
-      headSha,
+      headSha: this.conversation.headSha,
       summary,
-      stored: summary && readDataBlock(summary.body, fingerprintOf),
+      stored,
+      overflow,
       proposals: ours.findLast(({ body }) => isProposalComment(body)),
     };
   }

@@ -1,70 +1,29 @@
-import { UserError } from '../../../core/errors.ts';
 import { redactDeep } from '../../../core/redact.ts';
 import { repoName } from '../../../core/references.ts';
 import type { Analysis, Capture, Report } from '../../../core/report.ts';
 import { plural } from '../../../core/text.ts';
-import type { GitHub } from '../../../github/client.ts';
-import { createComment, updateComment } from '../../../github/comments.ts';
-import type { Comment } from '../../../github/conversation.ts';
+import type { Comment } from '../../../github/comments.ts';
 import { GitHubError } from '../../../github/errors.ts';
-import type { PullRequest } from '../../../github/pulls.ts';
-import { createReview } from '../../../github/reviews.ts';
+import { createReview, type NewReview } from '../../../github/reviews.ts';
 import { resolveThread } from '../../../github/threads.ts';
-import { HOW_TO_SIGN_IN } from '../../../github/token.ts';
+import { untilSettled, type Write } from '../../../github/write-once.ts';
 import type { Services } from '../../../pipeline/services.ts';
-import type { ChangeSubject } from '../../../pipeline/subject/subject.ts';
 import { renderReviewBody } from '../../../report/comment/inline.ts';
+import { renderOverflow } from '../../../report/comment/overflow.ts';
 import { renderProposalComment } from '../../../report/comment/proposals.ts';
 import { renderSummaryComment } from '../../../report/comment/summary.ts';
 import type { PostOptions } from '../options.ts';
-import type { HeadCode } from './head-code.ts';
-import { openCode } from './open-code.ts';
-import { type OwnComments, type OwnThread, Posted } from './posted.ts';
-import { type Reconciled, reconcile } from './reconcile.ts';
+import type { History, View } from './history.ts';
 import { inlineComments, MAX_THREADS_PER_RUN, outdatedThreads } from './threads.ts';
-import { type Write, writeOnce } from './write-once.ts';
-
-const PERMISSION = 'pull-requests: write';
-
-/** An analysis, seen against the pull request as it is now. */
-interface View extends Reconciled {
-  comments: OwnComments;
-  threads: OwnThread[];
-  code: HeadCode;
-}
 
 type Reporter = (analysis: Analysis) => Report;
 
 /** Each write starts from a fresh look at the pull request, since other runs and people write there too. */
 export class Poster {
-  readonly #codeByBaseline = new Map<string | undefined, HeadCode>();
-
-  private constructor(
+  constructor(
     private readonly services: Services,
-    private readonly subject: ChangeSubject,
-    private readonly pull: PullRequest,
-    private readonly github: GitHub,
-    private readonly posted: Posted,
-    /** The summary's commit at a time when ours was the head, which makes it an older one. */
-    private readonly older: string | undefined,
+    private readonly history: History,
   ) {}
-
-  /** Call it before spending anything: it fails if the pull request's comments cannot be read. */
-  static async prepare(services: Services, subject: ChangeSubject): Promise<Poster> {
-    const { pull } = subject;
-    if (!pull) throw new UserError('Only the review of a pull request can be posted.');
-    if (!(await services.token())) throw new UserError(`Posting a review needs a token: ${HOW_TO_SIGN_IN}.`);
-    const github = await services.github();
-    const posted = new Posted(github, pull, services.log);
-    const { headSha, summary, stored } = await posted.comments();
-    if (summary && !stored) services.log.warn(`The state in ${summary.url} cannot be read, so it starts afresh.`);
-    return new Poster(services, subject, pull, github, posted, headSha === pull.headSha ? stored?.commit : undefined);
-  }
-
-  /** Adds the findings that are carried forward, and flags the dismissed ones. */
-  async withHistory(analysis: Analysis): Promise<Analysis> {
-    return (await this.#look(analysis)).analysis;
-  }
 
   async postReview(analysis: Analysis, reportOf: Reporter, options: PostOptions): Promise<void> {
     this.services.progress.stage('Posting the review');
@@ -75,98 +34,109 @@ export class Poster {
     }
     const view = await this.#postSummary(analysis, reportOf);
     // Outdated is relative to the head, about which an older commit's review knows nothing.
-    if (options.resolveOutdated && view.comments.headSha === this.pull.headSha) await this.#resolveOutdated(view);
+    if (options.resolveOutdated && view.comments.headSha === this.history.pull.headSha)
+      await this.#resolveOutdated(view);
     if (failure && failure.status !== 422) throw failure;
   }
 
   async postProposals(capture: Capture, model: string | undefined): Promise<void> {
     if (capture.patterns.length + capture.memory.length === 0) return;
-    const { version, log } = this.services;
-    const body = renderProposalComment(repoName(this.pull.repo), capture, { command: 'review', version, model });
-    await writeOnce(async (write) => {
-      const comments = await this.posted.comments();
-      if (this.#isSuperseded(comments)) return;
-      log.info(`The proposals are at ${await this.#put(comments.proposals, body, write)}`);
+    const { history, services } = this;
+    const by = { command: 'review', version: services.version, model };
+    const body = renderProposalComment(repoName(history.pull.repo), capture, by);
+    await untilSettled(async (write) => {
+      const comments = await history.posted.comments();
+      if (history.isSuperseded(comments)) return;
+      services.log.info(`The proposals are at ${await this.#put(comments.proposals, body, write)}`);
     });
   }
 
   #postInline(analysis: Analysis, reportOf: Reporter): Promise<undefined> {
     const { log } = this.services;
-    let sent: string | undefined;
-    return writeOnce(async (write): Promise<undefined> => {
-      const view = await this.#look(analysis);
-      if (this.#isSuperseded(view.comments)) return;
-      const wanted = inlineComments(reportOf(view.analysis).findings, view.entries, view.code.source.files);
-      // A review is applied whole or not at all, so its first comment tells which.
-      if (wanted.length === 0 || view.threads.some(({ comments }) => comments[0].body === sent)) return;
-      const comments = wanted.slice(0, MAX_THREADS_PER_RUN);
-      const commit = this.pull.headSha;
-      sent = comments[0]?.body;
-      const review = { commit, comments, body: renderReviewBody(comments.length, commit) };
-      await write(() => createReview(this.github, this.pull, review));
-      const rest = wanted.length - comments.length;
-      log.info(`Posted ${plural(comments.length, 'inline comment')}${rest ? `, the most per run; ${rest} wait` : ''}.`);
+    const refused = new Set<string>();
+    let before: number | undefined;
+    return untilSettled(async (write): Promise<undefined> => {
+      const view = await this.history.look(analysis);
+      if (this.history.isSuperseded(view.comments)) return;
+      before ??= view.threads.length;
+      // What an attempt with a lost answer has posted counts too.
+      let posted = view.threads.length - before;
+      let wanted = inlineComments(reportOf(view.analysis).findings, view.entries, view.code.source.files);
+      while (wanted.length > 0 && posted < MAX_THREADS_PER_RUN) {
+        wanted = wanted.filter(({ path }) => !refused.has(path));
+        posted += await this.#review(wanted.splice(0, MAX_THREADS_PER_RUN - posted), refused, write);
+      }
+      const rest = wanted.length > 0 ? `, the most per run; ${wanted.length} wait` : '';
+      if (posted > 0) log.info(`Posted ${plural(posted, 'inline comment')}${rest}.`);
     });
+  }
+
+  /** GitHub refuses a whole review for one file whose diff it does not show, and does not say which. Gives the count. */
+  async #review(comments: NewReview['comments'], refused: Set<string>, write: Write): Promise<number> {
+    if (comments.length === 0) return 0;
+    const { pull } = this.history;
+    const github = await this.services.github();
+    const review = { commit: pull.headSha, comments, body: renderReviewBody(comments.length, pull.headSha) };
+    try {
+      await write(() => createReview(github, pull, review));
+      return comments.length;
+    } catch (error) {
+      if (!(error instanceof GitHubError) || error.status !== 422 || /pending review|too quickly/i.test(error.message))
+        throw error;
+      const [path = '', ...others] = new Set(comments.map((comment) => comment.path));
+      if (others.length === 0) {
+        refused.add(path);
+        this.services.log.warn(`${error.message} The findings in ${path} go into the summary only.`);
+        return 0;
+      }
+      const half = new Set(others.slice(Math.floor(others.length / 2)));
+      const post = (inHalf: boolean): Promise<number> =>
+        this.#review(
+          comments.filter((comment) => half.has(comment.path) === inHalf),
+          refused,
+          write,
+        );
+      return (await post(false)) + (await post(true));
+    }
   }
 
   #postSummary(analysis: Analysis, reportOf: Reporter): Promise<View> {
     const { host, log, secrets } = this.services;
-    return writeOnce(async (write) => {
-      const view = await this.#look(analysis);
-      const { summary, stored } = view.comments;
-      if (this.#isSuperseded(view.comments)) {
+    return untilSettled(async (write) => {
+      const view = await this.history.look(analysis);
+      const { summary, stored, overflow: earlier } = view.comments;
+      if (this.history.isSuperseded(view.comments)) {
         log.warn(
           `The pull request has moved on, and its summary is of ${stored?.commit.slice(0, 7)}. It stays as it is.`,
         );
         return view;
       }
-      const body = renderSummaryComment({
+      const { body, overflow } = renderSummaryComment({
         report: redactDeep(reportOf(view.analysis), secrets.redact),
         findings: view.analysis.findings,
         standings: view.entries,
         state: view.state,
-        repoUrl: `${host.serverUrl}/${repoName(this.pull.repo)}`,
+        repoUrl: `${host.serverUrl}/${repoName(this.history.pull.repo)}`,
       });
+      for (const [index, part] of overflow.entries()) await this.#put(earlier.get(index + 1), part, write);
       log.info(`The review is at ${await this.#put(summary, body, write)}`);
+      for (const [part, comment] of earlier) {
+        if (part > overflow.length) await this.#put(comment, renderOverflow(part, []), write);
+      }
       return view;
     });
   }
 
   async #resolveOutdated(view: View): Promise<void> {
     const threads = outdatedThreads(view.threads, view);
-    for (const thread of threads) await resolveThread(this.github, this.pull, thread);
+    for (const thread of threads) await resolveThread(await this.services.github(), this.history.pull, thread);
     if (threads.length > 0) this.services.log.info(`Resolved ${plural(threads.length, 'outdated thread')}.`);
   }
 
   /** Returns the comment's URL. */
   async #put(existing: Comment | undefined, body: string, write: Write): Promise<string> {
     if (existing?.body === body) return existing.url;
-    const { github, pull } = this;
-    const { url } = await write(() =>
-      existing
-        ? updateComment(github, pull, existing.id, body, PERMISSION)
-        : createComment(github, pull, body, PERMISSION),
-    );
-    return url;
-  }
-
-  async #look(analysis: Analysis): Promise<View> {
-    // The comments come last, so that as little time as possible lies between reading the summary and writing it.
-    const threads = await this.posted.threads();
-    const comments = await this.posted.comments();
-    const stored = this.#isSuperseded(comments) ? undefined : comments.stored;
-    const code =
-      this.#codeByBaseline.get(stored?.baseline) ??
-      (await openCode(this.services, this.pull, await this.subject.open(), stored?.baseline));
-    this.#codeByBaseline.set(stored?.baseline, code);
-    return { ...(await reconcile(analysis, stored, threads, code)), comments, threads, code };
-  }
-
-  /** Whether the summary may be of a later commit than ours. */
-  #isSuperseded({ headSha, stored }: OwnComments): boolean {
-    const ours = this.pull.headSha;
-    if (headSha === ours || !stored || stored.commit === ours) return false;
-    return stored.commit === headSha || stored.commit !== this.older;
+    return (await write(() => this.history.posted.conversation.write(body, existing))).url;
   }
 }
 

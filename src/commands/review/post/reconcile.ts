@@ -3,6 +3,7 @@ import type { Analysis, Finding } from '../../../core/report.ts';
 import { isAtLeast } from '../../../core/severity.ts';
 import { truncate } from '../../../core/text.ts';
 import { numberFindings } from '../../../findings/number.ts';
+import type { FollowUp, Question, Ruling } from '../../../pipeline/review/follow-up.ts';
 import type { Standing } from '../../../report/comment/sections.ts';
 import type { State, StoredReview, Tracked } from '../../../report/comment/state.ts';
 import type { HeadCode } from './head-code.ts';
@@ -30,23 +31,26 @@ export async function reconcile(
   stored: StoredReview | undefined,
   threads: OwnThread[],
   code: HeadCode,
+  followUp: FollowUp,
 ): Promise<Reconciled> {
   const { commit } = code.source;
-  const earlier = await followAll(stored?.open ?? [], threads, code);
+  const earlier = await followAll(stored?.open ?? unresolved(threads), threads, code);
   const matches = matchFindings(analysis.findings, earlier);
   const repeated = new Set([...matches].flatMap(([finding, match]) => (finding.unverified ? [] : [match])));
   const missed = earlier.filter((one) => one.open && !repeated.has(one));
-  const wasRechecked = recheckOf(analysis, code);
-  const fixed = new Set(missed.filter((one) => (one.changed || one.changedAround) && wasRechecked(one)));
+  const lowered = [...matches].flatMap(([finding, match]) => (isLowered(finding, match) ? [match] : []));
+  const rulings = await followUp([...missed, ...lowered].filter((one) => needsAsking(one, code)).map(questionOf));
+  const rulingOn = (one: Earlier | undefined): Ruling | undefined => one && rulings.get(one.tracked.key);
+  const fixed = new Set(missed.filter((one) => rulingOn(one)?.verdict === 'fixed' || isOver(one, analysis)));
 
   const keys = new Set(earlier.map(({ tracked }) => tracked.key));
   const all: Followed[] = [];
   for (const finding of analysis.findings) {
     const match = matches.get(finding);
-    if (!finding.unverified) all.push(await found(finding, match, keys, code));
+    if (!finding.unverified) all.push(await found(rated(finding, match, rulingOn(match)), match, keys, code));
     else if (!match?.open || fixed.has(match)) all.push(finding);
   }
-  for (const one of missed) if (!fixed.has(one)) all.push(await carried(one, code));
+  for (const one of missed) if (!fixed.has(one)) all.push(await carried(one, code, rulingOn(one)));
 
   const numbered: Followed[] = numberFindings(all);
   const entries = new Map(numbered.flatMap(({ id, entry }) => (entry ? [[id, entry] as const] : [])));
@@ -76,11 +80,8 @@ async function followAll(open: Tracked[], threads: OwnThread[], code: HeadCode):
   const openKeys = new Set<string>();
   const earlier: Earlier[] = [];
   const add = async (tracked: Tracked, isOpen: boolean): Promise<void> => {
-    const thread = threadByKey.get(tracked.key);
-    // A run resolves a thread only once its finding is closed. With the finding open, a person did it.
-    const byHand = thread?.resolvedByUs && isOpen && !tracked.returned;
-    const trace = await code.follow(tracked);
-    earlier.push({ tracked, ...trace, open: isOpen, thread: byHand ? { ...thread, dismissed: true } : thread });
+    const thread = await meaningOf(threadByKey.get(tracked.key), isOpen ? tracked : undefined, code);
+    earlier.push({ tracked, ...(await code.follow(tracked)), open: isOpen, thread });
   };
   // Two of the Go tool's findings can share a key.
   for (const tracked of open) await add({ ...tracked, key: claimKey(tracked.key, openKeys) }, true);
@@ -88,17 +89,65 @@ async function followAll(open: Tracked[], threads: OwnThread[], code: HeadCode):
   return earlier;
 }
 
-/** Whether a pass that found it has looked at its file again. */
-function recheckOf({ passes, gates, excluded_files }: Analysis, code: HeadCode): (earlier: Earlier) => boolean {
-  // The rules run in every review, and are listed only if there are any.
-  const statuses = new Map([['rules', 'ran'], ...passes.map(({ pass, status }) => [pass, status] as const)]);
-  const unread = new Set([...gates.files.missing.map(({ file }) => file), ...excluded_files.map(({ path }) => path)]);
-  return ({ tracked, place: { file } }) =>
-    tracked.passes.some((pass) => {
-      const status = statuses.get(pass);
-      // Once the file has left the change, a pass may have nothing left to read.
-      return code.edits(file) ? status === 'ran' && !unread.has(file) : status === 'ran' || status === 'gated-out';
-    });
+/** Without a summary, our threads that nobody has resolved are what is known to be open. */
+function unresolved(threads: OwnThread[]): Tracked[] {
+  return threads.flatMap(({ resolved, tracked }) => (resolved || tracked.passes.length === 0 ? [] : [tracked]));
+}
+
+/**
+ * To resolve a thread dismisses its finding, unless its lines were changed first. That says "I fixed it", so the thread
+ * is done with, and the same defect gets a new one.
+ */
+async function meaningOf(
+  thread: OwnThread | undefined,
+  open: Tracked | undefined,
+  code: HeadCode,
+): Promise<OwnThread | undefined> {
+  if (!thread?.resolved) return thread;
+  const edited = thread.tracked.code ? (await code.follow(thread.tracked)).changed : thread.outdated;
+  if (edited && !open?.dismissed) return undefined;
+  // A run resolves a thread only once its finding is closed. With the finding open, a person did it.
+  return thread.resolvedByUs && open && !open.returned ? { ...thread, dismissed: true } : thread;
+}
+
+function isByRule({ passes }: Tracked): boolean {
+  return passes.length === 1 && passes[0] === 'rules';
+}
+
+/** A rule is asked about every line, so its silence is an answer, if it could look. */
+function isOver({ tracked, place, changed, changedAround }: Earlier, analysis: Analysis): boolean {
+  const looked =
+    !analysis.unchecked?.length &&
+    !analysis.passes.some(({ pass, status }) => pass === 'rules' && status === 'failed') &&
+    !analysis.gates.files.missing.some(({ file }) => file === place.file);
+  return isByRule(tracked) && looked && (changed || changedAround === true);
+}
+
+/** A fix may lie in another file, which is worth a question only for a finding that can gate. */
+function needsAsking({ tracked, changed, changedAround, thread }: Earlier, code: HeadCode): boolean {
+  if (isByRule(tracked) || thread?.dismissed) return false;
+  const pushed = !code.source.commit.startsWith(tracked.since);
+  return changed || changedAround === true || (pushed && isAtLeast(tracked.severity, 'WARNING'));
+}
+
+function questionOf({ tracked: { key, severity, title, problem }, place, changed }: Earlier): Question {
+  return { key, severity, title, problem, ...place, changed };
+}
+
+function isLowered(finding: Finding, { open, tracked }: Earlier): boolean {
+  return open && !finding.unverified && !isByRule(tracked) && !isAtLeast(finding.severity, tracked.severity);
+}
+
+/** A severity drops only for a stated reason. */
+function rated(finding: Finding, match: Earlier | undefined, ruling: Ruling | undefined): Finding {
+  if (!match || !isLowered(finding, match)) return finding;
+  const { severity, since } = match.tracked;
+  if (!ruling || ruling.verdict === 'open') {
+    const note = `This run rated it ${finding.severity}, but nothing has shown why it is less than at ${since}.`;
+    return { ...finding, severity, verification_note: note };
+  }
+  const ruled = ruling.verdict === 'lesser' && isAtLeast(ruling.severity, finding.severity) ? ruling : finding;
+  return { ...finding, severity: ruled.severity, verification_note: `It was ${severity}. ${ruling.reason}` };
 }
 
 async function found(
@@ -119,32 +168,35 @@ async function found(
     since: before?.since ?? code.source.commit.slice(0, 7),
     folded: (minor && (before ? before.folded : !match && code.wasRead(finding))) || undefined,
     returned: hasReturned(match?.thread),
+    dismissed: match?.thread?.dismissed || undefined,
   };
   return { ...finding, dismissed: match?.thread?.dismissed || undefined, entry: entryOf(tracked, match, code, false) };
 }
 
-async function carried(earlier: Earlier, code: HeadCode): Promise<Followed> {
+async function carried(earlier: Earlier, code: HeadCode, ruling: Ruling | undefined): Promise<Followed> {
   const { place, changed, changedAround, thread } = earlier;
   const { key, passes, since, folded } = earlier.tracked;
-  const description = descriptionOf(earlier.tracked);
-  // Changed code keeps its old mark, so that it still counts as changed when the right pass runs. Without a mark it
-  // gets one that matches nothing.
+  const description = descriptionOf({ ...earlier.tracked, ...(ruling?.verdict === 'lesser' && ruling) });
+  // Changed code keeps its old mark, so that the next run asks about it too. Without a mark it gets one that matches
+  // nothing.
   const touched = changed || changedAround;
   const mark = touched ? (earlier.tracked.code ?? { hash: '' }) : await code.mark(place);
   const returned = hasReturned(thread);
-  const tracked: Tracked = { key, ...description, ...place, code: mark, passes, since, folded, returned };
-  const reason = touched
-    ? `its code has changed, but no completed ${passes.join(' or ')} pass has read it since`
-    : 'this run did not confirm it, but its code has not changed';
+  const dismissed = thread?.dismissed || undefined;
+  const tracked: Tracked = { key, ...description, ...place, code: mark, passes, since, folded, returned, dismissed };
+  const unasked = touched
+    ? 'its code has changed, but nothing has shown that it is fixed.'
+    : 'this run did not confirm it, but its code has not changed.';
+  const lower = ruling?.verdict === 'lesser' ? `it was ${earlier.tracked.severity}. ` : '';
   return {
     id: '',
     ...description,
     ...place,
     line_check: changed ? 'unanchored' : undefined,
     confirmed_by: passes,
-    verification_note: `Carried forward from ${since}: ${reason}.`,
+    verification_note: `Carried forward from ${since}: ${lower}${ruling?.reason ?? unasked}`,
     unverified: false,
-    dismissed: thread?.dismissed || undefined,
+    dismissed,
     fingerprint: key.slice(0, 16),
     entry: entryOf(tracked, earlier, code, true),
   };

@@ -28,7 +28,7 @@ export class Repo extends GitStore {
   /** Issues and pull requests share their numbers. */
   readonly issues = new Map<number, Issue>();
   private: boolean;
-  isFork = false;
+  parent: Repo | undefined;
   readonly checks = new Checks(this);
   readonly protections = new Map<string, Protection>();
   mergeMethods: MergeMethod[] = ['merge', 'squash', 'rebase'];
@@ -76,8 +76,17 @@ export class Repo extends GitStore {
     const options = { private: this.private, defaultBranch: this.defaultBranch };
     const fork = new Repo(this.site, `${login}/${this.name}`, options);
     fork.git('fetch', '--quiet', this.dir, 'refs/heads/*:refs/heads/*');
-    fork.isFork = true;
+    fork.parent = this;
     return fork;
+  }
+
+  /** The API follows a rename or a transfer. Lists of pull requests know only the present owner in `head`. */
+  wasCalled(fullName: string): void {
+    this.site.repos.set(fullName.toLowerCase(), this);
+  }
+
+  get isFork(): boolean {
+    return this.parent !== undefined;
   }
 
   openIssue(options: IssueOptions = {}): Issue {

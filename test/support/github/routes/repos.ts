@@ -8,6 +8,7 @@ export const repoRoutes: Routes = {
       allow_merge_commit: repo.mergeMethods.includes('merge'),
       allow_squash_merge: repo.mergeMethods.includes('squash'),
       allow_rebase_merge: repo.mergeMethods.includes('rebase'),
+      parent: repo.parent && repoShape(repo.parent),
       network_count: 0,
       subscribers_count: 0,
       permissions: account && permissionFlags(repo.permissionOf(account)),

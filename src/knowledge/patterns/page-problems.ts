@@ -1,11 +1,11 @@
 // What the loaders pass over in silence, found by comparing a page with what they made of it.
-import { parseEvidence } from '../../../knowledge/evidence/citations.ts';
-import { type Block, blocksOf, fieldKey, fieldOf, headingOf } from '../../../knowledge/markdown.ts';
-import type { MemoryPage } from '../../../knowledge/memory/load.ts';
-import { CATEGORIES, type Pattern } from '../../../knowledge/patterns/pattern.ts';
-import { isRule } from '../../../knowledge/patterns/sections.ts';
-import { KNOWN_TAGS } from '../../../knowledge/patterns/tags.ts';
+import { parseEvidence } from '../evidence/citations.ts';
+import { type Block, blocksOf, fieldKey, fieldOf, headingOf } from '../markdown.ts';
+import type { MemoryPage } from '../memory/load.ts';
+import { CATEGORIES, type Pattern } from './pattern.ts';
 import { error, isNear, type Problem, warning } from './problem.ts';
+import { isRule } from './sections.ts';
+import { KNOWN_TAGS } from './tags.ts';
 
 const FIELDS: Record<string, (pattern: Pattern) => unknown> = {
   'Review-Area': ({ area }) => area,
@@ -38,8 +38,16 @@ interface WrittenField {
 }
 
 export function patternProblems(pattern: Pattern, text: string): Problem[] {
-  const lines = text.split('\n');
-  const blocks = [...blocksOf(lines)];
+  const blocks = [...blocksOf(text.split('\n'))];
+  return [...readingProblems(pattern, blocks), ...pageProblems(pattern.path, text, blocks)];
+}
+
+/** The mistakes that make a pattern check something else than its author wrote. */
+export function misreadings(pattern: Pattern, text: string): Problem[] {
+  return readingProblems(pattern, [...blocksOf(text.split('\n'))]).filter(({ level }) => level === 'error');
+}
+
+function readingProblems(pattern: Pattern, blocks: Block[]): Problem[] {
   const fields = writtenFields(blocks);
   const lastLines = new Map(fields.flatMap(({ key, line, place }) => (place === 'header' ? [[key, line]] : [])));
   const titles = blocks.filter((block) => /^review[ -]pattern ?:/i.test(headingOf(block)?.title ?? ''));
@@ -62,7 +70,7 @@ export function patternProblems(pattern: Pattern, text: string): Problem[] {
             'Add one sentence on when to open it.',
           ),
         ]),
-    ...pageProblems(path, text, blocks),
+    ...swallowedRules(path, blocks),
   ];
 }
 
@@ -98,6 +106,15 @@ function pageProblems(path: string, text: string, blocks: Block[]): Problem[] {
   return problems;
 }
 
+/** A block that was never closed takes in the rule below it. A longer fence quotes one on purpose. */
+function swallowedRules(path: string, blocks: Block[]): Problem[] {
+  const isUnclosed = ({ kind, text }: Block): boolean =>
+    kind === 'comment' ? !text.includes('-->') : kind === 'fence' && !/^\s*(`{3,}|~{3,})\s*$/m.test(text);
+  return blocks
+    .filter((block) => isUnclosed(block) && /^\s*(`{3,}|~{3,}) ?planwerk-rule/im.test(block.text))
+    .map(({ start }) => error(path, start + 1, 'the rule below is read as text of this block.', 'Close the block.'));
+}
+
 function writtenFields(blocks: Block[]): WrittenField[] {
   const bodyStart = blocks.find((block) => headingOf(block)?.level === 2)?.start ?? Infinity;
   return blocks.flatMap(({ kind, text, start }): WrittenField[] => {
@@ -122,8 +139,9 @@ function fieldProblem(pattern: Pattern, field: WrittenField, lastLine: number | 
   }
   if (!label) {
     const meant = OTHER_NAMES.get(key) ?? LABELS.find((known) => isNear(key, fieldKey(known)));
+    const isField = marked || place === 'front-matter' || (meant === 'Severity' && /^\w+$/.test(field.value));
     if (meant)
-      return (marked ? error : warning)(path, line, 'this field is unknown, and is ignored.', `Write **${meant}**.`);
+      return (isField ? error : warning)(path, line, 'this field is unknown, and is ignored.', `Write **${meant}**.`);
     if (!marked || TOLERATED_KEYS.includes(key)) return undefined;
     return warning(path, line, 'this field is unknown, and no review sees it.', 'Move it below a "##" heading.');
   }
@@ -145,16 +163,18 @@ function valueProblem(pattern: Pattern, { key, value, line }: WrittenField): Pro
   if (key !== 'appliestopaths') return undefined;
   const mangled = appliesToPaths.find((glob) => /^_\.|\._$|^\*\*\w+\*\*$/.test(glob));
   if (mangled) {
-    return warning(
+    return error(
       path,
       line,
       `a Markdown formatter seems to have rewritten "${mangled}".`,
       'Restore the globs, and put each in backticks.',
     );
   }
-  const odd = appliesToPaths.find((glob) => /\\[\w*]|;|[^,] \S*\*|\*\S*[^, ] /.test(glob));
+  const wrong = appliesToPaths.find((glob) => /\\[\w*]|;|\*\S*[^, ] \S*\*/.test(glob));
+  // A folder's name may have a space in it.
+  const odd = wrong ?? appliesToPaths.find((glob) => /[^,] \S*\*|\*\S*[^, ] /.test(glob));
   if (odd === undefined) return undefined;
-  return warning(
+  return (wrong ? error : warning)(
     path,
     line,
     `"${odd}" is read as one glob, as written.`,
