@@ -49,12 +49,6 @@ inputs:
     default: 'true'
   binary-path:
     description: A planwerk-agent to run. By default the action builds its own.
-  version:
-    description: Only `latest` or the action's own version. The ref after `@` in `uses` chooses the version.
-    default: latest
-  claude-code-version:
-    description: Only the default. The action calls the API and installs no Claude Code.
-    default: 2.1.318
 
 outputs:
   findings-count:
@@ -89,8 +83,6 @@ runs:
       env:
         INPUT_PR_REF: ${{ inputs.pr-ref || github.event.pull_request.number }}
         INPUT_CACHE: ${{ inputs.cache }}
-        INPUT_VERSION: ${{ inputs.version }}
-        INPUT_CLAUDE_CODE_VERSION: ${{ inputs.claude-code-version }}
         HAS_API_KEY: ${{ inputs.anthropic-api-key != '' }}
       run: node "$GITHUB_ACTION_PATH/.github/action/prepare.js"
 

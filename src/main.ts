@@ -1,6 +1,6 @@
 import { version } from '../package.json';
-import { STOPPED_CLEANLY } from './cli/exit.ts';
 import { runCli } from './cli/program.ts';
+import { STOPPED_CLEANLY } from './settings/command.ts';
 import { finishShortWrites } from './system/write-file.ts';
 
 const SIGNAL_EXIT_CODES = { SIGINT: 130, SIGTERM: 143, SIGHUP: 129 };

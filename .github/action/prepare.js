@@ -1,24 +1,6 @@
 // Refuses what cannot work before anything is built, and names the cache.
 import { createHash, randomUUID } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import { input, isOn, restriction, runStep, StepError, setOutputs } from './runner.js';
-
-/** The default of the Go tool's action, which workflows may spell out. */
-const CLAUDE_CODE_VERSION = '2.1.318';
-
-function refuseVersions() {
-  const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
-  if (!['', 'latest', version, `v${version}`].includes(input('version'))) {
-    throw new StepError(
-      `The input version asks for "${input('version')}", but the action downloads no release: it builds its own checkout, which is ${version}. Drop the input, and choose a version with the ref after @ in "uses".`,
-    );
-  }
-  if (!['', CLAUDE_CODE_VERSION].includes(input('claude-code-version'))) {
-    throw new StepError(
-      'The input claude-code-version has nothing to choose: the action calls the API and installs no Claude Code. Drop it.',
-    );
-  }
-}
 
 function requireModel() {
   const { HAS_API_KEY, ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN, PLANWERK_ENGINE = '' } = process.env;
@@ -37,7 +19,6 @@ function cacheKeys() {
 }
 
 await runStep(() => {
-  refuseVersions();
   requireModel();
   if (isOn('cache')) setOutputs(cacheKeys());
 });

@@ -56,6 +56,8 @@ async function describeEntry(root: string, level: Level, key: string): Promise<S
   const file = await stat(path).catch(() => undefined);
   if (!file) return undefined;
   const entry = await readUnchecked(path);
+  // Another tool's file.
+  if (entry && entry.version === undefined) return undefined;
   const writtenAt = Date.parse(entry?.writtenAt ?? '');
   return {
     path,

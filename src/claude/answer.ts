@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { fencesOf } from '../core/fences.ts';
 import type { Reply } from './engine.ts';
 
 export type Reading<T> =
@@ -9,10 +10,11 @@ export type Reading<T> =
       repairable: boolean;
     };
 
-/** JSON has no line that starts with a fence, so a single pair of them holds the answer. */
+/** JSON has no line that starts with a fence, so a single one holds the answer. */
 function unfenced(text: string): string {
-  const [, inside, , ...more] = text.split(/^[ \t]*```(?:json)?[ \t]*\r?$/im);
-  return inside !== undefined && more.length === 0 ? inside : text;
+  const lines = text.split('\n');
+  const [fence, ...more] = fencesOf(lines);
+  return fence && more.length === 0 ? lines.slice(fence.start + 1, fence.close).join('\n') : text;
 }
 
 export function readAnswer<T>(reply: Reply, schema: z.ZodType<T>): Reading<T> {

@@ -2,9 +2,12 @@ import * as z from 'zod';
 import { delimit } from '../core/template.ts';
 import { EngineError, SessionError } from './errors.ts';
 import type { Tier } from './models.ts';
-import repairInstructions from './prompts/repair.md';
+import { section } from './prompt.ts';
+import sessionPrompt from './prompts/session.md';
 import { Session, type SessionContext, type SessionSpec } from './session.ts';
 import { openTranscript } from './transcript.ts';
+
+const repairInstructions = section(sessionPrompt, 'repair');
 
 export interface ClaudeContext extends Omit<SessionContext, 'repair' | 'transcript'> {
   structureTier: Tier;
@@ -49,7 +52,7 @@ export class Claude {
     const spec = {
       pass: 'repair',
       tier: this.context.structureTier,
-      instructions: repairInstructions.trim(),
+      instructions: repairInstructions,
       tools: [],
       schema: z.object({ repaired: schema.nullable() }),
     };

@@ -8,3 +8,8 @@ export class EngineError extends SessionError {}
 
 /** `--max-cost` leaves too little for the next request. */
 export class BudgetError extends SessionError {}
+
+/** With a spent budget or a broken engine, every later session would fail too. */
+export function isOneSessionsFault(error: unknown): error is SessionError {
+  return error instanceof SessionError && !(error instanceof BudgetError || error instanceof EngineError);
+}

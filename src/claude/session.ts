@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import { messageOf } from '../core/errors.ts';
 import type { Log, Progress } from '../core/log.ts';
+import { redactDeep } from '../core/redact.ts';
 import type { Secrets } from '../core/secrets.ts';
 import { fill } from '../core/template.ts';
 import { formatDuration, oneLine, truncate } from '../core/text.ts';
@@ -9,9 +10,12 @@ import type { Conversation, Engine, Reply } from './engine.ts';
 import { SessionError } from './errors.ts';
 import type { Meter } from './meter.ts';
 import type { Tier } from './models.ts';
-import askAgain from './prompts/ask-again.md';
+import { section } from './prompt.ts';
+import sessionPrompt from './prompts/session.md';
 import { describeCall, runTool, type Tool, type ToolResult } from './tools/tool.ts';
 import type { Transcript } from './transcript.ts';
+
+const askAgain = section(sessionPrompt, 'ask-again');
 
 const MAX_REPLIES = 3;
 
@@ -26,6 +30,8 @@ export interface SessionSpec<T> {
   schema: z.ZodType<T>;
   /** Its tools change things: calls run in order, it may take many more turns, and it outlives the context window. */
   editing?: boolean;
+  /** Its answer is work in progress, such as a plan's commands, where a test's dummy token must stay. */
+  mayHoldDummies?: boolean;
   /** For each `ask`, in place of `--claude-timeout`. */
   timeoutMs?: number;
   onAnswering?(): void;
@@ -77,13 +83,15 @@ export class Session<T> {
 
   /** `input` goes from stable to specific; empty blocks are dropped. */
   async ask(input: string[]): Promise<T> {
-    const { progress, signal } = this.context;
+    const { progress, signal, secrets } = this.context;
     const timeoutMs = this.spec.timeoutMs ?? this.context.timeoutMs;
     const deadline = new AbortController();
     const timer = setTimeout(() => deadline.abort(), Math.min(timeoutMs, 2 ** 31 - 1));
     progress.sessionStarted(this.#label);
     try {
-      return await this.#untilValid(input, AbortSignal.any([signal, deadline.signal]));
+      const answer = await this.#untilValid(input, AbortSignal.any([signal, deadline.signal]));
+      // Here, before a renderer escapes or cuts a secret out of recognition.
+      return redactDeep(answer, this.spec.mayHoldDummies ? secrets.maskOwn : secrets.redact);
     } catch (error) {
       signal.throwIfAborted();
       const fix = this.spec.timeoutMs === undefined ? '; raise --claude-timeout' : '';
@@ -152,7 +160,7 @@ export class Session<T> {
 
   /** The API rejects half a surrogate pair, which cutting text can leave. */
   #forModel(text: string): string {
-    return this.context.secrets.mask(text).toWellFormed();
+    return this.context.secrets.redact(text).toWellFormed();
   }
 
   /** Whole lines only: sessions run side by side, and a secret may span two deltas. */

@@ -1,58 +1,48 @@
-import { address } from './address.ts';
-import { audit } from './audit.ts';
-import { brain } from './brain.ts';
-import { cache } from './cache.ts';
-import type { CommandSpec } from './command.ts';
-import { complete, completion } from './completion.ts';
-import { config } from './config-show.ts';
-import { doctor } from './doctor.ts';
-import { elaborate } from './elaborate.ts';
-import { evaluate } from './eval.ts';
-import { extract } from './extract.ts';
-import { featureWiki } from './feature-wiki.ts';
-import { fix } from './fix.ts';
-import { gapAnalysis } from './gap-analysis.ts';
-import { glossary } from './glossary.ts';
-import { implement } from './implement.ts';
-import { init } from './init.ts';
-import { MOVED_TO_SKILLS } from './moved-to-skills.ts';
-import { patterns } from './patterns.ts';
-import { prompt } from './prompt.ts';
-import { propose } from './propose.ts';
-import { rebase } from './rebase.ts';
-import { review } from './review.ts';
-import { reviewPrepared } from './review-prepared.ts';
-import { schema } from './schema.ts';
-import { ship } from './ship.ts';
-import { sync } from './sync.ts';
+import { address } from '../commands/address/command.ts';
+import { audit } from '../commands/audit/command.ts';
+import { brain } from '../commands/brain/command.ts';
+import { cache, withCacheActions } from '../commands/cache/command.ts';
+import { complete, completion } from '../commands/completion/command.ts';
+import { config } from '../commands/config/command.ts';
+import { doctor } from '../commands/doctor/command.ts';
+import { elaborate } from '../commands/elaborate/command.ts';
+import { evaluate } from '../commands/eval/command.ts';
+import { extract } from '../commands/extract/command.ts';
+import { featureWiki } from '../commands/feature-wiki/command.ts';
+import { fix } from '../commands/fix/command.ts';
+import { gapAnalysis } from '../commands/gap-analysis/command.ts';
+import { glossary } from '../commands/glossary/command.ts';
+import { implement } from '../commands/implement/command.ts';
+import { init } from '../commands/init/command.ts';
+import { patterns } from '../commands/patterns/command.ts';
+import { prompt } from '../commands/prompt/command.ts';
+import { propose } from '../commands/propose/command.ts';
+import { rebase } from '../commands/rebase/command.ts';
+import { review } from '../commands/review/command.ts';
+import { reviewPrepared } from '../commands/review-prepared/command.ts';
+import { schema } from '../commands/schema/command.ts';
+import { ship } from '../commands/ship/command.ts';
+import { sync } from '../commands/sync/command.ts';
+import type { CommandSpec } from '../settings/command.ts';
 
-/** In the order of `--help`. */
-export const COMMANDS: CommandSpec[] = [
-  review,
-  audit,
-  propose,
-  elaborate,
-  gapAnalysis,
-  reviewPrepared,
-  glossary,
-  prompt,
-  implement,
-  fix,
-  address,
-  rebase,
-  ship,
-  patterns,
-  brain,
-  featureWiki,
-  sync,
-  extract,
-  evaluate,
-  init,
-  doctor,
-  config,
-  cache,
-  schema,
-  completion,
-  complete,
-  ...MOVED_TO_SKILLS,
-];
+/** By task, in the order of `--help`. */
+export const COMMAND_GROUPS: Record<string, CommandSpec[]> = {
+  Review: [withCacheActions(review), audit, evaluate],
+  Plan: [propose, elaborate, gapAnalysis, reviewPrepared, glossary, prompt],
+  'Change code': [
+    implement,
+    fix,
+    address,
+    rebase,
+    // Commands never import each other, so `ship` is handed the two that it drives.
+    ship({
+      implement: () => import('../commands/implement/run.ts'),
+      issues: () => import('../commands/implement/discussion.ts'),
+      fix: () => import('../commands/fix/run.ts'),
+    }),
+  ],
+  'Keep knowledge': [patterns, brain, featureWiki, sync, extract],
+  'Set up': [init, doctor, config, cache, schema, completion, complete],
+};
+
+export const COMMANDS = Object.values(COMMAND_GROUPS).flat();

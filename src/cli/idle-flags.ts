@@ -1,56 +1,55 @@
 // Flags on the command line that cannot affect this run. Scripts pass one set to every command, so these only warn.
-import { GLOBAL_FLAGS, LOG_FLAGS } from './flag-groups.ts';
-import type { Invocation } from './program.ts';
-import { boolean, type Flags, longName } from './setting.ts';
+import { GLOBAL_FLAGS, LOG_FLAGS, REVIEWER_FLAGS } from '../settings/flag-groups.ts';
+import { boolean, type Flags, longName } from '../settings/setting.ts';
+import type { Invocation } from './invocation.ts';
 
 interface Rule {
   flags: string[];
   /** Why they have no effect on this run, if they have none. */
-  reason(invocation: Invocation): string | false;
+  reason(invocation: Invocation, flag: string): string | false;
 }
 
-/** Each stands for its subcommands too. */
-const WITHOUT_MODEL = [
-  ...['prompt', 'extract', 'cache', 'schema', 'completion', 'init', 'patterns'],
-  ...['brain memory', 'brain search', 'brain sync', 'brain proposals', 'brain mcp'],
-  ...['feature-wiki digest', 'feature-wiki search', 'feature-wiki replay', 'feature-wiki info'],
-];
-const WITH_REVIEW_PASSES = ['review', 'audit', 'implement', 'ship', 'eval'];
 /** They report on the settings, so every flag counts. */
-const ABOUT_SETTINGS = ['config', 'doctor'];
-
-const { remotePatternsTtl, ...notAboutPatterns } = GLOBAL_FLAGS;
-const MODEL_FLAGS = namesOf(notAboutPatterns).filter((name) => !namesOf(LOG_FLAGS).includes(name));
+const ABOUT_SETTINGS = ['config show', 'doctor'];
+const SHARED = namesOf(GLOBAL_FLAGS).filter((name) => !namesOf(LOG_FLAGS).includes(name));
 
 /** A flag is reported under the first rule that has a reason for it. */
 const RULES: Rule[] = [
-  { flags: MODEL_FLAGS, reason: ({ path }) => isAmong(path, WITHOUT_MODEL) && `${path} calls no model` },
+  unused(['--remote-patterns-ttl'], 'takes no --patterns'),
   {
-    flags: ['--finder-model', '--finder-effort', '--finder-tools', '--diff-exclusions'],
-    reason: ({ path }) => !isAmong(path, WITH_REVIEW_PASSES) && `${path} runs no review passes`,
+    flags: SHARED,
+    reason: (call, flag) => !takes(call, '--engine') && !takes(call, flag) && `${call.path} calls no model`,
   },
-  {
-    flags: ['--claude-plugin'],
-    reason: (call) => !takes(call, '--no-sandbox') && `${call.path} starts no editing session`,
-  },
-  {
-    flags: [longName(remotePatternsTtl)],
-    reason: (call) => !takes(call, '--patterns') && `${call.path} takes no --patterns`,
-  },
+  unused(namesOf(REVIEWER_FLAGS), 'runs no review passes'),
+  unused(['--claude-plugin'], 'starts no editing session'),
+  unused(SHARED, 'has flags of its own for the models'),
   { flags: ['--force'], reason: (call) => without(call, '--local', 'no checkout of yours is used') },
   { flags: ['--pr-branch', '--pr-base'], reason: (call) => without(call, '--create-pr', 'no pull request is opened') },
 ];
 
 export function idleFlagWarnings(invocation: Invocation): string[] {
-  if (isAmong(invocation.path, ABOUT_SETTINGS)) return [];
+  if (ABOUT_SETTINGS.includes(invocation.path)) return [];
   const reported = new Set<string>();
   return RULES.flatMap((rule) => {
-    const reason = rule.reason(invocation);
-    if (!reason) return [];
-    const idle = rule.flags.filter((name) => isSet(invocation, name) && !reported.has(name));
+    const idle = rule.flags.filter(
+      (name) => isSet(invocation, name) && !reported.has(name) && rule.reason(invocation, name),
+    );
     for (const name of idle) reported.add(name);
-    return warning(idle, reason);
+    return warning(idle, rule.reason(invocation, idle[0] ?? '') || '');
   });
+}
+
+/** A switch's variable with an unknown value counts as unset, as in the Go tool. */
+export function idleVariableWarnings({ spec }: Invocation, env: NodeJS.ProcessEnv): string[] {
+  return Object.values(spec.flags ?? {}).flatMap(({ kind, env: name = '' }) =>
+    kind === boolean && env[name] && boolean.parse([env[name]], false) === undefined
+      ? warning([name], 'it must be true or false')
+      : [],
+  );
+}
+
+function unused(flags: string[], why: string): Rule {
+  return { flags, reason: (call, flag) => !takes(call, flag) && `${call.path} ${why}` };
 }
 
 /** Apart from the others, because the config file may turn the wiki on. */
@@ -76,10 +75,6 @@ function isSet({ commandLine }: Invocation, name: string): boolean {
 
 function takes({ spec }: Invocation, name: string): boolean {
   return namesOf(spec.flags ?? {}).includes(name);
-}
-
-function isAmong(path: string, commands: string[]): boolean {
-  return commands.some((command) => `${path} `.startsWith(`${command} `));
 }
 
 function namesOf(flags: Flags): string[] {

@@ -4,16 +4,18 @@ import { Secrets } from '../core/secrets.ts';
 import { defuseCommands } from '../core/text.ts';
 import { createServices, type Runtime, type Services } from '../pipeline/services.ts';
 import { Workspace } from '../pipeline/workspace.ts';
+import { type Call, listedCommands } from '../settings/command.ts';
+import { loadConfig, NO_CONFIG } from '../settings/config.ts';
+import type { Config } from '../settings/config-parse.ts';
+import { GLOBAL_FLAGS } from '../settings/flag-groups.ts';
+import { resolveFlags, SettingError } from '../settings/resolve.ts';
+import { boolean, type Flags, longName } from '../settings/setting.ts';
 import { userDirectories } from '../system/paths.ts';
 import { Scratch } from '../system/scratch.ts';
 import { createConsole } from '../terminal/console.ts';
-import type { Call } from './command.ts';
-import { type Config, configAbove, loadConfig, NO_CONFIG } from './config.ts';
-import { GLOBAL_FLAGS } from './flag-groups.ts';
-import { idleFlagWarnings, idleWikiWarnings } from './idle-flags.ts';
-import type { Invocation, Process } from './program.ts';
-import { resolveFlags, SettingError } from './resolve.ts';
-import { boolean, type Flags, longName } from './setting.ts';
+import { COMMANDS } from './commands.ts';
+import { idleFlagWarnings, idleVariableWarnings, idleWikiWarnings } from './idle-flags.ts';
+import type { Invocation, Process } from './invocation.ts';
 
 const SECRET_VARIABLES = [
   'GH_TOKEN',
@@ -87,25 +89,24 @@ function callOf(invocation: Invocation, services: Services): Call<Flags> {
   const { spec, command, args, commandLine } = invocation;
   const flags = { ...spec.flags, ...GLOBAL_FLAGS };
   const resolve = (config: Config, env = services.env): Call<Flags>['flags'] =>
-    resolveFlags(flags, { command, commandLine, config: config.values, env });
+    resolveFlags(flags, { command: spec.configSection ?? command, commandLine, config: config.values, env });
   const warned = new Set<string>();
   const warnOnce = (warnings: string[]): void => {
     for (const warning of warnings) if (!warned.has(warning)) services.log.warn(warning);
     for (const warning of warnings) warned.add(warning);
   };
   const early = resolve(NO_CONFIG, spec.diagnostic ? {} : services.env);
-  warnOnce(idleFlagWarnings(invocation));
+  warnOnce([...idleFlagWarnings(invocation), ...idleVariableWarnings(invocation, services.env)]);
   return {
     args,
     services,
     commandLine,
+    commands: listedCommands(COMMANDS),
+    parse: invocation.parse,
     flags: early,
     given: (name) => spec.flags?.[name] !== undefined && commandLine.has(longName(spec.flags[name])),
     options: async (workspace = new Workspace(services.cwd)) => {
       const config = await loadConfig(workspace);
-      const unread = config === NO_CONFIG && configAbove(services.cwd);
-      if (unread)
-        services.log.warn(`${unread} is not read from a subdirectory. Run from the folder that holds .planwerk.`);
       const values = resolve(config);
       warnOnce(idleWikiWarnings(invocation, values));
       return { ...values, prices: early.maxCost > 0 ? notBelowList(config.prices) : config.prices };

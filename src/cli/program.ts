@@ -1,33 +1,18 @@
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import { defuseCommands } from '../core/text.ts';
-import type { Streams } from '../terminal/streams.ts';
-import { addFlags, type CommandSpec, nameOf } from './command.ts';
-import { COMMANDS } from './commands.ts';
-import { GLOBAL_FLAGS } from './flag-groups.ts';
-import { boolean, longName } from './setting.ts';
-
-/** What the process gives the command line. */
-export interface Process {
-  version: string;
-  cwd: string;
-  env: NodeJS.ProcessEnv;
-  streams: Streams;
-  signal: AbortSignal;
-  /** Stops all work that is still under way after a failure. Resolves to whether a signal caused it. */
-  abandon(): Promise<boolean>;
-}
-
-export interface Invocation {
-  spec: CommandSpec;
-  /** The top-level command's name. */
-  command: string;
-  /** Such as `brain search`. */
-  path: string;
-  args: string[];
-  commandLine: Map<string, string[]>;
-}
+import { type CommandSpec, nameOf, settingsOf } from '../settings/command.ts';
+import { GLOBAL_FLAGS } from '../settings/flag-groups.ts';
+import { boolean, longName, type Setting } from '../settings/setting.ts';
+import { COMMAND_GROUPS, COMMANDS } from './commands.ts';
+import type { Invocation, Process } from './invocation.ts';
 
 const DEFAULT_COMMAND = 'review';
+const HELP_END = `
+Start with:
+  planwerk-agent review --base main        review the work in this checkout
+  planwerk-agent --wiki owner/repo#123     with no command, it reviews
+  planwerk-agent <command> --help          a command's flags, with examples
+  planwerk-agent --version`;
 
 export async function runCli(argv: string[], process: Process): Promise<number> {
   let invocation: Invocation | undefined;
@@ -49,40 +34,49 @@ export function parseCommandLine(
   const usages = new Map<Command, string>();
   let invocation: Invocation | undefined;
   let untrusted = false;
-  const program = new Command('planwerk-agent')
-    .description(
-      'Reviews code with Claude, using what your team has written down in its GitHub Wiki.\nWith no command, it reviews: planwerk-agent --wiki owner/repo#123',
-    )
+  const program: Command = new Command('planwerk-agent')
+    .usage('<command> [options]')
+    .description('Reviews and changes code with Claude, using what your team has written down.')
+    .addHelpText('after', HELP_END)
+    .helpCommand(true)
     .version(`planwerk-agent ${version}`, '--version', 'print the version')
     .exitOverride()
-    .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => usages.get(command) ?? 'help [command]' })
+    .configureHelp({
+      subcommandTerm: (command) => (command.parent === program ? undefined : usages.get(command)) ?? command.name(),
+      visibleCommands: (command) => command.commands.filter((each) => usages.has(each)),
+      visibleOptions: (command) => (command === program ? [] : [...command.options]),
+    })
     .configureOutput({
       writeOut: (text) => streams.stdout.write(text),
       writeErr: (text) => streams.stderr.write(text),
       outputError: (text, write) => write(untrusted ? withoutEcho(text) : defuseCommands(text)),
     });
-  addFlags(program, GLOBAL_FLAGS, commandLine);
+  addFlags(program, Object.values(GLOBAL_FLAGS), commandLine);
 
-  const add = (parent: Command, spec: CommandSpec, above: string[] = []): void => {
+  const parse: Invocation['parse'] = (words) => parseCommandLine(words, { version, streams })?.commandLine;
+  const add = (parent: Command, spec: CommandSpec, above: string[]): void => {
     const names = [...above, nameOf(spec)];
     const path = names.join(' ');
     const isDefault = path === DEFAULT_COMMAND;
     const command = parent.command(spec.usage, { hidden: spec.hidden, isDefault }).description(spec.summary);
-    usages.set(command, spec.usage);
+    if (!spec.hidden) usages.set(command, spec.usage);
     // Start-up pays only for the flags of commands that this line could mean.
     if (!isDefault && !argv.includes(nameOf(spec))) return;
     if (spec.examples) command.addHelpText('after', `\nExamples:\n${spec.examples.replace(/^/gm, '  ')}`);
-    addFlags(command, spec.flags ?? {}, commandLine);
+    if (spec.run) addFlags(command, settingsOf(spec), commandLine);
     for (const subcommand of spec.subcommands ?? []) add(command, subcommand, names);
     if (!spec.run) return;
-    untrusted ||= spec.untrustedArguments === true;
-    if (spec.anyFlags) command.allowUnknownOption();
+    const named = argv.find((word) => parent.commands.some((each) => each.name() === word));
+    untrusted ||= spec.untrustedArguments === true && named === nameOf(spec);
     // The default command says better than commander what is wrong with a mistyped command name.
     command.allowExcessArguments(isDefault).action(() => {
-      invocation = { spec, command: names[0] ?? '', path, args: command.args, commandLine };
+      invocation = { spec, command: names[0] ?? '', path, args: command.args, commandLine, parse };
     });
   };
-  for (const spec of COMMANDS) add(program, spec);
+  for (const [group, specs] of Object.entries(COMMAND_GROUPS)) {
+    program.commandsGroup(`${group}:`);
+    for (const spec of specs) add(program, spec, []);
+  }
 
   if (argv.length === 0) program.help({ error: true });
   const { plain, switchValues } = separateSwitchValues(argv);
@@ -124,4 +118,19 @@ function separateSwitchValues(argv: string[]): { plain: string[]; switchValues: 
     return name;
   });
   return { plain, switchValues };
+}
+
+/** Declares flags to commander, and records each use of one as text. Their meaning is resolve.ts's business. */
+function addFlags(command: Command, settings: Setting<unknown>[], commandLine: Map<string, string[]>): void {
+  for (const setting of settings.toSorted((a, b) => Number(Boolean(a.group)) - Number(Boolean(b.group)))) {
+    const notes = [setting.default && `default: ${setting.default}`, setting.env].filter(Boolean).join('; ');
+    const option = new Option(setting.flag, notes ? `${setting.help} (${notes})` : setting.help);
+    // `--no-wiki` is a flag of its own here, since it beats `--wiki` in any order.
+    option.negate = false;
+    command.addOption(setting.group ? option.helpGroup(`${setting.group}:`) : option);
+    const name = longName(setting);
+    command.on(`option:${option.name()}`, (value: string | undefined) => {
+      commandLine.set(name, [...(commandLine.get(name) ?? []), value ?? 'true']);
+    });
+  }
 }

@@ -6,3 +6,15 @@ export function once<T>(compute: () => T): () => T {
     return memo.value;
   };
 }
+
+/** Computes once per object. The result is kept beside the object, which stays plain data that can be hashed. */
+export function memoized<K extends object, V extends object>(compute: (key: K) => V): (key: K) => V {
+  const results = new WeakMap<K, V>();
+  return (key: K): V => {
+    const known = results.get(key);
+    if (known) return known;
+    const result = compute(key);
+    results.set(key, result);
+    return result;
+  };
+}

@@ -23,9 +23,6 @@ export class Secrets {
   /** For prose that is kept in a page, where a mask would pass for a value. */
   readonly omit = (text: string): string => this.redact(text).replace(MASK, '(a secret)');
 
-  /** For the model. */
-  readonly mask = this.redact;
-
   /** Masks only this run's credentials: for work in progress, which may rightly hold a test's dummy. */
   readonly maskOwn = (text: string): string =>
     this.#known.reduce((masked, secret) => masked.replaceAll(secret, '[REDACTED:secret]'), text);

@@ -1,5 +1,5 @@
 import type { Analysis, Finding, Report, Unchecked, Verdict } from '../core/report.ts';
-import { isAtLeast, type Severity } from '../core/severity.ts';
+import { CONFIDENCES, type Confidence, isAtLeast, type Severity } from '../core/severity.ts';
 
 const VERDICTS = {
   review: { severe: 'HOLD', warned: 'REVIEW', clean: 'MERGE' },
@@ -61,4 +61,21 @@ export function countFindings(findings: Finding[]): Report['counts'] {
     info: count('INFO'),
     unverified: findings.filter((finding) => finding.unverified && !finding.dismissed).length,
   };
+}
+
+export interface DisplayFilters {
+  minSeverity: Severity;
+  minConfidence: Confidence | undefined;
+  /** 0 is no cap. */
+  maxFindings: number;
+}
+
+/** The findings to show, given them most important first. Dismissed ones pass through, since they are only counted. */
+export function filterFindings(findings: Finding[], filters: DisplayFilters): Finding[] {
+  const leastConfident = CONFIDENCES.indexOf(filters.minConfidence ?? 'uncertain');
+  const wanted = findings.filter(
+    ({ dismissed, severity, confidence = 'uncertain' }) =>
+      !dismissed && isAtLeast(severity, filters.minSeverity) && CONFIDENCES.indexOf(confidence) <= leastConfident,
+  );
+  return [...wanted.slice(0, filters.maxFindings || undefined), ...findings.filter((finding) => finding.dismissed)];
 }

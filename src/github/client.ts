@@ -5,9 +5,8 @@ import { backOff, retry } from '../core/retry.ts';
 import { formatDuration } from '../core/text.ts';
 import { httpFetch } from '../system/http.ts';
 import { timeLimited } from '../system/time-limit.ts';
-import { explain, GitHubError, type Purpose } from './errors.ts';
+import { explain, GitHubError, type Purpose, rateLimitWaitMs } from './errors.ts';
 import type { GitHubHost } from './host.ts';
-import { rateLimitWaitMs } from './rate-limit.ts';
 import { HOW_TO_SIGN_IN, type Token } from './token.ts';
 
 const PagingOctokit = Octokit.plugin(paginateRest);
@@ -23,6 +22,8 @@ export interface GitHubOptions {
   version: string;
   log: Log;
   signal: AbortSignal;
+  /** Whatever a command has missed, this run's credentials are never posted. */
+  maskOwn?(text: string): string;
 }
 
 /** Every call says what it is for, so that a failure can name the cause and the fix. */
@@ -30,12 +31,13 @@ export class GitHub {
   readonly #api: Api;
 
   constructor(private readonly options: GitHubOptions) {
-    const { host, token, version, log, signal } = options;
+    const { host, token, version, log, signal, maskOwn } = options;
     const fetch: typeof httpFetch = async (url, init) => {
       log.debug(`GitHub: ${init?.method} ${url}`);
+      const sent = typeof init?.body === 'string' && maskOwn ? maskOwn(init.body) : init?.body;
       const limit = timeLimited(signal, REQUEST_TIMEOUT_MS);
       try {
-        const response = await httpFetch(url, { ...init, signal: limit });
+        const response = await httpFetch(url, { ...init, body: sent, signal: limit });
         // Octokit would take a body that stalls or breaks off for an empty one.
         const body = await response.arrayBuffer();
         return Object.assign(response, {

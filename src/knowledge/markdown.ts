@@ -1,3 +1,4 @@
+import { fenceAt } from '../core/fences.ts';
 /** Just enough of Markdown's block structure to tell a page's own lines from its examples and metadata. */
 export interface Block {
   kind: 'line' | 'fence' | 'comment' | 'front-matter';
@@ -17,7 +18,6 @@ export interface Field {
   bold: boolean;
 }
 
-const FENCE = /^[ \t]*(`{3,}|~{3,})/;
 const FIELD = /^ {0,3}(?:[-*+] )?(\*\*|__)?([a-z][a-z _-]{0,30}?) ?(?:\1 ?:|:\1)/i;
 const HEADING = /^ {0,3}(#{1,6})\s/;
 const YAML_KEY = /^["']?[\p{L}_][\p{L}\p{N} _.-]{0,60}["']?:(\s|$)/u;
@@ -26,7 +26,7 @@ export function* blocksOf(lines: string[]): Generator<Block> {
   let atTop = true;
   for (let start = 0; start < lines.length; ) {
     const block: Block = (atTop ? frontMatterAt(lines, start) : undefined) ??
-      fenceAt(lines, start) ??
+      codeAt(lines, start) ??
       commentAt(lines, start) ?? { kind: 'line', start, end: start + 1, text: lines[start] ?? '' };
     atTop &&= block.kind === 'comment' || (block.kind === 'line' && block.text.trim() === '');
     yield block;
@@ -70,19 +70,17 @@ function frontMatterAt(lines: string[], start: number): Block | undefined {
   return { kind: 'front-matter', start, end: close + 1, text: inside.join('\n') };
 }
 
-function fenceAt(lines: string[], start: number): Block | undefined {
-  const opening = lines[start] ?? '';
-  const match = FENCE.exec(opening);
-  if (!match) return undefined;
-  const delimiter = match[1] ?? '';
-  const info = opening.slice(match[0].length).trim();
-  if (delimiter.startsWith('`') && info.includes('`')) return undefined;
-  const close = indexFrom(lines, start + 1, (line) => {
-    const bare = line.trim();
-    return bare.startsWith(delimiter) && bare === delimiter.charAt(0).repeat(bare.length);
-  });
-  const text = lines.slice(start + 1, close).join('\n');
-  return { kind: 'fence', start, end: close + 1, text, info };
+function codeAt(lines: string[], start: number): Block | undefined {
+  const fence = fenceAt(lines, start);
+  return (
+    fence && {
+      kind: 'fence',
+      start,
+      end: fence.close + 1,
+      text: lines.slice(start + 1, fence.close).join('\n'),
+      info: fence.info,
+    }
+  );
 }
 
 function commentAt(lines: string[], start: number): Block | undefined {

@@ -1,15 +1,15 @@
 import { UserError } from '../core/errors.ts';
 import { redactDeep } from '../core/redact.ts';
+import { repoName } from '../core/references.ts';
 import type { Analysis, Capture, Finding, Report } from '../core/report.ts';
 import type { Severity } from '../core/severity.ts';
-import { plural } from '../core/text.ts';
-import { type DisplayFilters, filterFindings } from '../findings/filter.ts';
-import { countFindings, gateOf, verdictOf } from '../findings/verdict.ts';
+import { plural, renderJson } from '../core/text.ts';
+import { countFindings, type DisplayFilters, filterFindings, gateOf, verdictOf } from '../findings/verdict.ts';
 import { renderCapture } from '../report/capture.ts';
-import { renderJson } from '../report/json.ts';
 import { renderMarkdown } from '../report/markdown.ts';
 import { styleFor } from '../terminal/streams.ts';
 import type { KnowledgeSources } from './context/resolve.ts';
+import type { Run, Subject } from './job.ts';
 import type { Runtime } from './services.ts';
 
 export interface OutputOptions extends DisplayFilters {
@@ -67,10 +67,18 @@ function issueNotices(issues: ReadonlyMap<Finding, number>): string[] {
   ];
 }
 
-/** Whether models answered and every answer came from the session cache. Such a run counts as a hit. */
-export function wasAllReused({ passes }: Analysis): boolean {
-  const withSessions = passes.filter(({ sessions }) => sessions);
-  return withSessions.length > 0 && withSessions.every(({ sessions, reused }) => sessions === reused);
+/** Prints a report at once for people. JSON is one document, so it waits for the proposals, which the result prints. */
+export async function printFindings(
+  { services, subject, models, options }: Run<Pick<OutputOptions, 'format'>, Subject>,
+  report: Report,
+): Promise<(capture: Capture | undefined) => Promise<void>> {
+  const { format } = options;
+  if (format !== 'json') await printReport(services, report, format);
+  return async (capture) => {
+    if (format === 'json') await printReport(services, { ...report, usage: models.meter.usage(), capture }, format);
+    else if (capture)
+      await printCapture(services, subject.repo ? repoName(subject.repo) : subject.label, capture, format);
+  };
 }
 
 export async function printReport(runtime: Runtime, report: Report, format: OutputOptions['format']): Promise<void> {
@@ -81,15 +89,14 @@ export async function printReport(runtime: Runtime, report: Report, format: Outp
   else print((await import('../report/terminal.ts')).renderTerminal(report, styleFor(streams.stdout, env)));
 }
 
-/** After the report. JSON has the proposals inside it, and SARIF has no place for them, so there they go to the log. */
-export async function printCapture(
+/** SARIF has no place for proposals, so there they go to the log. */
+async function printCapture(
   runtime: Runtime,
   repo: string,
   capture: Capture,
   format: OutputOptions['format'],
 ): Promise<void> {
   const { print, log, streams, env } = runtime;
-  if (format === 'json') return;
   if (format === 'sarif') log.info(renderCapture(repo, capture));
   else if (format === 'markdown' || !streams.stdout.isTTY) print(`\n${renderCapture(repo, capture)}`);
   else

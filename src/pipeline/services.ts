@@ -60,7 +60,7 @@ export function createServices(runtime: Runtime): Services {
     token,
     github: once(async () => {
       const { GitHub } = await import('../github/client.ts');
-      return new GitHub({ host, token: await token(), version, log, signal });
+      return new GitHub({ host, token: await token(), version, log, signal, maskOwn: secrets.maskOwn });
     }),
     checkout: once(() => Checkout.find(git, cwd, scratch, env)),
     clone,

@@ -1,13 +1,14 @@
 import pLimit from 'p-limit';
 import type * as z from 'zod';
-import type { Cache } from '../cache/cache.ts';
+import { Cache } from '../cache/cache.ts';
 import type { Reply } from '../claude/engine.ts';
 import type { Tier } from '../claude/models.ts';
 import { runTool, type Tool, type ToolResult } from '../claude/tools/tool.ts';
 import { keyOf } from '../core/hash.ts';
-import { maskShapes, redactDeep } from '../core/redact.ts';
 import { fill } from '../core/template.ts';
 import type { Models } from './models.ts';
+import type { CacheOptions } from './result-cache.ts';
+import type { Runtime } from './services.ts';
 
 /** A template and what fills it. Keys hold the name and the values, so rewording a template keeps old entries. */
 export interface Prompt {
@@ -43,6 +44,8 @@ interface StoredSession {
 }
 
 const CONCURRENT_SESSIONS = 4;
+/** For commands with no cache flags: how long a run that stopped can go on without paying again. */
+const RESUMABLE_FOR_MS = 7 * 24 * 3_600_000;
 
 export function promptText(prompt: Prompt | undefined): string {
   return prompt ? fill(prompt.template, prompt.values ?? {}) : '';
@@ -54,6 +57,20 @@ export class Sessions {
   /** By answer schema and prefix, which the prompt cache goes by: settles once the first such session is being answered. */
   readonly #leaders = new Map<z.ZodType, Map<string, Promise<void>>>();
 
+  #asked = 0;
+  #reused = 0;
+
+  /** For a command whose result is not cached, only its sessions. `subject` is for `cache list`. */
+  static open(
+    { directories, log }: Runtime,
+    models: Models,
+    { scope, ...owner }: { command: string; subject: string; scope: unknown },
+    { noCache, cacheMaxAge }: CacheOptions = { noCache: false, cacheMaxAge: RESUMABLE_FOR_MS },
+  ): Sessions {
+    const policy = { read: !noCache, write: true, maxAgeMs: cacheMaxAge };
+    return new Sessions(models, new Cache(directories.cache, policy, owner, log), scope);
+  }
+
   /** `scope` is whatever else every key must hold, such as the wiki's commit. */
   constructor(
     private readonly models: Models,
@@ -61,9 +78,15 @@ export class Sessions {
     private readonly scope: unknown,
   ) {}
 
+  get wereAllReused(): boolean {
+    return this.#asked > 0 && this.#asked === this.#reused;
+  }
+
   run<T>(session: ReadOnlySession<T>): Promise<{ answer: T; reused: boolean }> {
+    this.#asked++;
     return this.#limit(async () => {
       const stored = await this.stored(session);
+      if (stored !== undefined) this.#reused++;
       return stored === undefined
         ? { answer: await this.#ask(session), reused: false }
         : { answer: stored, reused: true };
@@ -104,8 +127,7 @@ export class Sessions {
       ])
       .finally(onAnswering);
     await this.cache.put<StoredSession>('sessions', keys.whole, { answer, trace: [...trace.values()], model });
-    // As it is stored, so that a replay gives the same result.
-    return redactDeep(answer, maskShapes);
+    return answer;
   }
 
   /** Sessions with one prefix wait for the first, and then read its prompt cache instead of each writing their own. */

@@ -31,7 +31,7 @@ export interface Located {
 /** Files that steer a run, named relative to the working directory. A change never sets the rules of its own review. */
 export class Workspace {
   constructor(
-    private readonly cwd: string,
+    readonly cwd: string,
     private readonly base?: TrustedBase,
   ) {}
 

@@ -1,6 +1,6 @@
 import type { Report } from '../core/report.ts';
 import { inline, paragraphs, prose, table } from './markdown-text.ts';
-import { noticesOf, runFacts } from './run-facts.ts';
+import { bylineOf, noticesOf, runFacts, titleOf, wikiOf } from './run-facts.ts';
 import { explainVerdict, summaryOf } from './verdict-text.ts';
 
 export function renderNotices(report: Report): string {
@@ -31,4 +31,20 @@ export function renderCounts({ blocking, critical, warning, info, unverified }: 
   const numbers = [blocking, critical, warning, info, unverified];
   if (numbers.every((number) => number === 0)) return '';
   return table(['Blocking', 'Critical', 'Warning', 'Info', 'Unverified'], [numbers.map(String)]);
+}
+
+/** The title, who read it with what, and the counts marker that scripts read. */
+export function renderHeader(report: Report): string {
+  const title = inline(report.title ?? '');
+  const lines = [title && `*${title}*`, inline(bylineOf(report)), inline(wikiOf(report) ?? '')];
+  const quote = lines.filter(Boolean).map((line) => `> ${line}`);
+  return paragraphs(`# ${titleOf(report)}: ${inline(report.subject)}`, quote.join('\n'), countsMarker(report));
+}
+
+function countsMarker({ command, counts, recommendation }: Report): string {
+  const { blocking, critical, warning, info, unverified } = counts;
+  const numbers = `blocking=${blocking} critical=${critical} warning=${warning} info=${info} unverified=${unverified}`;
+  return command === 'audit'
+    ? `<!-- planwerk-audit: ${numbers} verdict=${recommendation} -->`
+    : `<!-- planwerk-agent: ${numbers} recommendation=${recommendation} -->`;
 }

@@ -1,8 +1,7 @@
 import type { Report } from '../core/report.ts';
 import { renderFindings } from './markdown-finding.ts';
-import { renderHeader } from './markdown-header.ts';
 import { renderCoverage, renderUnchecked, renderUnreadFiles } from './markdown-scope.ts';
-import { renderNotices, renderSummary } from './markdown-summary.ts';
+import { renderHeader, renderNotices, renderSummary } from './markdown-summary.ts';
 import { paragraphs } from './markdown-text.ts';
 
 export function renderMarkdown(report: Report): string {

@@ -1,29 +1,22 @@
 // Finds the code in a model's prose. Renderers write each part anew, so they never depend on how it was delimited.
+import { fencesOf } from '../core/fences.ts';
 
 export type Block = { kind: 'text'; lines: string[] } | { kind: 'code'; lines: string[]; language: string };
 export type Span = { kind: 'text' | 'code'; text: string };
 
 /** Splits at code fences. One that is never closed runs to the end. */
 export function splitBlocks(text: string): Block[] {
-  let block: Block = { kind: 'text', lines: [] };
-  const blocks: Block[] = [block];
-  let open: { indent: number; fence: string } | undefined;
-  for (const line of text.split('\n')) {
-    const indent = line.length - line.trimStart().length;
-    const fence = /^(`{3,}|~{3,})/.exec(line.slice(indent))?.[0] ?? '';
-    const info = line.slice(indent + fence.length).trim();
-    if (!open && fence && !info.includes('`')) {
-      open = { indent, fence };
-      block = { kind: 'code', lines: [], language: info };
-      blocks.push(block);
-    } else if (open && fence.startsWith(open.fence) && !info) {
-      open = undefined;
-      block = { kind: 'text', lines: [] };
-      blocks.push(block);
-    } else {
-      block.lines.push(line.slice(Math.min(indent, open?.indent ?? 0)));
-    }
+  const lines = text.split('\n');
+  const blocks: Block[] = [];
+  let next = 0;
+  for (const { start, close, indent, info } of fencesOf(lines)) {
+    const code = lines
+      .slice(start + 1, close)
+      .map((line) => line.slice(Math.min(indent, line.length - line.trimStart().length)));
+    blocks.push({ kind: 'text', lines: lines.slice(next, start) }, { kind: 'code', lines: code, language: info });
+    next = close + 1;
   }
+  blocks.push({ kind: 'text', lines: lines.slice(next) });
   return blocks.filter(({ lines }) => lines.some((line) => line.trim()));
 }
 

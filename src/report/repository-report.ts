@@ -1,6 +1,6 @@
-import type { RepositoryReport } from '../core/repository-report-schema.ts';
 import { plural } from '../core/text.ts';
 import { inline, paragraphs } from './markdown-text.ts';
+import type { RepositoryReport } from './repository-report-schema.ts';
 
 /** The title, what was read with which model, and the run's notices. */
 export function renderOpening(title: string, report: RepositoryReport): string {

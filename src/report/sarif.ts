@@ -1,8 +1,7 @@
 import type { Finding, Report } from '../core/report.ts';
 import type { Severity } from '../core/severity.ts';
-import { oneLine, stripControl } from '../core/text.ts';
+import { oneLine, renderJson, stripControl } from '../core/text.ts';
 import { hasHeadLines, locationOf, replacementOf, verificationOf } from './finding-facts.ts';
-import { renderJson } from './json.ts';
 import { prose } from './markdown-text.ts';
 import { failuresOf } from './run-facts.ts';
 import { explainVerdict, isIncomplete } from './verdict-text.ts';

@@ -1,7 +1,6 @@
 import type { Log, Progress } from '../core/log.ts';
 import { oneLine, stripControl } from '../core/text.ts';
-import { createActivity, trackProgress } from './activity.ts';
-import { createHeartbeat } from './heartbeat.ts';
+import { type Activity, createActivity, type Display, totalsOf, trackProgress } from './activity.ts';
 import { createLiveDisplay } from './live.ts';
 import { createLog } from './log.ts';
 import { type Streams, styleFor } from './streams.ts';
@@ -31,4 +30,21 @@ export async function createConsole(options: ConsoleOptions): Promise<{ log: Log
     onToolCall: log.debug,
   });
   return { log, progress };
+}
+
+const INTERVAL_MS = 30_000;
+
+/** Shows a CI log that a long stage is still alive. */
+export function createHeartbeat(activity: Activity, say: (line: string) => void): Display {
+  let timer: NodeJS.Timeout | undefined;
+  const beat = (): void => say(`still running: ${activity.stage} (${totalsOf(activity).join(', ')})`);
+  return {
+    start(): void {
+      timer ??= setInterval(beat, INTERVAL_MS).unref();
+    },
+    stop(): void {
+      clearInterval(timer);
+      timer = undefined;
+    },
+  };
 }

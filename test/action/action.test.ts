@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { describe, expect } from 'vitest';
-import { dependencies, version } from '../../package.json';
+import { dependencies } from '../../package.json';
 import { BROKEN_ORDERS, finding, found, openShop, passOf, pattern, reviewer } from '../e2e/shop.ts';
 import { git, httpError, stall, test } from '../support/world.ts';
 import { Actions } from './runner.ts';
@@ -42,7 +42,7 @@ test('one paid review gives comments, outputs, summary and SARIF, and the next r
   claude,
 }) => {
   const { pull, actions } = setUp(world);
-  const inputs = { wiki: 'true', sarif: 'true', version: 'latest', 'claude-code-version': '2.1.318' };
+  const inputs = { wiki: 'true', sarif: 'true' };
 
   const first = await actions.review(inputs, { pull });
   const paid = claude.requests.length;
@@ -171,7 +171,6 @@ test('the other inputs reach the real program', async ({ world, claude }) => {
     'structure-effort': 'low',
     'github-token': world.github.user.token,
     'binary-path': resolve('bin/planwerk-agent.cjs'),
-    version: `v${version}`,
     cache: 'false',
   };
 
@@ -212,8 +211,6 @@ describe('text stays text', () => {
   });
 
   test.for([
-    ['version', HOSTILE, 'choose a version with the ref after @'],
-    ['claude-code-version', '2.0.0', 'installs no Claude Code'],
     ['anthropic-api-key', '', 'Check that the secret exists'],
     ['thorough', HOSTILE, 'The input thorough must be true or false'],
     ['sarif', 'maybe', 'The input sarif must be true or false'],

@@ -3,9 +3,9 @@ import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { stringify } from 'yaml';
-import { GLOBAL_FLAGS } from '../../src/cli/flag-groups.ts';
 import { parseCommandLine } from '../../src/cli/program.ts';
-import { resolveFlags } from '../../src/cli/resolve.ts';
+import { GLOBAL_FLAGS } from '../../src/settings/flag-groups.ts';
+import { resolveFlags } from '../../src/settings/resolve.ts';
 import { git, test } from '../support/world.ts';
 import { load, OURS } from './runner.ts';
 

@@ -1,10 +1,10 @@
 // What scripts written for the Go tool may use. `--flag=value` gives its default, and `--flag:value` a valid value.
 import { describe, expect, test } from 'vitest';
-import { parseConfig } from '../../src/cli/config-parse.ts';
-import { GLOBAL_FLAGS } from '../../src/cli/flag-groups.ts';
 import { parseCommandLine } from '../../src/cli/program.ts';
-import { resolve } from '../../src/cli/resolve.ts';
-import { longName } from '../../src/cli/setting.ts';
+import { parseConfig } from '../../src/settings/config-parse.ts';
+import { GLOBAL_FLAGS } from '../../src/settings/flag-groups.ts';
+import { resolve } from '../../src/settings/resolve.ts';
+import { longName } from '../../src/settings/setting.ts';
 import { fakeStreams } from '../terminal/fake-streams.ts';
 
 const GLOBAL = `--verbose --log-format=text --remote-patterns-ttl=24h --claude-timeout=60m --show-claude-output
@@ -36,7 +36,7 @@ const COMMANDS = {
   'elaborate o/r#1': `${PAT} ${CACHE} ${WIKI} ${BRAIN} ${LOCAL} --format=markdown --format:json --update-issue
     --post-comment --review --max-review-iterations:0`,
   'implement o/r#1': `${PAT} ${WIKI} ${BRAIN} ${LOCAL} ${CAP} ${MODELS} ${PRINT} ${STAGES} --print-plan-prompt
-    --no-report-comment --no-specialists --max-review-iterations:0 --allow-unelaborated --no-resume --verify
+    --no-report-comment --no-specialists --max-review-iterations:0 --allow-unelaborated --no-resume
     --verify-adversarial`,
   fix: `${PAT} ${WIKI} ${LOCAL} ${PRINT} --interval=1m --max-iterations=5 --interactive --no-fix-comment --no-fixup`,
   address: `${PAT} ${WIKI} ${LOCAL} ${PRINT} --all --thread:T1 --include-resolved --reply=true --no-reply --resolve
@@ -62,8 +62,6 @@ const COMMANDS = {
   'review-prepared': `${PAT} ${CACHE} ${LOCAL} --format=markdown --format:json --min-severity=info --feature:AB-1
     --file:a.json --create-pr --pr-branch=planwerk-agent/improve-prepared-features --pr-base:main`,
   'completion bash': '',
-  draft: '',
-  meta: '',
 };
 
 /** `NAME=value` sets `--name`. */

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { BY_KEY, parseConfig } from '../../src/cli/config-parse.ts';
-import { configSchema } from '../../src/cli/config-schema.ts';
+import { BY_KEY, parseConfig } from '../../src/settings/config-parse.ts';
+import { configSchema } from '../../src/settings/config-schema.ts';
 
 const published = JSON.parse(readFileSync('docs/config.schema.json', 'utf8'));
 const validate = new Ajv2020().compile(published);

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { loadConfig } from '../../src/cli/config.ts';
-import { parseConfig } from '../../src/cli/config-parse.ts';
+import { parseConfig } from '../../src/settings/config-parse.ts';
 
 const CLEAN = 'wiki:\n  enabled: true\n  ref: 1.10\nreview:\n  patterns:\n    - ./a\n    - ./b,c\n  max-findings: 5\n';
 const parse = (text) => parseConfig(Buffer.from(text), 'config.yaml');
@@ -45,14 +44,4 @@ test.for([
   [`# ${'x'.repeat(70_000)}`, 'larger than 64 KB'],
 ])('bad config %#', ([text, message]) => {
   expect(() => parse(text)).toThrow(message);
-});
-
-test('config.yml is named, not ignored', async () => {
-  const workspace = {
-    describe: (path) => path,
-    readFile: async (path) => (path.endsWith('.yml') ? Buffer.from(CLEAN) : undefined),
-  };
-  await expect(loadConfig(workspace)).rejects.toThrow(
-    '.planwerk/config.yml is not read under that name. Rename it to config.yaml.',
-  );
 });

@@ -35,11 +35,6 @@ test('a wiki flag warns only while the wiki is off, and brain memory prints as b
   expect((await run('--no-wiki')).stderr).toContain('--no-wiki turns the wiki off');
 });
 
-test.for(['draft', 'meta'])('%s names its skill whatever follows', async (name, { world }) => {
-  const { code, stderr } = await cli(world, [name, '--any-flag', 'an idea', '-x']);
-  expect([code, stderr]).toEqual([1, expect.stringContaining(`/planwerk:${name}`)]);
-});
-
 test.for([
   'brain search o/r --CANARY',
   'brain search o/r -CANARY',

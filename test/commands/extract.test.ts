@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { withReviewCategory } from '../../src/commands/extract/category.ts';
+import { withReviewCategory } from '../../src/commands/extract/files.ts';
 import { parsePattern } from '../../src/knowledge/patterns/parse.ts';
 
 const parse = (text) => parsePattern(text, { tier: 'wiki', path: 'a.md', origin: 'a.md' }, expect.unreachable);

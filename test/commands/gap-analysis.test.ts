@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { gapReportSchema } from '../../src/core/gap-analysis-schema.ts';
+import { gapReportSchema } from '../../src/commands/gap-analysis/schema.ts';
 import { DATA, hasData } from '../knowledge/support.ts';
 import { refusal, test, toolCalls } from '../support/world.ts';
 import { COMPLETED, cli, createShop, feature, featureOf, gap, gaps, SUM } from './planning.ts';

@@ -1,5 +1,5 @@
 import { expect, vi } from 'vitest';
-import { proposeReportSchema } from '../../src/core/propose-schema.ts';
+import { proposeReportSchema } from '../../src/commands/propose/schema.ts';
 import { found } from '../e2e/shop.ts';
 import { test, toolCalls } from '../support/world.ts';
 import { cli, createShop, proposal, proposed } from './planning.ts';

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { preparedReportSchema } from '../../src/commands/review-prepared/schema.ts';
 import { pointerLines, SpecFile } from '../../src/commands/review-prepared/spec-file.ts';
-import { preparedReportSchema } from '../../src/core/review-prepared-schema.ts';
 import { DATA, hasData } from '../knowledge/support.ts';
 import { answer, refusal, test } from '../support/world.ts';
 import { cli, createShop, feature } from './planning.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { parseDuration } from '../../src/core/duration.ts';
 import { parseItemRef, parseRepoRef } from '../../src/core/references.ts';
+import { parseDuration } from '../../src/core/text.ts';
 
 const serverUrl = 'https://github.com';
 const repo = { owner: 'acme', name: 'shop.js' };

@@ -138,7 +138,7 @@ test.skipIf(!hasTerminal)(
 );
 
 test.for([
-  [['--write-wiki', '--yes'], 'a person must read them'],
+  [['--write-wiki', '--yes'], "unknown option '--yes'"],
   [['--write-wiki'], 'no terminal'],
   [['--write-wiki', '--dry-run'], 'Drop one'],
   [['--decision-docs', 'docs/nope'], 'docs/nope: the default branch has no such file'],

@@ -156,18 +156,18 @@ test('stats, list, inspect, prune and clearing', async ({ world, github, claude 
   const output = async (...args) => (await world.run(args)).stdout;
 
   expect(await output('cache', 'stats')).toMatch(
-    /entries: 2\n.*by command:\n {2}audit: 1 .*review: 1 .*day: 1\n.*older: 1\n.*sessions: 1 .*clones: 1 /s,
+    /entries: 1\n.*by command:\n {2}review: 1 .*day: 1\n.*sessions: 1 .*clones: 1 /s,
   );
-  expect(await output('cache', 'list')).toMatch(/review .*acme\/shop#1\n0{32} +audit .*another tool/);
+  expect(await output('cache', 'list')).toMatch(/review .*acme\/shop#1\n$/);
   const [{ key }] = JSON.parse(await output('cache', 'list', '--json'));
   const [head, payload] = (await output('--cache-inspect', key.slice(0, 8))).split('payload:\n');
   expect(head).toMatch(new RegExp(`^key: ${key}\ncommand: review\nwrittenAt: .*\nage: .*\nsize: `));
   expect(JSON.parse(payload).findings).toHaveLength(1);
   expect((await world.run(['cache', 'inspect', '../mine'])).code).toBe(1);
-  expect(await output('cache', 'prune', '--dry-run')).toMatch(/^Would remove 1 result, 0 sessions and 0 clones/);
+  expect(await output('cache', 'prune', '--dry-run')).toMatch(/^Would remove 0 results, 0 sessions and 0 clones/);
   expect(await output('--clear-cache-scope', 'propose')).toBe('Removed 0 results and 0 sessions of propose.\n');
-  expect(await output('cache', 'prune')).toMatch(/^Removed 1 result, 0 sessions and 0 clones/);
-  expect(await output('--clear-cache')).toBe('Removed 1 result and 1 session.\n');
+  expect(await output('cache', 'prune')).toMatch(/^Removed 0 results, 0 sessions and 0 clones/);
+  expect(await output('cache', 'clear')).toBe('Removed 1 result and 1 session.\n');
   expect(await output('cache', 'prune', '--cache-max-age', '1ms')).toMatch(/and 1 clone /);
   expect(['brain/a/b/state.json', 'mine.json'].map((path) => existsSync(join(world.cacheDir, path)))).toEqual([
     true,

@@ -1,7 +1,7 @@
 import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { elaborationSchema } from '../../src/core/elaboration-schema.ts';
+import { elaborationSchema } from '../../src/commands/elaborate/schema.ts';
 import { refusal, test, toolCalls } from '../support/world.ts';
 import { ORIGINAL, openIssue, planned, scored } from './planner.ts';
 import { pattern } from './shop.ts';

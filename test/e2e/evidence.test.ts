@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { syncSchema } from '../../src/core/sync-schema.ts';
+import { syncSchema } from '../../src/commands/sync/schema.ts';
 import { answer, test, toolCalls } from '../support/world.ts';
 import { found, reviewJson } from './shop.ts';
 

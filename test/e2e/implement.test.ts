@@ -313,12 +313,11 @@ describe.skipIf(skipSandbox)('implement', () => {
   test('refuses early, and prints without cloning or writing', async ({ world, github, claude }) => {
     const { issue, command, run } = openIssue(world);
     const refusal = async (env, ...flags) => (await world.run(command(...flags), { env })).stderr;
-    expect((await run('--dry-run', '--verify')).stdout).toContain('Stages: implement, simplify, verify, review, draft');
+    expect((await run('--dry-run')).stdout).toContain('Stages: implement, simplify, verify, review, draft');
     expect((await run('--print-plan-prompt')).stdout).toMatch(/You plan how.*sum\(1, 2\) is 3/s);
     expect((await run('--print-prompt')).stdout).toMatch(/You change code.*sum\(1, 2\) is 3/s);
     expect((await run('--print-bare-prompt')).stdout).toContain(BRANCH);
     expect(github.requests({ kind: 'git' })).toEqual([]);
-    expect(await refusal({}, '--verify', '--no-verify')).toContain('Drop one of them');
     expect(await refusal({ GH_TOKEN: undefined })).toContain('needs a token');
     expect(await refusal({ GH_TOKEN: github.readOnly.token })).toContain('may not push');
     expect(await refusal({ ANTHROPIC_API_KEY: undefined }, '--engine', 'api')).toContain('needs a key');

@@ -1,7 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { rebaseSchema } from '../../src/core/rebase-schema.ts';
+import { rebaseSchema } from '../../src/commands/rebase/schema.ts';
 import { bash, commit, done, write } from '../support/editing.ts';
 import { answer, git, refusal, test, toolCalls, withToken } from '../support/world.ts';
 

@@ -223,14 +223,6 @@ test('symlinks lead where they do on the base, whatever the change puts in their
   expect(stderr).toContain('warning: .planwerk: it is a symlink');
 });
 
-test('a run from a subdirectory says that the config above it is not read', async ({ world }) => {
-  await project(world, { ...FILES, '.planwerk/config.yaml': 'review:\n  format: json\n' });
-
-  const { stderr } = await world.run(['--base', 'main'], { cwd: join(world.cwd, 'src') });
-
-  expect(stderr).toMatch(/^warning: .*config\.yaml is not read from a subdirectory/);
-});
-
 test('no change costs nothing, and an unknown base is named', async ({ world }) => {
   await project(world);
 
@@ -273,4 +265,13 @@ describe('--local', () => {
     expect((await answering('n\n')).code).toBe(1);
     expect((await answering('y\n')).stdout).toContain('# Dry run: acme/shop#1');
   });
+});
+
+test.for(['config.yaml', 'config.yml'])('%s is found from a subdirectory', async (name, { world, claude }) => {
+  await project(world, { ...FILES, [`.planwerk/${name}`]: 'review:\n  format: json\n' });
+  claude.handle(() => found());
+
+  const { stdout } = await world.run(['--base', 'main'], { cwd: join(world.cwd, 'src') });
+
+  expect(JSON.parse(stdout).command).toBe('review');
 });

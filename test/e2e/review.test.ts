@@ -205,7 +205,7 @@ describe('bad input gets one message and no stack', () => {
     [['reveiw', 'acme/shop#1'], '"reveiw" is neither a command nor a pull request'],
     [['review'], 'Name a pull request'],
     [['acme/shop#9'], 'acme/shop#9: it does not exist, or the token from GH_TOKEN has no access'],
-    [['acme/shop#1', '--capture-wiki'], "would let an outsider write to your team's memory"],
+    [['acme/shop#1', '--capture-wiki'], "unknown option '--capture-wiki'"],
     [['acme/shop#1', '--cache-max-age', '30d'], 'there is no unit for days'],
     [['acme/shop#1', '--wiki=maybe'], '--wiki must be true or false'],
     [['acme/shop#1', '--patterns', 'nowhere'], '--patterns nowhere does not exist'],

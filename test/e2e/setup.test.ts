@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { parseConfig } from '../../src/cli/config-parse.ts';
+import { parseConfig } from '../../src/settings/config-parse.ts';
 import { cli, createShop } from '../commands/planning.ts';
 import { test } from '../support/world.ts';
 

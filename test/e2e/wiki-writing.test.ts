@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { syncSchema } from '../../src/core/sync-schema.ts';
+import { syncSchema } from '../../src/commands/sync/schema.ts';
 import { answer, hasTerminal, test, toolCalls } from '../support/world.ts';
 
 const pattern = (name) => `# Review Pattern: ${name}\n\n**Severity**: WARNING\n\n## What to check\n\n${name}.\n`;

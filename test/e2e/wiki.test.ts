@@ -24,7 +24,9 @@ describe('opting in', () => {
 
     const { code, stdout, stderr } = await memory(world, args, { env: { PLANWERK_WIKI } });
 
-    expect({ code, stderr, on: stdout !== '' }).toEqual({ code: 0, stderr: '', on });
+    const warning =
+      PLANWERK_WIKI === 'maybe' ? 'warning: PLANWERK_WIKI has no effect: it must be true or false.\n' : '';
+    expect({ code, stderr, on: stdout !== '' }).toEqual({ code: 0, stderr: warning, on });
     expect(github.requests().length > 0).toBe(on);
   });
 });

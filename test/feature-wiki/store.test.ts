@@ -1,16 +1,16 @@
 import { existsSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { writeDailyDigest } from '../../src/knowledge/feature-wiki/daily-digest.ts';
+import { writeDailyDigest } from '../../src/commands/feature-wiki/pages/daily-digest.ts';
 import {
   entriesOf,
   parseFeaturePage,
   renderFeaturePage,
   withEntry,
-} from '../../src/knowledge/feature-wiki/feature-page.ts';
-import { addToLedger } from '../../src/knowledge/feature-wiki/ledger.ts';
-import { searchPages } from '../../src/knowledge/feature-wiki/search.ts';
-import { Store } from '../../src/knowledge/feature-wiki/store.ts';
+} from '../../src/commands/feature-wiki/pages/feature-page.ts';
+import { addToLedger } from '../../src/commands/feature-wiki/pages/ledger.ts';
+import { searchPages } from '../../src/commands/feature-wiki/pages/search.ts';
+import { Store } from '../../src/commands/feature-wiki/pages/store.ts';
 import { test } from '../support/world.ts';
 import { featurePage, filesOf } from './support.ts';
 

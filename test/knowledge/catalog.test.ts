@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { catalogSource } from '../../src/knowledge/catalog.ts';
+import { patternSection } from '../../src/knowledge/patterns/pattern.ts';
 import { patternsForPrompt } from '../../src/knowledge/patterns/prompt.ts';
-import { patternSection } from '../../src/knowledge/patterns/sections.ts';
 import { compileRules } from '../../src/knowledge/rules/run.ts';
 import { collector, loadFrom } from './support.ts';
 

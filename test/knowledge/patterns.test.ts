@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { directorySource } from '../../src/knowledge/directory-source.ts';
 import { loadPatterns } from '../../src/knowledge/patterns/load.ts';
+import { patternSection } from '../../src/knowledge/patterns/pattern.ts';
 import { patternText } from '../../src/knowledge/patterns/prompt.ts';
-import { patternSection } from '../../src/knowledge/patterns/sections.ts';
 import { collector, DATA, hasData, load, loadFrom, pattern, sourceOf } from './support.ts';
 
 const TITLE = '# Review Pattern: No raw SQL\n\n';

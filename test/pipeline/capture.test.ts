@@ -5,7 +5,7 @@ import { runTool } from '../../src/claude/tools/tool.ts';
 import { Secrets } from '../../src/core/secrets.ts';
 import { directorySource } from '../../src/knowledge/directory-source.ts';
 import { loadMemory } from '../../src/knowledge/memory/load.ts';
-import { patternSection } from '../../src/knowledge/patterns/sections.ts';
+import { patternSection } from '../../src/knowledge/patterns/pattern.ts';
 import { captureFromFindings } from '../../src/pipeline/capture/capture.ts';
 import { duplicateOf, overlapOf, SAME_CONTENT } from '../../src/pipeline/capture/duplicates.ts';
 import { loadKnown, patternAt } from '../../src/pipeline/capture/known.ts';

@@ -2,7 +2,7 @@
 import { expect } from 'vitest';
 import * as z from 'zod';
 import { listEntries } from '../../src/cache/inventory.ts';
-import { ResultSlot } from '../../src/pipeline/analyze.ts';
+import { ResultSlot } from '../../src/pipeline/result-cache.ts';
 import { Sessions } from '../../src/pipeline/sessions.ts';
 import { test } from '../support/world.ts';
 

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { describe, expect } from 'vitest';
-import { readProposals } from '../../src/commands/brain-proposals/select.ts';
+import { readProposals } from '../../src/commands/brain/proposals/select.ts';
 import { Secrets } from '../../src/core/secrets.ts';
 import { resolveWiki } from '../../src/pipeline/context/wiki.ts';
 import { createServices } from '../../src/pipeline/services.ts';

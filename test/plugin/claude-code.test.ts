@@ -4,11 +4,6 @@ import { installRealClaude, REAL_CLAUDE } from '../claude/support.ts';
 import { test, text } from '../support/world.ts';
 import { PLUGIN, ROOT, read, sharedOf } from './skills.ts';
 
-test.for(['draft', 'meta'])('the command %s names its skill', async (name, { world }) => {
-  const { code, stderr } = await world.run([name, 'acme/shop', 'an idea']);
-  expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining(`/planwerk:${name}`) });
-});
-
 describe.skipIf(!REAL_CLAUDE)('the real Claude Code (PLANWERK_TEST_CLAUDE)', () => {
   const run = (world, ...args) => world.spawn(['claude', ...args]).result;
 

@@ -1,14 +1,14 @@
 import matter from 'gray-matter';
 import { describe, expect, test } from 'vitest';
-import { GLOBAL_FLAGS, WIKI_FLAGS } from '../../src/cli/flag-groups.ts';
 import { parseCommandLine } from '../../src/cli/program.ts';
-import { resolveFlags } from '../../src/cli/resolve.ts';
 import { authorsText } from '../../src/commands/elaborate/issue-body.ts';
 import { renderSections } from '../../src/commands/elaborate/render.ts';
 import { isKind, type Kind } from '../../src/commands/implement/comments.ts';
 import { planOf } from '../../src/commands/implement/plan-comment.ts';
 import { parseItemRef, parseRepoRef } from '../../src/core/references.ts';
 import { joinBody, readContinuation, readOpening } from '../../src/pipeline/issue-text/continuation.ts';
+import { GLOBAL_FLAGS, WIKI_FLAGS } from '../../src/settings/flag-groups.ts';
+import { resolveFlags } from '../../src/settings/resolve.ts';
 import { PLAN } from '../e2e/implementing.ts';
 import { commandLines, FILES, read, SKILLS, sharedOf } from './skills.ts';
 

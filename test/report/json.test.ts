@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { renderJson } from '../../src/report/json.ts';
+import { renderJson } from '../../src/core/text.ts';
 import { expectSafeInLog, forAwkwardText } from './awkward-text.ts';
 
 it('indents, and ends with a newline', () => {

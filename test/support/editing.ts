@@ -3,8 +3,8 @@ import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { Secrets } from '../../src/core/secrets.ts';
 import { EDIT_ANSWER } from '../../src/pipeline/change/answer.ts';
+import { openEditors } from '../../src/pipeline/change/editor.ts';
 import { edit } from '../../src/pipeline/change/session.ts';
-import { openWorkshop } from '../../src/pipeline/change/workshop.ts';
 import { resolveModels } from '../../src/pipeline/models.ts';
 import { createServices } from '../../src/pipeline/services.ts';
 import { answer, test as base, toolCalls } from './world.ts';
@@ -71,7 +71,7 @@ export const test = base.extend<{ editing }>({
       const services = servicesOf(world, options, (action) => deferred.push(action));
       const models = await resolveModels(services, MODEL_OPTIONS as never, 'never');
       const limits = { allowHosts: ['none'], allowRead: [], noSandbox: false, ...sandbox };
-      const workshop = await openWorkshop(services, limits, models);
+      const workshop = await openEditors(services, limits, models);
       const clone = await services.githubClone(new URL(repo.url).pathname.slice(1).replace(/\.git$/, ''));
       const start = { branch, head: repo.sha(branch), base: repo.sha('main') };
       await clone.fetch([start.head, start.base]);

@@ -8,12 +8,15 @@ import type {
 import { type Conversation, type ConversationSpec, type Reply, refusalReason, turnLimit } from '../engine.ts';
 import { SessionError } from '../errors.ts';
 import { estimateTokens, promptTokens } from '../prices.ts';
-import afterCompaction from '../prompts/after-compaction.md';
-import answerNow from '../prompts/answer-now.md';
+import { section } from '../prompt.ts';
+import sessionPrompt from '../prompts/session.md';
 import { TooLong } from './failure.ts';
 import { type FixedParams, fixedParams, userMessage, withFallback, withLessEffort } from './request.ts';
 import type { Sender } from './sender.ts';
 import { tokensOf } from './usage.ts';
+
+const afterCompaction = section(sessionPrompt, 'after-compaction');
+const answerNow = section(sessionPrompt, 'answer-now');
 
 const MAX_FAILED_COMPACTIONS = 3;
 /** Of a context of a million tokens, this leaves room for the longest answer. */
@@ -91,7 +94,7 @@ export class ApiConversation implements Conversation {
   }
 
   #demandAnswer(): void {
-    if (!this.#mustAnswer) this.#messages.push(userMessage([answerNow.trim()]));
+    if (!this.#mustAnswer) this.#messages.push(userMessage([answerNow]));
     this.#mustAnswer = true;
   }
 
@@ -118,7 +121,7 @@ export class ApiConversation implements Conversation {
     }
     this.#failedCompactions = 0;
     this.sender.forgetCache();
-    this.#messages = [{ role: 'assistant', content }, userMessage([afterCompaction.trim()])];
+    this.#messages = [{ role: 'assistant', content }, userMessage([afterCompaction])];
   }
 
   async #runAll(calls: BetaToolUseBlock[], signal: AbortSignal): Promise<BetaToolResultBlockParam[]> {

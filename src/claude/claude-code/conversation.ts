@@ -3,13 +3,16 @@ import { sum } from '../../core/group.ts';
 import { type Budget, MAX_OUTPUT_TOKENS } from '../budget.ts';
 import { type Conversation, type ConversationSpec, type Reply, refusalReason, turnLimit } from '../engine.ts';
 import { SessionError } from '../errors.ts';
-import answerNow from '../prompts/answer-now.md';
+import { section } from '../prompt.ts';
+import sessionPrompt from '../prompts/session.md';
 import { inputSchemaOf, type ToolResult } from '../tools/tool.ts';
 import { Child } from './child.ts';
 import { checkSystemEvent, replyOf } from './events.ts';
 import { prepareLaunch, type Setup } from './launch.ts';
 import { Spending } from './spending.ts';
 import { serveTools, type ToolServer } from './tool-server.ts';
+
+const answerNow = section(sessionPrompt, 'answer-now');
 
 /** At its limit of turns Claude Code ends with no answer, so the tools close a little before. */
 const TURNS_TO_ANSWER = 5;
@@ -111,7 +114,7 @@ export class ClaudeCodeConversation implements Conversation {
       this.#over.signal.throwIfAborted();
       const result =
         this.#turns > turnLimit(this.spec) - TURNS_TO_ANSWER
-          ? { text: answerNow.trim(), failed: true }
+          ? { text: answerNow, failed: true }
           : await this.spec.callTool(name, input);
       await this.#spending.beforeRequest(Buffer.byteLength(result.text));
       return result;

@@ -1,5 +1,7 @@
 import { spawn } from 'node:child_process';
+import { readdir, unlink } from 'node:fs/promises';
 import { constants } from 'node:os';
+import { join } from 'node:path';
 import { formatBytes } from '../../core/text.ts';
 
 export interface CommandResult {
@@ -83,4 +85,14 @@ class Ends {
     if (omitted === 0) return Buffer.concat([this.#head, this.#tail]).toString();
     return `${this.#head}\n[${formatBytes(omitted)} left out]\n${this.#tail}`;
   }
+}
+
+/** Opening a named pipe waits for a writer, so one called .gitignore would hold the host's git for ever. */
+export async function removePipes(folder: string): Promise<void> {
+  // Git cannot list such a folder either.
+  const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
+  await Promise.all([
+    ...entries.filter((entry) => entry.isFIFO()).map(({ name }) => unlink(join(folder, name))),
+    ...entries.filter((entry) => entry.isDirectory()).map(({ name }) => removePipes(join(folder, name))),
+  ]);
 }

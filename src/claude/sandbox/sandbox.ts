@@ -6,8 +6,7 @@ import { UserError } from '../../core/errors.ts';
 import type { Log } from '../../core/log.ts';
 import type { Scratch } from '../../system/scratch.ts';
 import { type Confinement, confine, noSandbox } from './confinement.ts';
-import { removePipes } from './pipes.ts';
-import { type CommandResult, runProcess } from './process.ts';
+import { type CommandResult, removePipes, runProcess } from './process.ts';
 import { findRegistries, withoutCredentials } from './registries.ts';
 import { type Surroundings, surroundings } from './surroundings.ts';
 

@@ -1,17 +1,11 @@
 import { delimit, paragraphs } from '../../core/template.ts';
 import { truncate } from '../../core/text.ts';
-import type { Comment } from '../../github/comments.ts';
 import type { PullRequest } from '../../github/pulls.ts';
 import type { Focus } from '../../pipeline/change/briefing.ts';
-import { isReply, placeOf, type Request } from './select.ts';
+import { isReply, placeOf, type Request, textOf } from './select.ts';
 
 const MAX_DESCRIPTION_CHARACTERS = 8000;
-const MAX_COMMENT_CHARACTERS = 16_000;
 const MAX_COMMENTS = 30;
-
-export function textOf({ body }: Comment): string {
-  return truncate(body.replace(/^<!-- planwerk-agent.*-->$/gm, '').trim(), MAX_COMMENT_CHARACTERS);
-}
 
 export function pullBlock({ title, body, headBranch, baseBranch }: PullRequest): string {
   const text = paragraphs(title, truncate(body, MAX_DESCRIPTION_CHARACTERS));

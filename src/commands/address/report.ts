@@ -4,10 +4,9 @@ import { type Cautions, renderCautions } from '../../pipeline/change/cautions.ts
 import { firstThatFits, shrinking } from '../../report/comment/fit.ts';
 import { renderFooter } from '../../report/footer.ts';
 import { code, inline, paragraphs } from '../../report/markdown-text.ts';
-import { textOf } from './prompt.ts';
 import { renderMarks } from './records.ts';
 import { markOf, type Result } from './result.ts';
-import { placeOf, type Request, type Selection } from './select.ts';
+import { placeOf, type Request, type Selection, textOf } from './select.ts';
 
 export interface AddressReport extends Cautions {
   results: Result[];

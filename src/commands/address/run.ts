@@ -1,5 +1,5 @@
+import { section } from '../../claude/prompt.ts';
 import { UserError } from '../../core/errors.ts';
-import { redactDeep } from '../../core/redact.ts';
 import { itemName } from '../../core/references.ts';
 import { paragraphs } from '../../core/template.ts';
 import { plural } from '../../core/text.ts';
@@ -15,19 +15,19 @@ import { EditablePull } from '../../pipeline/subject/editable-pull.ts';
 import { pullRequestRef } from '../../pipeline/subject/pull-request.ts';
 import type { Workspace } from '../../pipeline/workspace.ts';
 import { canPrompt } from '../../terminal/confirm.ts';
-import { accessChecker } from './access.ts';
-import { chooseThreads } from './choose.ts';
 import type { AddressOptions } from './options.ts';
+import promptFile from './prompt.md';
 import { focusOf, pullBlock, threadBlock } from './prompt.ts';
-import bare from './prompts/bare.md';
-import instructions from './prompts/instructions.md';
-import task from './prompts/task.md';
 import { marksInCommits } from './records.ts';
 import { type AddressReport, renderComment, renderDryRun, renderReport, untrustedNotice } from './report.ts';
 import { respond, succeeds } from './respond.ts';
 import type { Result } from './result.ts';
-import { type Earlier, type Selection, selectThreads, trustedMarks } from './select.ts';
+import { accessChecker, chooseThreads, type Earlier, type Selection, selectThreads, trustedMarks } from './select.ts';
 import { workThrough } from './work.ts';
+
+const bare = section(promptFile, 'bare');
+const instructions = section(promptFile, 'instructions');
+const task = section(promptFile, 'task');
 
 export async function runAddress(
   services: Services,
@@ -41,9 +41,7 @@ export async function runAddress(
   const history = await readPullHistory(services, pull);
   const selection = await select(services, pull, history, options);
   if (isPreview(options)) {
-    return services.print(
-      `${services.secrets.redact(await preview(services, editable, history, selection, options))}\n`,
-    );
+    return services.print(`${await preview(services, editable, history, selection, options)}\n`);
   }
 
   const resumed = await finishEarlier(services, pull, selection.earlier, options);
@@ -65,7 +63,7 @@ export async function runAddress(
     ],
     blockedHosts: worked?.editor.shell.blockedHosts() ?? [],
   };
-  await publishReport(services, pull, redactDeep(report, services.secrets.redact), options, worked?.model);
+  await publishReport(services, pull, report, options, worked?.model);
   if (worked?.stopped) throw worked.stopped;
   const failed = results.filter(({ outcome }) => outcome === 'failed').length;
   if (failed > 0) throw new UserError(`${plural(failed, 'thread')} could not be addressed. The report says why.`);
@@ -108,12 +106,12 @@ async function preview(
   const requests = selection.open.slice(0, options.maxIterations);
   if (requests.length === 0) throw new UserError('There is no thread to address, so no prompt. --dry-run says why.');
   const about = pullBlock(editable.pull);
-  if (options.printBarePrompt) return paragraphs(bare.trim(), about, ...requests.map(threadBlock));
+  if (options.printBarePrompt) return paragraphs(bare, about, ...requests.map(threadBlock));
   if (requests.length > 1) services.log.info('Each thread gets a session of its own, with only its own block.');
   return printablePrompt(services, editable, history, options, {
     instructions: editingInstructions({ commits: false, own: instructions }),
     focus: focusOf(requests),
-    input: [about, ...requests.flatMap((request) => [threadBlock(request), task.trim()])],
+    input: [about, ...requests.flatMap((request) => [threadBlock(request), task])],
   });
 }
 

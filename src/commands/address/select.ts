@@ -1,9 +1,21 @@
 // Which threads a run takes, and which of their comments the model may read.
+
 import { UserError } from '../../core/errors.ts';
 import { groupBy } from '../../core/group.ts';
+import type { Log } from '../../core/log.ts';
+import { once } from '../../core/once.ts';
+import { type RepoRef, repoName } from '../../core/references.ts';
+import { oneLine, truncate } from '../../core/text.ts';
+import type { GitHub } from '../../github/client.ts';
 import type { Comment } from '../../github/comments.ts';
+import { GitHubError } from '../../github/errors.ts';
+import { writeAccessChecker } from '../../github/permissions.ts';
 import type { ReviewThread } from '../../github/threads.ts';
+import type { Runtime } from '../../pipeline/services.ts';
+import { ask } from '../../terminal/confirm.ts';
 import { type Mark, marksInComment } from './records.ts';
+
+const MAX_COMMENT_CHARACTERS = 16_000;
 
 export interface Request {
   thread: ReviewThread;
@@ -124,4 +136,49 @@ function findThread(threads: ReviewThread[], written: string): ReviewThread {
 export function placeOf({ path, lines }: ReviewThread): string {
   if (!lines) return path;
   return `${path}:${lines.first}${lines.last === lines.first ? '' : `-${lines.last}`}`;
+}
+
+/** Asking takes write access, which the author of a fork lacks. Such a run trusts nobody, and can still be told whom. */
+export function accessChecker(github: GitHub, repo: RepoRef, log: Log): Criteria['canWrite'] {
+  const canWrite = writeAccessChecker(github, repo);
+  const warn = once(() =>
+    log.warn(
+      `The token cannot see who may write to ${repoName(repo)}, so only threads that you choose on a terminal or name with --thread are taken.`,
+    ),
+  );
+  return (login) =>
+    canWrite(login).catch((error: unknown) => {
+      if (!(error instanceof GitHubError) || error.status !== 403 || error.rateLimited) throw error;
+      warn();
+      return false;
+    });
+}
+
+/** Shows each thread as the model would get it, since choosing one vouches for all of its text. */
+export async function chooseThreads(
+  { streams, signal, progress, secrets }: Runtime,
+  requests: Request[],
+  canWrite: Criteria['canWrite'],
+): Promise<Request[]> {
+  progress.stop();
+  const chosen: Request[] = [];
+  for (const [index, request] of requests.entries()) {
+    const { thread, comments } = request;
+    const lines = [
+      `\n(${index + 1}/${requests.length}) ${oneLine(placeOf(thread))}${thread.resolved ? ' (resolved)' : ''}`,
+    ];
+    for (const comment of comments) {
+      const trusted = comment.ours || (await canWrite(comment.author));
+      lines.push(`  ${comment.author ?? 'ghost'}${trusted ? '' : ' (no known write access)'}:`);
+      lines.push(textOf(comment).replace(/^/gm, '  | '));
+    }
+    const answer = await ask(streams, secrets.redact(`${lines.join('\n')}\nAddress it? [y/N/q]`), signal);
+    if (/^q(uit)?$/i.test(answer)) break;
+    if (/^y(es)?$/i.test(answer)) chosen.push(request);
+  }
+  return chosen;
+}
+
+export function textOf({ body }: Comment): string {
+  return truncate(body.replace(/^<!-- planwerk-agent.*-->$/gm, '').trim(), MAX_COMMENT_CHARACTERS);
 }

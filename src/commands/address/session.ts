@@ -1,15 +1,18 @@
 import * as z from 'zod';
 import type { Tier } from '../../claude/models.ts';
+import { section } from '../../claude/prompt.ts';
 import type { PullRequest } from '../../github/pulls.ts';
 import { EDIT_ANSWER, isDone } from '../../pipeline/change/answer.ts';
+import type { Editor } from '../../pipeline/change/editor.ts';
 import { edit } from '../../pipeline/change/session.ts';
-import type { Editor } from '../../pipeline/change/workshop.ts';
+import promptFile from './prompt.md';
 import { focusOf, pullBlock, threadBlock } from './prompt.ts';
-import instructions from './prompts/instructions.md';
-import task from './prompts/task.md';
 import { trailerFor, withoutTrailers } from './records.ts';
 import type { Result } from './result.ts';
 import { placeOf, type Request } from './select.ts';
+
+const instructions = section(promptFile, 'instructions');
+const task = section(promptFile, 'task');
 
 const ANSWER = EDIT_ANSWER.extend({
   outcome: z.enum(['changed', 'answered', 'declined']),
@@ -29,7 +32,7 @@ export async function addressThread(editor: Editor, tier: Tier, pull: PullReques
     instructions,
     commits: false,
   };
-  const { answer } = await edit(editor, spec, [pullBlock(pull), threadBlock(request), task.trim()]);
+  const { answer } = await edit(editor, spec, [pullBlock(pull), threadBlock(request), task]);
   const result = { request, text: answer.reply.trim() || answer.summary, concerns: answer.concerns };
   if (isDone(answer) && answer.outcome === 'changed') {
     const message = answer.commit_message.trim() || `Address the review of ${request.thread.path}`;

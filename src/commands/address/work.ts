@@ -1,9 +1,8 @@
 // The sessions of a run, and the pushes between them.
-import { SessionError } from '../../claude/errors.ts';
+import { isOneSessionsFault, SessionError } from '../../claude/errors.ts';
 import { UserError } from '../../core/errors.ts';
-import { isOneSessionsFault } from '../../pipeline/change/fault.ts';
+import { type Editor, openEditors } from '../../pipeline/change/editor.ts';
 import { resolveEditingKnowledge } from '../../pipeline/change/knowledge.ts';
-import { type Editor, openWorkshop } from '../../pipeline/change/workshop.ts';
 import { resolveModels } from '../../pipeline/models.ts';
 import type { Services } from '../../pipeline/services.ts';
 import type { EditablePull } from '../../pipeline/subject/editable-pull.ts';
@@ -33,12 +32,9 @@ export async function workThrough(
   await editable.confirmLocal(options);
   await editable.requirePush();
   const models = await resolveModels(services, options, 'never');
-  const workshop = await openWorkshop(services, options, models);
+  const editors = await openEditors(services, options, models);
   const knowledge = { ...options, brain: false, noBrain: true };
-  const editor = await editable.open(
-    workshop,
-    await resolveEditingKnowledge(services, workspace, knowledge, pull.repo),
-  );
+  const editor = await editable.open(editors, await resolveEditingKnowledge(services, workspace, knowledge, pull.repo));
   const tier = models.setup.tiers.main;
   const worked: Worked = { editor, model: tier.model, results: [] };
   const responder: Responder = { services, pull, options, model: tier.model };

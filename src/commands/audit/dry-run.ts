@@ -1,27 +1,22 @@
 import { groupBy } from '../../core/group.ts';
-import { redactDeep } from '../../core/redact.ts';
 import type { AuditDryRun } from '../../core/report-schema.ts';
-import { formatBytes, formatUsd, plural } from '../../core/text.ts';
+import { formatBytes, formatUsd, plural, renderJson } from '../../core/text.ts';
 import { describePlan } from '../../pipeline/review/preview.ts';
-import { renderJson } from '../../report/json.ts';
 import { code, inline, paragraphs } from '../../report/markdown-text.ts';
-import type { AuditRequest, FreshAudit } from './fresh.ts';
+import { type AuditContext, planAudit } from './analyse.ts';
 
 /** What the audit would send. It calls no model and stores no result. */
-export async function printDryRun(request: AuditRequest, { plan, sessions }: FreshAudit, json: boolean): Promise<void> {
-  const { services, subject } = request;
-  const { changed_files: files, ...facts } = await describePlan(plan, sessions, request);
-  const run = redactDeep<AuditDryRun>(
-    {
-      repo: subject.label,
-      head_sha: subject.head,
-      patterns: { loaded: plan.knowledge.patterns.length },
-      files,
-      ...facts,
-    },
-    services.secrets.redact,
-  );
-  services.print(json ? renderJson(run) : render(run));
+export async function printDryRun(context: AuditContext): Promise<void> {
+  const { services, subject, knowledge, options } = context;
+  const { changed_files: files, ...facts } = await describePlan(await planAudit(context), context);
+  const run = {
+    repo: subject.label,
+    head_sha: subject.head,
+    patterns: { loaded: knowledge.patterns.length },
+    files,
+    ...facts,
+  };
+  services.print(options.format === 'json' ? renderJson(run) : render(run));
 }
 
 /** Files are counted and not listed: there may be thousands. */

@@ -1,17 +1,17 @@
 import type { RulesUse } from '../../claude/choose-engine.ts';
 import { UserError } from '../../core/errors.ts';
 import type { Severity } from '../../core/severity.ts';
-import type { CacheOptions } from '../../pipeline/analyze.ts';
-import type { KnowledgeOptions } from '../../pipeline/context/resolve.ts';
+import type { AllKnowledgeOptions } from '../../pipeline/context/resolve.ts';
 import type { IssueOptions } from '../../pipeline/issues/dedupe.ts';
 import type { ModelOptions } from '../../pipeline/models.ts';
 import type { OutputOptions } from '../../pipeline/outcome.ts';
+import type { CacheOptions } from '../../pipeline/result-cache.ts';
 import type { PassOptions } from '../../pipeline/review/scope.ts';
 import type { LocalOptions } from '../../pipeline/subject/repository.ts';
 
 export interface AuditOptions
   extends ModelOptions,
-    KnowledgeOptions,
+    AllKnowledgeOptions,
     CacheOptions,
     OutputOptions,
     IssueOptions,

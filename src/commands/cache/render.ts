@@ -1,7 +1,6 @@
 import type { Stored, StoredEntry } from '../../cache/inventory.ts';
 import { groupBy, sum } from '../../core/group.ts';
-import { formatBytes, formatDuration, oneLine } from '../../core/text.ts';
-import { renderJson } from '../../report/json.ts';
+import { formatBytes, formatDuration, oneLine, renderJson } from '../../core/text.ts';
 
 const DAY_MS = 24 * 3_600_000;
 const AGES = { day: DAY_MS, week: 7 * DAY_MS, month: 30 * DAY_MS, older: Infinity };
@@ -45,7 +44,7 @@ export function renderList(entries: StoredEntry[], now: number): string {
   const notes = {
     intact: '',
     outdated: '(rebuilt on its next use)',
-    foreign: '(written by another tool or release)',
+    foreign: '(written by a later release)',
     damaged: '(damaged)',
   };
   const rows = entries.map((entry) => [

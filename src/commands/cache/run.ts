@@ -2,9 +2,8 @@ import { readUnchecked } from '../../cache/entry.ts';
 import { listClones, listEntries, removeAll, type Stored, type StoredEntry } from '../../cache/inventory.ts';
 import { UserError } from '../../core/errors.ts';
 import { sum } from '../../core/group.ts';
-import { formatBytes, plural } from '../../core/text.ts';
+import { formatBytes, plural, renderJson } from '../../core/text.ts';
 import type { Runtime } from '../../pipeline/services.ts';
-import { renderJson } from '../../report/json.ts';
 import { renderEntry, renderList, renderStats } from './render.ts';
 
 export async function showStats({ directories: { cache }, print }: Runtime): Promise<void> {

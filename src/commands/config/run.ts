@@ -1,34 +1,16 @@
 import { anthropicCredential } from '../../claude/choose-engine.ts';
 import { redactDeep } from '../../core/redact.ts';
-import { defuseCommands, oneLine } from '../../core/text.ts';
+import { oneLine, renderJson } from '../../core/text.ts';
 import type { Services } from '../../pipeline/services.ts';
-import { renderJson } from '../../report/json.ts';
-
-export interface EffectiveSetting {
-  flag?: string;
-  key?: string;
-  env?: string;
-  /** Null when nothing sets it. */
-  value: unknown;
-  source: 'flag' | 'config' | 'env' | 'default';
-}
-
-export interface EffectiveSettings {
-  file: string | undefined;
-  /** A config file above the working directory, which no run reads from here. */
-  unreadFile: string | undefined;
-  settings: EffectiveSetting[];
-}
+import type { EffectiveSetting, EffectiveSettings } from '../../settings/effective-settings.ts';
 
 const MAX_COLUMN = 32;
 
 export async function showConfig(
   services: Services,
-  { file, unreadFile, settings }: EffectiveSettings,
+  { file, settings }: EffectiveSettings,
   json: boolean,
 ): Promise<void> {
-  if (unreadFile)
-    services.log.warn(`${unreadFile} is not read from a subdirectory. Run from the folder that holds .planwerk.`);
   const facts = {
     config_file: file ?? null,
     github_server: services.host.serverUrl,
@@ -71,5 +53,5 @@ function columns(rows: string[][]): string {
       .join('  ')
       .trimEnd(),
   );
-  return defuseCommands(`${lines.join('\n')}\n`);
+  return `${lines.join('\n')}\n`;
 }

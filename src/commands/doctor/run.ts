@@ -1,22 +1,20 @@
 import type { EngineChoice } from '../../claude/choose-engine.ts';
 import { messageOf } from '../../core/errors.ts';
-import { redactDeep } from '../../core/redact.ts';
 import { parseRepoRef, type RepoRef } from '../../core/references.ts';
-import { defuseCommands, oneLine, plural } from '../../core/text.ts';
+import { oneLine, plural, renderJson } from '../../core/text.ts';
 import type { WikiOptions } from '../../pipeline/context/wiki.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { remoteRepos } from '../../pipeline/subject/local.ts';
-import { renderJson } from '../../report/json.ts';
 import { checkEngine } from './engine.ts';
 import { checkPermissions, checkToken, checkWiki } from './github.ts';
 import { checkCache, checkGit, checkSandbox } from './machine.ts';
-import { explained, ok, type Verdict, warn } from './verdict.ts';
+import { explained, ok, type Verdict } from './verdict.ts';
 
 export interface DoctorRequest {
   repo: string | undefined;
   json: boolean;
   /** Rejects when the config file or a variable is not valid. */
-  settings(): Promise<{ file: string | undefined; unreadFile: string | undefined }>;
+  settings(): Promise<{ file: string | undefined }>;
   /** From the command line alone in that case. */
   options(): Promise<WikiOptions & { engine: EngineChoice }>;
 }
@@ -33,7 +31,7 @@ export async function runDoctor(given: Services, request: DoctorRequest): Promis
   const run = (name: string, check: Promise<Verdict>, fix: string, status: 'warn' | 'fail' = 'fail'): Promise<Check> =>
     check.catch((error: unknown) => explained(status, messageOf(error), fix)).then((verdict) => ({ name, ...verdict }));
   const token = run('token', checkToken(services, repo), 'Replace the token.');
-  const results = await Promise.all([
+  const checks = await Promise.all([
     run('git', checkGit(services), 'Install git, and put it on PATH.'),
     run('config', checkConfig(request), 'Correct that value, or remove it.'),
     token,
@@ -48,7 +46,6 @@ export async function runDoctor(given: Services, request: DoctorRequest): Promis
     run('cache', checkCache(services), 'Set PLANWERK_CACHE_DIR to a directory that you can write.'),
   ]);
   services.signal.throwIfAborted();
-  const checks = redactDeep(results, services.secrets.redact);
   const passed = checks.every(({ status }) => status !== 'fail');
   services.print(request.json ? renderJson({ version: 1, ok: passed, checks }) : render(checks));
   return passed ? 0 : 1;
@@ -61,9 +58,7 @@ async function originOf(services: Services): Promise<RepoRef | undefined> {
 }
 
 async function checkConfig({ settings }: DoctorRequest): Promise<Verdict> {
-  const { file, unreadFile } = await settings();
-  if (unreadFile)
-    return warn(`${unreadFile} is not read from a subdirectory.`, 'Run from the folder that holds .planwerk.');
+  const { file } = await settings();
   return ok(file ? `${file} and the variables are valid.` : 'There is no config file, and the variables are valid.');
 }
 
@@ -74,5 +69,5 @@ function render(checks: Check[]): string {
   ]);
   const failed = checks.filter(({ status }) => status === 'fail').length;
   const summary = failed === 0 ? 'Nothing blocks a review.' : `${plural(failed, 'problem')} would stop a review.`;
-  return defuseCommands(`${lines.join('\n')}\n\n${summary}\n`);
+  return `${lines.join('\n')}\n\n${summary}\n`;
 }

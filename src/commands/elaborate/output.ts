@@ -1,9 +1,9 @@
-import type { ElaborationReport } from '../../core/elaboration-schema.ts';
 import type { Log } from '../../core/log.ts';
 import { plural } from '../../core/text.ts';
 import { inline, paragraphs } from '../../report/markdown-text.ts';
 import { type Elaboration, PLAN_BUDGET_CHARACTERS, REVIEW_TARGET } from './plan.ts';
 import { affectedAreas, renderSections } from './render.ts';
+import type { ElaborationReport } from './schema.ts';
 
 type RunFacts = Pick<
   ElaborationReport,

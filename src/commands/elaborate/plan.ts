@@ -1,5 +1,7 @@
 import type { CheckedPath } from '../../pipeline/cited-paths.ts';
-import type { Plan, Verdict } from './answers.ts';
+import type { WholeIssue } from '../../pipeline/subject/issue.ts';
+import type { RepositorySubject } from '../../pipeline/subject/repository.ts';
+import type { Plan, Verdict } from './schema.ts';
 
 export const REVIEW_TARGET = 8;
 
@@ -13,4 +15,10 @@ export interface Elaboration {
   review?: Verdict;
   /** Why `--review` could not finish. */
   reviewError?: string;
+}
+
+export interface IssueSubject extends RepositorySubject {
+  issue: WholeIssue;
+  /** The issue and its family as the model reads them, and how often to revise: 0 without `--review`. */
+  asked: { issue: string; family: string; maxRevisions: number };
 }

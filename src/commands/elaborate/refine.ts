@@ -1,7 +1,7 @@
 import { SessionError } from '../../claude/errors.ts';
-import type { Verdict } from './answers.ts';
 import { type Elaboration, PLAN_BUDGET_CHARACTERS, REVIEW_TARGET } from './plan.ts';
 import { renderSections } from './render.ts';
+import type { Verdict } from './schema.ts';
 
 export type Reviewed = Elaboration & { review: Verdict };
 

@@ -1,7 +1,7 @@
 import { type CheckedPath, describeProblem } from '../../pipeline/cited-paths.ts';
 import { code, inline, paragraphs, prose } from '../../report/markdown-text.ts';
-import type { Plan } from './answers.ts';
 import { type Elaboration, REVIEW_TARGET } from './plan.ts';
+import type { Plan } from './schema.ts';
 
 /** The plan's sections, with all of the model's words as text. */
 export function renderSections({ plan, unverified, review }: Elaboration): string {

@@ -1,26 +1,24 @@
 import { UserError } from '../../core/errors.ts';
 import { type ItemRef, itemName } from '../../core/references.ts';
-import { getIssueFamily, type IssueFamily } from '../../github/issue.ts';
+import { renderJson } from '../../core/text.ts';
+import { getIssueFamily } from '../../github/issue.ts';
 import { HOW_TO_SIGN_IN } from '../../github/token.ts';
-import { type CacheOptions, ResultSlot } from '../../pipeline/analyze.ts';
-import { type KnowledgeOptions, type KnowledgeSources, resolveKnowledge } from '../../pipeline/context/resolve.ts';
 import { familyForPrompt, issueForPrompt } from '../../pipeline/issue-text/prompt.ts';
-import { type ModelOptions, type Models, resolveModels } from '../../pipeline/models.ts';
+import type { Outcome, PipelineOptions, Run } from '../../pipeline/job.ts';
+import { runPipeline } from '../../pipeline/run.ts';
 import type { Services } from '../../pipeline/services.ts';
-import { issueRef, readIssue, type WholeIssue } from '../../pipeline/subject/issue.ts';
-import { type LocalOptions, type RepositorySubject, repositorySubject } from '../../pipeline/subject/repository.ts';
-import { Workspace } from '../../pipeline/workspace.ts';
+import { issueRef, readIssue } from '../../pipeline/subject/issue.ts';
+import { type LocalOptions, repositorySubject } from '../../pipeline/subject/repository.ts';
 import { renderFooter } from '../../report/footer.ts';
-import { renderJson } from '../../report/json.ts';
 import { paragraphs } from '../../report/markdown-text.ts';
 import { categoryLine, FOOTER_LABEL } from './issue-body.ts';
 import { renderReport, reportOf, warnOfWeaknesses } from './output.ts';
-import type { Elaboration } from './plan.ts';
+import type { Elaboration, IssueSubject } from './plan.ts';
 import { renderSections } from './render.ts';
 
 const DEFAULT_REVISIONS = 3;
 
-export interface ElaborateOptions extends ModelOptions, KnowledgeOptions, CacheOptions, LocalOptions {
+export interface ElaborateOptions extends PipelineOptions, LocalOptions {
   format: 'markdown' | 'json';
   updateIssue: boolean;
   postComment: boolean;
@@ -28,33 +26,41 @@ export interface ElaborateOptions extends ModelOptions, KnowledgeOptions, CacheO
   maxReviewIterations: number;
 }
 
-interface Sources {
-  issue: WholeIssue;
-  family: IssueFamily | undefined;
-  subject: RepositorySubject;
-  knowledge: KnowledgeSources;
-}
-
 export async function runElaborate(
   services: Services,
   written: string | undefined,
   options: ElaborateOptions,
 ): Promise<void> {
-  const { version, log, secrets } = services;
   const ref = await issueRef(services, written, options.local);
-  const writeFlag = options.updateIssue ? '--update-issue' : options.postComment && '--post-comment';
+  const writeFlag = writeFlagOf(options);
   if (writeFlag && !(await services.token())) throw new UserError(`${writeFlag} needs a token: ${HOW_TO_SIGN_IN}.`);
-  const models = await resolveModels(services, options, 'never');
-  const sources = await readSources(services, ref, options);
-  const { issue, subject, knowledge } = sources;
-  const { result, hit } = await obtainPlan(services, sources, models, options);
+  await runPipeline(services, options, {
+    command: 'elaborate',
+    subject: { find: () => readSubject(services, ref, options), place: options.local ? undefined : ref },
+    inputs: ({ key, asked }) => ({ ...key, ...asked }),
+    load: () => import('./analyse.ts'),
+    isWorthKeeping: ({ reviewError }) => reviewError === undefined,
+    render,
+  });
+}
 
+function writeFlagOf({ updateIssue, postComment }: ElaborateOptions): string | false {
+  return updateIssue ? '--update-issue' : postComment && '--post-comment';
+}
+
+async function render(
+  { result, cached: hit }: Outcome<Elaboration>,
+  { services, options, subject, models, sources: knowledge }: Run<ElaborateOptions, IssueSubject>,
+): Promise<undefined> {
+  const { version, log, secrets } = services;
+  const { issue } = subject;
+  const writeFlag = writeFlagOf(options);
   const plan = paragraphs(secrets.redact(categoryLine(issue.body) ?? ''), renderSections(result));
   const footer = renderFooter({
     label: FOOTER_LABEL,
     command: 'elaborate',
     version,
-    model: models.setup.tiers.main.model,
+    model: models.signature(),
   });
   const report = reportOf(result, {
     issue: itemName(issue.ref),
@@ -81,39 +87,19 @@ export async function runElaborate(
 }
 
 /** Side by side, but a fault is reported in this order: that of the issue says the most. */
-async function readSources(services: Services, ref: ItemRef, options: ElaborateOptions): Promise<Sources> {
+async function readSubject(services: Services, ref: ItemRef, options: ElaborateOptions): Promise<IssueSubject> {
   services.progress.stage('Reading the issue');
-  const subject = repositorySubject(services, ref.repo, options);
+  const repository = repositorySubject(services, ref.repo, options);
   // It may ask about uncommitted work, and nothing should write over that question.
-  if (options.local) await subject;
-  const knowledge = resolveKnowledge(services, new Workspace(services.cwd), options, ref.repo);
-  const issue = readIssue(services, ref);
+  if (options.local) await repository;
+  const reading = readIssue(services, ref);
   const family = services.github().then((github) => getIssueFamily(github, ref));
-  await Promise.allSettled([issue, family, subject, knowledge]);
-  return { issue: await issue, family: await family, subject: await subject, knowledge: await knowledge };
-}
-
-function obtainPlan(
-  services: Services,
-  { issue, family, subject, knowledge }: Sources,
-  models: Models,
-  options: ElaborateOptions,
-): Promise<{ result: Elaboration; hit: boolean }> {
-  const inputs = {
+  await Promise.allSettled([reading, family, repository]);
+  const issue = await reading;
+  const asked = {
     issue: issueForPrompt('issue', issue),
-    family: familyForPrompt(family),
+    family: familyForPrompt(await family),
     maxRevisions: options.review ? options.maxReviewIterations || DEFAULT_REVISIONS : 0,
   };
-  const slot = new ResultSlot<Elaboration>(services, options, {
-    command: 'elaborate',
-    subject: itemName(issue.ref),
-    inputs: { ...subject.key, ...inputs },
-    models,
-    knowledge,
-  });
-  const request = { services, subject, models, knowledge, cache: slot.cache, ...inputs };
-  return slot.obtain(
-    async () => (await import('./fresh.ts')).elaborateIssue(request),
-    ({ reviewError }) => reviewError === undefined,
-  );
+  return { ...(await repository), label: itemName(issue.ref), issue, asked };
 }

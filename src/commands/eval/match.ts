@@ -1,12 +1,15 @@
 import * as z from 'zod';
 import { SessionError } from '../../claude/errors.ts';
 import type { Tier } from '../../claude/models.ts';
+import { section } from '../../claude/prompt.ts';
 import type { Finding } from '../../core/report.ts';
 import { delimit } from '../../core/template.ts';
 import type { Sessions } from '../../pipeline/sessions.ts';
 import type { Expected } from './dataset.ts';
-import instructions from './judge.md';
-import task from './judge-task.md';
+import judgePrompt from './judge.md';
+
+const instructions = section(judgePrompt, 'instructions');
+const task = section(judgePrompt, 'task');
 
 /** A quote often starts a line or two from where a label does. */
 const LINE_TOLERANCE = 2;

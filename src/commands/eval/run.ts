@@ -2,10 +2,9 @@ import { dirname, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { UserError } from '../../core/errors.ts';
 import { sum } from '../../core/group.ts';
-import { redactDeep } from '../../core/redact.ts';
+import { renderJson } from '../../core/text.ts';
 import { type Models, resolveModels } from '../../pipeline/models.ts';
 import type { Services } from '../../pipeline/services.ts';
-import { renderJson } from '../../report/json.ts';
 import { loadDataset } from './dataset.ts';
 import { type Run, renderEvaluation, summarise } from './report.ts';
 import type { Configuration } from './review.ts';
@@ -66,10 +65,7 @@ export async function runEval(
     const results = await scoreAll(reviewer, reviews, judge);
     runs.push({ name: configuration.name, models: reviewer.models, judge, results });
   }
-  const evaluation = redactDeep(
-    summarise({ dataset: written, labels: dataset.labels, judge: judgeModel }, runs),
-    services.secrets.redact,
-  );
+  const evaluation = summarise({ dataset: written, labels: dataset.labels, judge: judgeModel }, runs);
   services.print(options.json ? renderJson(evaluation) : renderEvaluation(evaluation));
   return evaluation.not_scored.length > 0 ? 1 : 0;
 }

@@ -1,5 +1,4 @@
 import pLimit from 'p-limit';
-import { Cache } from '../../cache/cache.ts';
 import { UserError } from '../../core/errors.ts';
 import { repoName } from '../../core/references.ts';
 import type { Finding } from '../../core/report.ts';
@@ -60,14 +59,7 @@ export function scoreAll(
   reviews: (Reviewed | Failed)[],
   judge: Models | undefined,
 ): Promise<(Scored | Failed)[]> {
-  const policy = { read: !options.noCache, write: true, maxAgeMs: options.cacheMaxAge };
-  const sessions =
-    judge &&
-    new Sessions(
-      judge,
-      new Cache(services.directories.cache, policy, { command: 'eval', subject: 'judge' }, services.log),
-      {},
-    );
+  const sessions = judge && Sessions.open(services, judge, { command: 'eval', subject: 'judge', scope: {} }, options);
   const score = async ({ id, expectations, findings, reused }: Reviewed): Promise<Scored> => {
     const inPlace = pairsInPlace(expectations, findings);
     const matches = oneToOne(

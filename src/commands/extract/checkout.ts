@@ -6,8 +6,14 @@ import { directorySource } from '../../knowledge/directory-source.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { confirmDirtyTree, requireCheckout } from '../../pipeline/subject/local.ts';
 import { replaceFile } from '../../system/write-file.ts';
-import { withReviewCategory } from './category.ts';
-import { filesOf, type PatternFile, type Placement, placeFiles, REPOSITORY_FOLDER } from './files.ts';
+import {
+  filesOf,
+  type PatternFile,
+  type Placement,
+  placeFiles,
+  REPOSITORY_FOLDER,
+  withReviewCategory,
+} from './files.ts';
 import type { Destination } from './run.ts';
 
 const CATALOG_FOLDER = 'src/knowledge/catalog';

@@ -4,8 +4,7 @@ import { MARKDOWN_EXTENSION } from '../../knowledge/page.ts';
 import type { PatternPage } from '../../pipeline/context/wiki-patterns.ts';
 import type { Runtime } from '../../pipeline/services.ts';
 import { folded } from '../../pipeline/write-back/names.ts';
-import { askOrQuit } from '../../terminal/choose.ts';
-import { canPrompt } from '../../terminal/confirm.ts';
+import { askOrQuit, canPrompt } from '../../terminal/confirm.ts';
 
 export interface Choice {
   stems: string[];

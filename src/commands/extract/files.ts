@@ -1,5 +1,6 @@
 import type { FileSource } from '../../core/files.ts';
 import { oneLine } from '../../core/text.ts';
+import { blocksOf, fieldOf, headingOf } from '../../knowledge/markdown.ts';
 import type { PatternPage } from '../../pipeline/context/wiki-patterns.ts';
 import type { Runtime } from '../../pipeline/services.ts';
 import { pageBytes, pageHash } from '../../pipeline/write-back/edit.ts';
@@ -50,4 +51,19 @@ export async function placeFiles(
 
 export function logSkipped({ log }: Runtime, skipped: Placement['skipped']): void {
   for (const { path, reason } of skipped) log.info(oneLine(`Skipped ${path} — ${reason}`));
+}
+
+const CATEGORY = '**Category**: review';
+
+/** The pattern with the category `review`, and otherwise as it was. A header line wins over front matter. */
+export function withReviewCategory(text: string): string {
+  const lines = text.split('\n');
+  const blocks = [...blocksOf(lines)];
+  const bodyStart = blocks.find((block) => headingOf(block)?.level === 2)?.start ?? lines.length;
+  const fields = blocks.filter((block) => block.start < bodyStart && block.kind === 'line' && fieldOf(block.text));
+  const category = fields.findLast((block) => fieldOf(block.text)?.key === 'category');
+  if (category) return lines.with(category.start, CATEGORY).join('\n');
+  // Before a field rather than after one, whose value may go on over several lines.
+  const last = fields.findLast((block) => fieldOf(block.text)?.bold);
+  return (last ? lines.toSpliced(last.start, 0, CATEGORY) : lines.toSpliced(bodyStart, 0, CATEGORY, '')).join('\n');
 }

@@ -1,17 +1,20 @@
 import * as z from 'zod';
 import { SessionError } from '../../claude/errors.ts';
+import { section } from '../../claude/prompt.ts';
 import type { Tool } from '../../claude/tools/tool.ts';
 import { UserError } from '../../core/errors.ts';
 import { redactDeep } from '../../core/redact.ts';
 import { delimit, fill } from '../../core/template.ts';
 import { pageSays } from '../../findings/quote.ts';
-import { dateOf, isPageId } from '../../knowledge/feature-wiki/page-id.ts';
-import type { Store } from '../../knowledge/feature-wiki/store.ts';
 import type { WikiContext } from './context.ts';
-import instructions from './prompts/answering.md';
-import badCitations from './prompts/bad-citations.md';
+import { dateOf, isPageId } from './pages/page-id.ts';
+import type { Store } from './pages/store.ts';
+import answeringPrompt from './prompts/answering.md';
 import { readTool, searchTool } from './reading-tools.ts';
 import { converse } from './session.ts';
+
+const instructions = section(answeringPrompt, 'instructions');
+const badCitations = section(answeringPrompt, 'bad-citations');
 
 export const MAX_QUESTION_CHARACTERS = 8000;
 const MAX_HISTORY_CHARACTERS = 40_000;

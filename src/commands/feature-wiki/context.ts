@@ -1,9 +1,10 @@
 import { UserError } from '../../core/errors.ts';
 import { type ItemRef, parseItemRef, type RepoRef, repoFromName, sameRepo } from '../../core/references.ts';
-import { Store, storeDirectory } from '../../knowledge/feature-wiki/store.ts';
+import { renderJson, stripControl } from '../../core/text.ts';
 import type { Models } from '../../pipeline/models.ts';
-import type { Services } from '../../pipeline/services.ts';
+import type { Runtime, Services } from '../../pipeline/services.ts';
 import { remoteRepos } from '../../pipeline/subject/local.ts';
+import { Store, storeDirectory } from './pages/store.ts';
 
 /** What the feature wiki's work is done with. */
 export interface WikiContext {
@@ -46,4 +47,12 @@ export async function pullRef(services: Services, written: string): Promise<Item
   const defaultRepo =
     allowed.length === 1 ? allowed[0] : (repoFromName(services.env.GITHUB_REPOSITORY ?? '') ?? (await origin()));
   return parseItemRef(written, 'pull', { serverUrl: services.host.serverUrl, defaultRepo });
+}
+
+export function printText({ print }: Runtime, text: string): void {
+  print(`${stripControl(text)}\n`);
+}
+
+export function printJson({ print }: Runtime, value: unknown): void {
+  print(renderJson(value));
 }

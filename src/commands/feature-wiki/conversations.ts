@@ -3,9 +3,9 @@ import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UserError } from '../../core/errors.ts';
-import { parseStored, type Store } from '../../knowledge/feature-wiki/store.ts';
 import { replaceFile } from '../../system/write-file.ts';
 import type { Turn } from './answer.ts';
+import { parseStored, type Store } from './pages/store.ts';
 
 const VERSION = 1;
 const FILE = /^[0-9a-f]{8}\.json$/;

@@ -2,8 +2,8 @@ import { SessionError } from '../../claude/errors.ts';
 import { UserError } from '../../core/errors.ts';
 import { type ItemRef, itemName } from '../../core/references.ts';
 import { getMergeFacts, type MergeFacts } from '../../github/merged-pulls.ts';
-import { findInLedger } from '../../knowledge/feature-wiki/ledger.ts';
 import type { WikiContext } from './context.ts';
+import { findInLedger } from './pages/ledger.ts';
 import type { MergedChange } from './pull-digest.ts';
 
 export interface Ingested {

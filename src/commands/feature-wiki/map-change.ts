@@ -1,18 +1,21 @@
 import * as z from 'zod';
 import { SessionError } from '../../claude/errors.ts';
+import { section } from '../../claude/prompt.ts';
 import { itemName } from '../../core/references.ts';
 import { delimit } from '../../core/template.ts';
 import { oneLine } from '../../core/text.ts';
-import { readFeaturePages, renderFeaturePage } from '../../knowledge/feature-wiki/feature-page.ts';
-import { renderIndex } from '../../knowledge/feature-wiki/index-page.ts';
-import { addToLedger, findInLedger } from '../../knowledge/feature-wiki/ledger.ts';
 import type { WikiContext } from './context.ts';
 import type { Ingested } from './ingest.ts';
 import { Mapping } from './mapping.ts';
-import instructions from './prompts/mapping.md';
-import nothingWritten from './prompts/nothing-written.md';
+import { readFeaturePages, renderFeaturePage } from './pages/feature-page.ts';
+import { renderIndex } from './pages/index-page.ts';
+import { addToLedger, findInLedger } from './pages/ledger.ts';
+import mappingPrompt from './prompts/mapping.md';
 import { type MergedChange, renderPullDigest } from './pull-digest.ts';
 import { converse } from './session.ts';
+
+const instructions = section(mappingPrompt, 'instructions');
+const nothingWritten = section(mappingPrompt, 'nothing-written');
 
 const mappingAnswer = z.object({ reason: z.string(), outcome: z.enum(['mapped', 'chore']) });
 
@@ -60,7 +63,7 @@ function askForMapping(
 ): Promise<z.infer<typeof mappingAnswer>> {
   const spec = { pass: 'ingest', instructions, tools: mapping.tools(), schema: mappingAnswer };
   return converse(context, spec, async (session) => {
-    for (const message of [delimit('digest', renderPullDigest(change)), nothingWritten.trim()]) {
+    for (const message of [delimit('digest', renderPullDigest(change)), nothingWritten]) {
       const answer = await session.ask([message]);
       if (answer.outcome === 'chore' || mapping.written.size > 0) return answer;
     }

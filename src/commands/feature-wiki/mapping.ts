@@ -3,11 +3,11 @@ import { defineTool, type Tool, ToolError } from '../../claude/tools/tool.ts';
 import { UserError } from '../../core/errors.ts';
 import { itemName } from '../../core/references.ts';
 import type { MergeFacts } from '../../github/merged-pulls.ts';
-import { entriesOf, type FeaturePage, parseFeaturePage, withEntry } from '../../knowledge/feature-wiki/feature-page.ts';
-import { dateOf, requirePageId } from '../../knowledge/feature-wiki/page-id.ts';
-import { rewritten } from '../../knowledge/feature-wiki/rewrite.ts';
 import { inline, prose } from '../../report/markdown-text.ts';
 import type { WikiContext } from './context.ts';
+import { entriesOf, type FeaturePage, parseFeaturePage, withEntry } from './pages/feature-page.ts';
+import { dateOf, requirePageId } from './pages/page-id.ts';
+import { rewritten } from './pages/rewrite.ts';
 import { asToolError, readTool, searchTool } from './reading-tools.ts';
 
 const MAX_PAGES = 10;

@@ -2,9 +2,9 @@ import * as z from 'zod';
 import { page, startInput } from '../../claude/tools/page.ts';
 import { defineTool, type Tool, ToolError } from '../../claude/tools/tool.ts';
 import { UserError } from '../../core/errors.ts';
-import { requirePageId } from '../../knowledge/feature-wiki/page-id.ts';
-import { searchPages } from '../../knowledge/feature-wiki/search.ts';
 import type { WikiContext } from './context.ts';
+import { requirePageId } from './pages/page-id.ts';
+import { searchPages } from './pages/search.ts';
 
 const HITS = 8;
 

@@ -4,9 +4,8 @@ import { oneLine, plural, truncate } from '../../core/text.ts';
 import { canPrompt } from '../../terminal/confirm.ts';
 import { answerQuestion, renderTurn } from './answer.ts';
 import { chatTurn } from './chat.ts';
-import type { WikiContext } from './context.ts';
+import { printJson, printText, type WikiContext } from './context.ts';
 import { listConversations, newConversation, openConversation } from './conversations.ts';
-import { printJson, printText } from './print.ts';
 
 export async function runAsk(context: WikiContext, question: string, { json }: { json: boolean }): Promise<void> {
   const { services, store } = context;

@@ -1,12 +1,10 @@
 import { UserError } from '../../core/errors.ts';
 import { itemName, parseRepoRef } from '../../core/references.ts';
-import { plural } from '../../core/text.ts';
+import { isDate, plural } from '../../core/text.ts';
 import { getMergeFacts, listMergedSince } from '../../github/merged-pulls.ts';
-import { findInLedger } from '../../knowledge/feature-wiki/ledger.ts';
-import { isDate } from '../../knowledge/feature-wiki/page-id.ts';
-import { pullRef, type WikiContext } from './context.ts';
+import { printJson, printText, pullRef, type WikiContext } from './context.ts';
 import { describeIngested, ingest, NOT_MERGED } from './ingest.ts';
-import { printJson, printText } from './print.ts';
+import { findInLedger } from './pages/ledger.ts';
 
 export async function runIngest(
   context: WikiContext,

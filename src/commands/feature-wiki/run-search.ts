@@ -1,6 +1,5 @@
-import { searchPages } from '../../knowledge/feature-wiki/search.ts';
-import type { WikiContext } from './context.ts';
-import { printJson, printText } from './print.ts';
+import { printJson, printText, type WikiContext } from './context.ts';
+import { searchPages } from './pages/search.ts';
 
 export async function runSearch(
   { services, store }: WikiContext,

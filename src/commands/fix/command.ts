@@ -1,44 +1,35 @@
-import type { SandboxOptions } from '../../claude/sandbox/sandbox.ts';
 import { UserError } from '../../core/errors.ts';
-import { itemName, repoName } from '../../core/references.ts';
-import { oneLine } from '../../core/text.ts';
-import { type ModelOptions, resolveModels } from '../../pipeline/models.ts';
-import type { Services } from '../../pipeline/services.ts';
-import { EditablePull } from '../../pipeline/subject/editable-pull.ts';
-import { pullRequestRef } from '../../pipeline/subject/pull-request.ts';
-import type { LocalOptions } from '../../pipeline/subject/repository.ts';
-import type { Workspace } from '../../pipeline/workspace.ts';
-import type { FixOptions } from './options.ts';
-import { barePrompt } from './prompt.ts';
+import { defineCommand } from '../../settings/command.ts';
+import { EDITOR_FLAGS, PRINT_FLAGS, refuseEditingMisuse, WAIT_FLAGS } from '../../settings/editing-flags.ts';
+import { LOCAL_FLAGS, PATTERN_FLAGS, WIKI_FLAGS } from '../../settings/flag-groups.ts';
+import { count, toggle } from '../../settings/setting.ts';
 
-interface CommandOptions extends FixOptions, ModelOptions, SandboxOptions, LocalOptions {
-  dryRun: boolean;
-  printPrompt: boolean;
-}
-
-export async function runFix(
-  services: Services,
-  written: string | undefined,
-  { local, printBarePrompt }: { local: boolean; printBarePrompt: boolean },
-  readOptions: (workspace?: Workspace) => Promise<CommandOptions>,
-): Promise<void> {
-  const ref = await pullRequestRef(services, written, local);
-  if (printBarePrompt) {
-    const url = `${services.host.serverUrl}/${repoName(ref.repo)}/pull/${ref.number}`;
-    return services.print(`${barePrompt(url, await readOptions())}\n`);
-  }
-  const target = await EditablePull.read(services, ref, local);
-  const options = await readOptions(target.workspace);
-  if (options.dryRun) return (await import('./preview.ts')).printChecks(services, target.pull);
-  if (options.printPrompt) return (await import('./preview.ts')).printPrompt(services, target, options);
-
-  await target.confirmLocal(options);
-  const models = await resolveModels(services, options, 'never');
-  const { openWorkshop } = await import('../../pipeline/change/workshop.ts');
-  const workshop = await openWorkshop(services, options, models);
-  const { repairUntilGreen } = await import('./run.ts');
-  const result = await repairUntilGreen(services, { workshop, models }, target, options);
-  if (result.state !== 'green') throw new UserError(result.reason);
-  services.print(`The checks of ${itemName(target.pull)} pass at ${result.sha.slice(0, 7)}.\n`);
-  for (const { path, what } of result.guarded) services.log.warn(oneLine(`Check a repair by hand: ${path} ${what}.`));
-}
+export const fix = defineCommand({
+  usage: 'fix [pr]',
+  summary: "repair a pull request's failing checks until they pass",
+  examples: ['planwerk-agent fix owner/repo#123', 'planwerk-agent fix --local --no-fixup'].join('\n'),
+  flags: {
+    maxIterations: { flag: '--max-iterations <n>', help: 'make at most n repairs', kind: count, default: '5' },
+    interactive: toggle('--interactive', 'ask before each repair after the first'),
+    noFixup: toggle('--no-fixup', 'add commits, instead of folding a repair into the commit that it corrects'),
+    noFixComment: toggle('--no-fix-comment', 'post no Fix Report'),
+    ...WAIT_FLAGS,
+    ...PRINT_FLAGS,
+    ...LOCAL_FLAGS,
+    ...WIKI_FLAGS,
+    ...PATTERN_FLAGS,
+    ...EDITOR_FLAGS,
+  },
+  async run({ args, flags, services, options }): Promise<void> {
+    if (args.length > 1) throw new UserError(`fix takes one pull request, and got ${args.length}: ${args.join(' ')}.`);
+    refuseEditingMisuse(flags);
+    if (flags.maxIterations === 0) {
+      throw new UserError('--max-iterations must be 1 or more. To see the checks and repair nothing, use --dry-run.');
+    }
+    if (flags.interactive && !(await import('../../terminal/confirm.ts')).canPrompt(services.streams)) {
+      throw new UserError('--interactive asks questions, and there is no terminal. Drop it.');
+    }
+    const { runFix } = await import('./start.ts');
+    await runFix(services, args[0], flags, options);
+  },
+});

@@ -1,6 +1,6 @@
 import { UserError } from '../../core/errors.ts';
 import { itemName } from '../../core/references.ts';
-import { defuseCommands, oneLine, plural, stripControl } from '../../core/text.ts';
+import { oneLine, plural, stripControl } from '../../core/text.ts';
 import { ChecksReader } from '../../github/checks.ts';
 import type { PullRequest } from '../../github/pulls.ts';
 import { editingInstructions } from '../../pipeline/change/briefing.ts';
@@ -44,6 +44,6 @@ async function currentChecks(services: Services, pull: PullRequest): Promise<Che
   return checksOf(await new ChecksReader(await services.github(), pull).checks(pull.headSha));
 }
 
-function show({ print, secrets }: Services, text: string): void {
-  print(`${defuseCommands(secrets.redact(stripControl(text)))}\n`);
+function show({ print }: Services, text: string): void {
+  print(`${stripControl(text)}\n`);
 }

@@ -1,3 +1,4 @@
+import { section } from '../../claude/prompt.ts';
 import { delimit, fill, paragraphs } from '../../core/template.ts';
 import { plural, truncate } from '../../core/text.ts';
 import type { Git } from '../../git/git.ts';
@@ -6,12 +7,14 @@ import type { PullRequest } from '../../github/pulls.ts';
 import type { Focus } from '../../pipeline/change/briefing.ts';
 import type { Evidence } from '../../pipeline/ci/evidence.ts';
 import type { FixOptions } from './options.ts';
-import append from './prompts/append.md';
-import bare from './prompts/bare.md';
-import bareAppend from './prompts/bare-append.md';
-import bareFixup from './prompts/bare-fixup.md';
-import fixup from './prompts/fixup.md';
-import task from './prompts/task.md';
+import promptFile from './prompt.md';
+
+const append = section(promptFile, 'append');
+const bare = section(promptFile, 'bare');
+const bareAppend = section(promptFile, 'bare-append');
+const bareFixup = section(promptFile, 'bare-fixup');
+const fixup = section(promptFile, 'fixup');
+const task = section(promptFile, 'task');
 
 export interface Material {
   pull: PullRequest;

@@ -1,8 +1,7 @@
-import { redactDeep } from '../../core/redact.ts';
 import { EDIT_ANSWER, type EditAnswer } from '../../pipeline/change/answer.ts';
+import type { Editor, Editors } from '../../pipeline/change/editor.ts';
 import { guardedChanges } from '../../pipeline/change/guarded.ts';
 import { edit } from '../../pipeline/change/session.ts';
-import type { Editor, Workshop } from '../../pipeline/change/workshop.ts';
 import { listChecks } from '../../pipeline/ci/checks.ts';
 import type { Evidence } from '../../pipeline/ci/evidence.ts';
 import type { KnowledgeSources } from '../../pipeline/context/resolve.ts';
@@ -15,7 +14,7 @@ import { repairPrompt } from './prompt.ts';
 import { type Round, renderReport, roundOf } from './report.ts';
 
 export interface FixTools {
-  workshop: Workshop;
+  editors: Editors;
   models: Models;
 }
 
@@ -40,7 +39,7 @@ export async function repair(
   evidence: Evidence[],
 ): Promise<RepairStop | undefined> {
   const { services, target, journal, options } = job;
-  const editor = await target.open(job.workshop, sources, { head });
+  const editor = await target.open(job.editors, sources, { head });
   try {
     const { work } = editor;
     const number = journal.numberFor(head);
@@ -50,7 +49,7 @@ export async function repair(
     const { input, focus } = await repairPrompt(material, options);
     services.progress.stage(`Repairing ${head.slice(0, 7)}`);
     const spec = { pass: 'fix', tier, schema: EDIT_ANSWER, focus, fixups: !options.noFixup };
-    const answer = redactDeep((await edit(editor, spec, input)).answer, services.secrets.redact);
+    const answer = (await edit(editor, spec, input)).answer;
     const changes = await work.changes(head);
     const stop = stopFor(answer, changes.length > 0);
     const round = roundOf({
@@ -111,6 +110,6 @@ function describePush({ head, folded, replayed }: Delivered): string {
 }
 
 async function conclude({ services, journal }: Job, round: Round): Promise<void> {
-  services.print(`${services.secrets.redact(renderReport(round))}\n\n`);
+  services.print(`${renderReport(round)}\n\n`);
   await journal.record(round);
 }

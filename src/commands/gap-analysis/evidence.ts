@@ -1,14 +1,13 @@
 import pLimit from 'p-limit';
 import type { FileEntry, FileSource } from '../../core/files.ts';
-import type { Gap } from '../../core/gap-analysis-schema.ts';
 import { splitLines } from '../../core/patch.ts';
 import { oneLine, truncate } from '../../core/text.ts';
 import { Locator } from '../../findings/locate.ts';
 import { QuotableText } from '../../findings/quote.ts';
 import { FEATURE_FOLDERS, type Feature, specificationOf, specifiedTexts } from '../../knowledge/features.ts';
 import { CitedPaths, describeProblem } from '../../pipeline/cited-paths.ts';
-import type { AnsweredGap } from './answer.ts';
 import type { GapFacts } from './render.ts';
+import type { AnsweredGap, Gap } from './schema.ts';
 
 const MAX_QUOTED_FILE_BYTES = 16 * 1024 * 1024;
 const MAX_MORE_CHARACTERS = 400;

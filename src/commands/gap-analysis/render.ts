@@ -1,9 +1,9 @@
-import type { FeatureGaps, Gap, GapReport } from '../../core/gap-analysis-schema.ts';
 import { groupBy } from '../../core/group.ts';
 import { issueTitle, titleKey } from '../../pipeline/issues/dedupe.ts';
 import type { IssueDraft } from '../../pipeline/issues/offer.ts';
 import { code, codeBlock, inline, labelled, paragraphs, prose } from '../../report/markdown-text.ts';
 import { bullets, renderExisting, renderOpening } from '../../report/repository-report.ts';
+import type { FeatureGaps, Gap, GapReport } from './schema.ts';
 
 export type GapFacts = Omit<Gap, 'id' | 'suggested_issue'>;
 

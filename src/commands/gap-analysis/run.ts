@@ -1,40 +1,66 @@
 import { UserError } from '../../core/errors.ts';
-import type { GapAnalysis, GapReport } from '../../core/gap-analysis-schema.ts';
-import { plural } from '../../core/text.ts';
-import { PATTERNS_ONLY } from '../../pipeline/context/resolve.ts';
-import { type RepositoryRunOptions, startRepositoryRun } from '../../pipeline/repository-run.ts';
+import type { RepoRef } from '../../core/references.ts';
+import { plural, renderJson } from '../../core/text.ts';
+import { dropExistingAsAsked, type IssueOptions } from '../../pipeline/issues/dedupe.ts';
+import { offerIssues } from '../../pipeline/issues/offer.ts';
+import type { Outcome, PipelineOptions } from '../../pipeline/job.ts';
+import {
+  issueTarget,
+  type RepositoryRun,
+  reportFacts,
+  signed,
+  warnOfIdleYes,
+  wholeRepository,
+} from '../../pipeline/repository-run.ts';
+import { runPipeline } from '../../pipeline/run.ts';
 import type { Services } from '../../pipeline/services.ts';
-import { renderJson } from '../../report/json.ts';
+import type { LocalOptions } from '../../pipeline/subject/repository.ts';
 import { issuesOf, renderGaps } from './render.ts';
+import type { GapAnalysis, GapReport } from './schema.ts';
 import type { Selection } from './select.ts';
 
-export interface GapOptions extends Omit<RepositoryRunOptions, keyof typeof PATTERNS_ONLY>, Selection {
+export interface GapOptions extends PipelineOptions, LocalOptions, IssueOptions, Selection {
   format: 'markdown' | 'json';
+  yes: boolean;
 }
 
 export async function runGapAnalysis(services: Services, repo: string | undefined, options: GapOptions): Promise<void> {
-  const selection = { feature: options.feature, file: options.file };
-  const run = await startRepositoryRun<GapAnalysis>(
-    services,
-    { command: 'gap-analysis', repo, inputs: selection },
-    { ...options, ...PATTERNS_ONLY },
-  );
-  const { result, hit } = await run.slot.obtain(
-    async () => (await import('./fresh.ts')).findGaps(run, selection),
-    ({ not_checked: notChecked }) => notChecked.every(({ status }) => status !== 'failed'),
-  );
+  warnOfIdleYes(services, options);
+  await runPipeline(services, options, {
+    command: 'gap-analysis',
+    subject: wholeRepository(services, repo, options),
+    inputs: ({ key }) => ({ subject: key, inputs: { feature: options.feature, file: options.file } }),
+    load: () => import('./analyse.ts'),
+    prepare: issueTarget,
+    isWorthKeeping: ({ not_checked }) => not_checked.every(({ status }) => status !== 'failed'),
+    render,
+  });
+}
+
+async function render(
+  { result, cached }: Outcome<GapAnalysis>,
+  run: RepositoryRun<GapOptions>,
+  target: RepoRef | undefined,
+): Promise<undefined> {
+  const { services, subject, options } = run;
   const all = result.features.flatMap(({ gaps }) => gaps);
-  const { fresh, existing } = await run.dropExisting(all, (gap) => gap.suggested_issue.title);
+  const { fresh, existing } = await dropExistingAsAsked(
+    services,
+    subject.repo,
+    all,
+    (gap) => gap.suggested_issue.title,
+    options,
+  );
   const shown = new Set(fresh);
   const report: GapReport = {
     command: 'gap-analysis',
-    ...run.facts(hit || result.cached, existing),
+    ...reportFacts(run, cached, existing),
     overview: overviewOf(result, existing.length),
     features: result.features.map((feature) => ({ ...feature, gaps: feature.gaps.filter((gap) => shown.has(gap)) })),
     not_checked: result.not_checked,
   };
   services.print(options.format === 'json' ? renderJson(report) : renderGaps(report));
-  await run.offer(issuesOf(fresh).map(run.sign));
+  if (target) await offerIssues(services, target, signed(issuesOf(fresh), 'gap-analysis', run), options);
 
   const [first] = report.not_checked;
   if (first) {

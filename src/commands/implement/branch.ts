@@ -1,11 +1,11 @@
 import { UserError } from '../../core/errors.ts';
-import { defuseCommands, oneLine } from '../../core/text.ts';
+import { oneLine } from '../../core/text.ts';
 import { autosquash } from '../../git/work/commit.ts';
 import { land } from '../../git/work/land.ts';
 import { type PushTarget, publish, push } from '../../git/work/push.ts';
 import type { Commit, Worktree } from '../../git/work/worktree.ts';
 import type { Services } from '../../pipeline/services.ts';
-import type { Site } from './site.ts';
+import type { Situation } from './situation.ts';
 
 /** Gets the work out of the throw-away checkout: to GitHub, or with `--local` to the user's repository until the end. */
 export class WorkBranch {
@@ -15,18 +15,18 @@ export class WorkBranch {
 
   private constructor(
     private readonly services: Services,
-    private readonly site: Site,
+    private readonly situation: Situation,
     private readonly work: Worktree,
     /** This commit and those before it may be someone else's, so they are never rewritten. */
     private floor: string,
   ) {
-    this.#target = { remote: site.clone.remote, branch: site.branch, secrets: services.secrets };
-    this.#pushed = site.tip;
+    this.#target = { remote: situation.clone.remote, branch: situation.branch, secrets: services.secrets };
+    this.#pushed = situation.tip;
   }
 
-  static async open(services: Services, site: Site, work: Worktree): Promise<WorkBranch> {
-    await takeLocalCommits(site, work);
-    return new WorkBranch(services, site, work, await work.head());
+  static async open(services: Services, situation: Situation, work: Worktree): Promise<WorkBranch> {
+    await takeLocalCommits(situation, work);
+    return new WorkBranch(services, situation, work, await work.head());
   }
 
   async hasCommits(): Promise<boolean> {
@@ -46,15 +46,15 @@ export class WorkBranch {
 
   /** During a session, so the files must stay as they are. What fails here is tried again when the stage ends. */
   async announce({ id, subject }: Commit): Promise<void> {
-    this.services.print(`${id.slice(0, 7)} ${defuseCommands(oneLine(subject))}\n`);
-    if (this.site.checkout) return;
+    this.services.print(`${id.slice(0, 7)} ${oneLine(subject)}\n`);
+    if (this.situation.checkout) return;
     const outcome = await push(this.work, this.#target, this.#pushed ?? null);
     if (outcome.kind === 'pushed') this.#pushed = outcome.head;
   }
 
   /** Folds the corrections and puts the commits where a rerun finds them. */
   async save(): Promise<void> {
-    const { checkout } = this.site;
+    const { checkout } = this.situation;
     if (!(await this.hasCommits())) return;
     if (!checkout) return this.publish();
     await this.#spareOthersCommits();
@@ -68,14 +68,14 @@ export class WorkBranch {
     const outcome = await publish(this.work, this.#target, { from: this.#pushed, fold: true });
     if (outcome.kind !== 'pushed') throw new UserError(outcome.message);
     this.#pushed = outcome.head;
-    if (outcome.replayed || this.site.checkout) this.floor = outcome.head;
+    if (outcome.replayed || this.situation.checkout) this.floor = outcome.head;
     if (outcome.replayed)
-      this.services.log.info(`Someone else pushed to ${this.site.branch}. Ours follow their commits.`);
+      this.services.log.info(`Someone else pushed to ${this.situation.branch}. Ours follow their commits.`);
     await this.#land();
   }
 
   async #land(): Promise<void> {
-    const landing = this.site.checkout && (await land(this.work, this.site.checkout));
+    const landing = this.situation.checkout && (await land(this.work, this.situation.checkout));
     if (landing?.warning) this.services.log.warn(landing.warning);
   }
 
@@ -86,7 +86,7 @@ export class WorkBranch {
 }
 
 /** With `--local`, an earlier run's commits may be in the user's repository alone. */
-async function takeLocalCommits({ checkout, branch, tip, base }: Site, work: Worktree): Promise<void> {
+async function takeLocalCommits({ checkout, branch, tip, base }: Situation, work: Worktree): Promise<void> {
   const local = await checkout?.commit(`refs/heads/${branch}`);
   if (!checkout || !local) return;
   await work.import(checkout.git, [local]);

@@ -1,13 +1,17 @@
 // The verification commands. The host runs them, so no session's word is taken for their outcome.
+
+import { isOneSessionsFault } from '../../claude/errors.ts';
+import { section } from '../../claude/prompt.ts';
 import { delimit } from '../../core/template.ts';
 import { oneLine, truncate } from '../../core/text.ts';
 import { EDIT_ANSWER } from '../../pipeline/change/answer.ts';
-import { isOneSessionsFault } from '../../pipeline/change/fault.ts';
 import { guardedChanges } from '../../pipeline/change/guarded.ts';
 import { change, type Job } from './job.ts';
-import task from './prompts/repair.md';
+import editingPrompt from './prompts/editing.md';
 import { addConcerns, checkpoint } from './stage.ts';
 import type { Check } from './state.ts';
+
+const task = section(editingPrompt, 'repair');
 
 const MAX_REPAIRS = 2;
 const MAX_GUARDED = 15;
@@ -69,7 +73,7 @@ async function repair(job: Job, failed: Ran[]): Promise<boolean> {
   );
   try {
     const spec = { pass: 'repair-checks', schema: EDIT_ANSWER, tier: job.tiers.code };
-    const { answer, commits } = await change(job, spec, [...failures, task.trim()]);
+    const { answer, commits } = await change(job, spec, [...failures, task]);
     addConcerns(job, commits.length > 0 ? answer.concerns : [answer.summary, ...answer.concerns]);
   } catch (error) {
     if (!isOneSessionsFault(error)) throw error;

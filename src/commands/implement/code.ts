@@ -1,19 +1,24 @@
+import { section } from '../../claude/prompt.ts';
 import { truncate } from '../../core/text.ts';
+import { EDIT_ANSWER } from '../../pipeline/change/answer.ts';
 import { inline, prose } from '../../report/markdown-text.ts';
 import { codeAnswer } from './answers.ts';
 import { bullets } from './comments.ts';
 import { change, type Job } from './job.ts';
-import task from './prompts/implement.md';
+import editingPrompt from './prompts/editing.md';
 import { addConcerns, finish, report } from './stage.ts';
 import { brief } from './state.ts';
 import { STOP_STATES, Stop } from './stop.ts';
+
+const task = section(editingPrompt, 'implement');
+const simplifyTask = section(editingPrompt, 'simplify');
 
 export async function writeCode(job: Job): Promise<void> {
   const { services, progress, plan, tiers } = job;
   if (progress.done.includes('implement')) return;
   services.progress.stage('Implementing');
   const spec = { pass: 'implement', schema: codeAnswer, tier: tiers.code, worker: tiers.worker };
-  const { answer } = await change(job, spec, [task.trim()]);
+  const { answer } = await change(job, spec, [task]);
   const packages = (plan?.packages ?? []).map((title, index) => ({
     title,
     done: answer.packages_done.includes(index + 1),
@@ -41,4 +46,12 @@ export async function writeCode(job: Job): Promise<void> {
   ]);
   if (await job.branch.hasCommits()) await finish(job, 'implement');
   else services.log.info(summary);
+}
+
+export async function simplify(job: Job): Promise<void> {
+  job.services.progress.stage('Simplifying');
+  const { answer, commits } = await change(job, { pass: 'simplify', schema: EDIT_ANSWER }, [simplifyTask]);
+  addConcerns(job, answer.concerns);
+  if (commits.length > 0)
+    await report(job, { kind: 'simplify', blocks: [prose(answer.summary), `STATUS: ${answer.status}`] });
 }

@@ -1,27 +1,70 @@
-import type { SandboxOptions } from '../../claude/sandbox/sandbox.ts';
 import { UserError } from '../../core/errors.ts';
-import { openWorkshop } from '../../pipeline/change/workshop.ts';
-import { type ModelOptions, resolveModels } from '../../pipeline/models.ts';
-import type { Services } from '../../pipeline/services.ts';
-import { issueRef } from '../../pipeline/subject/issue.ts';
-import type { ImplementOptions } from './options.ts';
-import { type PreviewOptions, preview } from './preview.ts';
-import { implementIssue } from './run.ts';
+import { defineCommand, type Options } from '../../settings/command.ts';
+import {
+  EDITOR_FLAGS,
+  PRINT_FLAGS,
+  refuseEditingMisuse,
+  STAGE_FLAGS,
+  STAGE_MODEL_FLAGS,
+} from '../../settings/editing-flags.ts';
+import {
+  BRAIN_FLAGS,
+  CAPTURE_FLAGS,
+  LOCAL_FLAGS,
+  PATTERN_FLAGS,
+  REVIEWER_FLAGS,
+  WIKI_FLAGS,
+} from '../../settings/flag-groups.ts';
+import { count, toggle } from '../../settings/setting.ts';
 
-type CommandOptions = ImplementOptions & ModelOptions & SandboxOptions & PreviewOptions;
+const FLAGS = {
+  ...STAGE_FLAGS,
+  noReportComment: toggle('--no-report-comment', 'post no progress note, stage reports or proposals'),
+  noSpecialists: toggle('--no-specialists', 'leave the specialists out of the first review round'),
+  maxReviewIterations: {
+    flag: '--max-review-iterations <n>',
+    help: 'review and repair at most n times; 0 means 3',
+    kind: count,
+  },
+  verifyAdversarial: toggle('--verify-adversarial', 'add a pass that tries to break the change to the first round'),
+  allowUnelaborated: toggle('--allow-unelaborated', 'take an issue that has no acceptance criteria'),
+  noResume: toggle('--no-resume', 'start again on a new branch, and leave the earlier one as it is'),
+  ...LOCAL_FLAGS,
+  ...WIKI_FLAGS,
+  ...BRAIN_FLAGS,
+  ...CAPTURE_FLAGS,
+  ...PATTERN_FLAGS,
+  ...EDITOR_FLAGS,
+  ...STAGE_MODEL_FLAGS,
+  ...REVIEWER_FLAGS,
+  ...PRINT_FLAGS,
+  printPlanPrompt: toggle('--print-plan-prompt', 'print the planning prompt, and call no model'),
+};
 
-export async function runImplement(
-  services: Services,
-  written: string | undefined,
-  options: CommandOptions,
-): Promise<void> {
-  const ref = await issueRef(services, written, options.local === true);
-  if (options.dryRun || options.printPrompt || options.printBarePrompt || options.printPlanPrompt) {
-    return services.print(`${await preview(services, ref, options)}\n`);
-  }
-  const models = await resolveModels(services, options, 'never');
-  const workshop = await openWorkshop(services, options, models);
-  const result = await implementIssue(services, { workshop, models }, ref, options);
-  if ('reason' in result) throw new UserError(result.reason);
-  if (result.state === 'no-changes') services.print('Nothing was changed, so no pull request was opened.\n');
+export const implement = defineCommand({
+  usage: 'implement [issue]',
+  summary: 'take an issue to a draft pull request',
+  examples: [
+    'planwerk-agent implement owner/repo#123',
+    'planwerk-agent implement --wiki --capture-wiki --max-cost 20 owner/repo#123',
+    'planwerk-agent implement --local 123',
+  ].join('\n'),
+  flags: FLAGS,
+  async run({ args, flags, services, options }): Promise<void> {
+    if (args.length > 1) throw new UserError(`implement takes one issue, and got ${args.length}: ${args.join(' ')}.`);
+    refuseEditingMisuse(flags);
+    refuseContradictions(flags);
+    const { runImplement } = await import('./start.ts');
+    await runImplement(services, args[0], { ...(await options()), interactive: true });
+  },
+});
+
+function refuseContradictions(flags: Options<typeof FLAGS>): void {
+  const pairs: [boolean, string, string][] = [
+    [flags.verifyAdversarial && flags.noReview, '--verify-adversarial', '--no-review'],
+    [flags.maxReviewIterations > 0 && flags.noReview, '--max-review-iterations', '--no-review'],
+    [flags.printPlanPrompt && flags.noPlan, '--print-plan-prompt', '--no-plan'],
+  ];
+  const [, flag, skip] = pairs.find(([applies]) => applies) ?? [];
+  if (flag) throw new UserError(`${flag} belongs to the stage that ${skip} skips. Drop one of them.`);
 }

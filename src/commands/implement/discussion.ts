@@ -1,6 +1,7 @@
 import { type ItemRef, itemName } from '../../core/references.ts';
 import { delimit, paragraphs } from '../../core/template.ts';
 import { truncate } from '../../core/text.ts';
+import type { Commit } from '../../git/work/worktree.ts';
 import type { Comment } from '../../github/comments.ts';
 import { getIssueFamily, type Issue, type IssueFamily } from '../../github/issue.ts';
 import { getIssueStanding } from '../../github/issue-standing.ts';
@@ -8,6 +9,7 @@ import { familyForPrompt, issueForPrompt } from '../../pipeline/issue-text/promp
 import type { Services } from '../../pipeline/services.ts';
 import { knownWriters, readIssue, readIssueComments, type WholeIssue } from '../../pipeline/subject/issue.ts';
 import { isStageComment } from './comments.ts';
+import type { Plan } from './state.ts';
 
 const COMMENTS_CHARACTERS = 80_000;
 const COMMENT_CHARACTERS = 40_000;
@@ -88,4 +90,10 @@ function newestThatFit(comments: Comment[]): string[] {
     blocks.push(block);
   }
   return blocks.reverse();
+}
+
+/** The data that every session after the planning starts from. */
+export function briefing({ prompt }: Discussion, plan: Plan | undefined, commits: Commit[]): string[] {
+  const log = commits.slice(-200).map(({ id, subject }) => `${id.slice(0, 12)} ${subject}`);
+  return [prompt, delimit('plan', plan?.text ?? ''), delimit('commits_on_this_branch', log.join('\n'))].filter(Boolean);
 }

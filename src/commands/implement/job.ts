@@ -1,20 +1,21 @@
 import { itemName } from '../../core/references.ts';
 import type { EditAnswer } from '../../pipeline/change/answer.ts';
+import type { EditingSetup, Editor } from '../../pipeline/change/editor.ts';
 import { resolveEditingKnowledge } from '../../pipeline/change/knowledge.ts';
 import { type EditResult, type EditSpec, edit } from '../../pipeline/change/session.ts';
-import type { Editor } from '../../pipeline/change/workshop.ts';
 import type { KnowledgeSources } from '../../pipeline/context/resolve.ts';
 import type { Models } from '../../pipeline/models.ts';
 import type { Services } from '../../pipeline/services.ts';
+import { Sessions } from '../../pipeline/sessions.ts';
 import { Workspace } from '../../pipeline/workspace.ts';
 import { WorkBranch } from './branch.ts';
-import { briefing } from './briefing.ts';
 import { Comments } from './comments.ts';
+import { briefing } from './discussion.ts';
 import { Journal, stateRef } from './journal.ts';
-import type { Equipment, ImplementOptions } from './options.ts';
+import type { ImplementOptions } from './options.ts';
 import { fingerprintOf } from './plan-comment.ts';
 import { preflight, type StageTiers, tiersOf } from './preflight.ts';
-import type { Site } from './site.ts';
+import type { Situation } from './situation.ts';
 import { noProgress, type Plan, type Progress, type Stage, type State, stagesOf, VERSION } from './state.ts';
 
 /** One issue's work, as every stage sees it. */
@@ -24,8 +25,10 @@ export interface Job {
   options: ImplementOptions;
   tiers: StageTiers;
   stages: Stage[];
-  site: Site;
+  situation: Situation;
   sources: KnowledgeSources;
+  /** For the passes that only read. */
+  sessions: Sessions;
   editor: Editor;
   branch: WorkBranch;
   comments: Comments;
@@ -36,37 +39,53 @@ export interface Job {
 
 export async function openJob(
   services: Services,
-  { workshop, models }: Equipment,
-  site: Site,
+  { editors, models }: EditingSetup,
+  situation: Situation,
   options: ImplementOptions,
 ): Promise<Job> {
-  const { issue, clone, base } = site;
-  await preflight(services, models, site, options);
+  const { issue, clone, base } = situation;
+  await preflight(services, models, situation, options);
   // Its review decides whether the work may be merged, so it looks at remote patterns as a gate does.
   const gating = { ...options, failOn: 'WARNING' } as const;
   const sources = await resolveEditingKnowledge(services, new Workspace(services.cwd), gating, issue.ref.repo);
-  const start = { source: clone.git, branch: site.branch, head: site.tip ?? base.tip, base: base.tip };
-  const editor = await workshop.open(start, sources);
-  const branch = await WorkBranch.open(services, site, editor.work);
-  const comments = new Comments(services, issue.ref, site.comments);
+  const start = { source: clone.git, branch: situation.branch, head: situation.tip ?? base.tip, base: base.tip };
+  const editor = await editors.open(start, sources);
+  const branch = await WorkBranch.open(services, situation, editor.work);
+  const comments = new Comments(services, issue.ref, situation.comments);
   const quiet = options.noPlanComment || options.noReportComment;
-  const state = carriedOver(site, await branch.trees());
+  const state = carriedOver(situation, await branch.trees());
   const journal = new Journal(services, quiet ? { clone, ref: stateRef(issue.ref.number) } : { comments }, state);
   // This also proves that the token may write there.
   await journal.write('Work is under way. If it stops, run the command again to go on.');
   const progress = structuredClone(state.progress[0]) ?? noProgress();
   if (await branch.hasCommits()) {
     services.log.info(
-      `Resuming ${itemName(issue.ref)} on ${site.branch} (finished: ${progress.done.join(', ') || 'no stage'}).`,
+      `Resuming ${itemName(issue.ref)} on ${situation.branch} (finished: ${progress.done.join(', ') || 'no stage'}).`,
     );
   }
   const tiers = tiersOf(options, models.setup.tiers.main);
   const stages = stagesOf(options, (sources.wiki ?? sources.absentWiki) !== undefined);
-  return { services, models, options, tiers, stages, site, sources, editor, branch, comments, journal, progress };
+  const owner = { command: 'implement', subject: itemName(issue.ref), scope: { wiki: sources.wiki?.commit } };
+  const sessions = Sessions.open(services, models, owner);
+  return {
+    services,
+    models,
+    sessions,
+    options,
+    tiers,
+    stages,
+    situation,
+    sources,
+    editor,
+    branch,
+    comments,
+    journal,
+    progress,
+  };
 }
 
 /** What still holds of an earlier run: it was made for this text of the issue, and its commits are on the branch. */
-function carriedOver({ issue, branch, state }: Site, trees: Set<string>): State {
+function carriedOver({ issue, branch, state }: Situation, trees: Set<string>): State {
   const fingerprint = fingerprintOf(issue);
   const same = state?.fingerprint === fingerprint ? state : undefined;
   const progress = same?.progress.filter(({ tree }) => trees.has(tree)).slice(0, 1) ?? [];
@@ -79,14 +98,14 @@ export async function change<T extends EditAnswer>(
   spec: Pick<EditSpec<T>, 'pass' | 'schema'> & Partial<EditSpec<T>>,
   input: string[],
 ): Promise<EditResult<T>> {
-  const { editor, site, plan, branch, options } = job;
+  const { editor, situation, plan, branch, options } = job;
   const changed = (await editor.work.changes()).map(({ path }) => path);
   const focus = {
     paths: [...new Set([...(plan?.paths ?? []), ...changed])],
-    text: `${site.issue.title}\n${site.issue.body}`,
+    text: `${situation.issue.title}\n${situation.issue.body}`,
   };
   const onCommit = options.noCommitProgress ? undefined : branch.announce.bind(branch);
   const defaults = { tier: job.models.setup.tiers.main, focus, fixups: true, onCommit };
-  const blocks = [...briefing(site, plan, await editor.work.commits()), ...input];
+  const blocks = [...briefing(situation, plan, await editor.work.commits()), ...input];
   return edit(editor, { ...defaults, ...spec }, blocks.filter(Boolean));
 }

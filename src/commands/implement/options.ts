@@ -1,15 +1,7 @@
 import type { Effort } from '../../claude/models.ts';
 import type { ItemRef } from '../../core/references.ts';
 import type { GuardedChange } from '../../pipeline/change/guarded.ts';
-import type { Workshop } from '../../pipeline/change/workshop.ts';
 import type { KnowledgeOptions } from '../../pipeline/context/resolve.ts';
-import type { Models } from '../../pipeline/models.ts';
-
-/** What `implementIssue(services, equipment, ref, options)` in run.ts works with. One serves many issues. */
-export interface Equipment {
-  workshop: Workshop;
-  models: Models;
-}
 
 /** The optional ones are flags that only `implement` has. */
 export interface ImplementOptions extends KnowledgeOptions {

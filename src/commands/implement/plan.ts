@@ -1,29 +1,32 @@
+import { isOneSessionsFault } from '../../claude/errors.ts';
+import { section } from '../../claude/prompt.ts';
 import { delimit, fill } from '../../core/template.ts';
-import { isOneSessionsFault } from '../../pipeline/change/fault.ts';
 import type { PlanAnswer } from './answers.ts';
 import { bullets } from './comments.ts';
 import type { Job } from './job.ts';
 import { planComment, plannedFor, planOf, postedPlan } from './plan-comment.ts';
 import { Planner } from './planner.ts';
-import revise from './prompts/plan-revise.md';
-import task from './prompts/plan-task.md';
+import planPrompt from './prompts/plan.md';
 import { orWarn } from './stage.ts';
 import { brief, type Plan } from './state.ts';
 import { STOP_STATES, Stop } from './stop.ts';
+
+const revise = section(planPrompt, 'revise');
+const task = section(planPrompt, 'task');
 
 const GOOD_SCORE = 8;
 
 export async function obtainPlan(job: Job): Promise<Plan | undefined> {
   const { options, services, progress } = job;
   if (options.noPlan) return undefined;
-  const earlier = options.noPlanReuse ? undefined : (job.journal.state.plan ?? postedPlan(job.site));
+  const earlier = options.noPlanReuse ? undefined : (job.journal.state.plan ?? postedPlan(job.situation));
   if (earlier) services.log.info('Reusing the plan, since the issue has not changed. --no-plan-reuse makes a new one.');
   if (progress.done.includes('implement') && !options.noPlanReuse) return earlier;
   if (earlier && (earlier.reviewed || options.noPlanReview)) return earlier;
   const planner = await Planner.open(job);
   try {
     services.progress.stage('Planning');
-    const plan = earlier ?? (await settle(job, await planner.draft([task.trim()]), false));
+    const plan = earlier ?? (await settle(job, await planner.draft([task]), false));
     return options.noPlanReview ? plan : await reviewed(job, planner, plan);
   } finally {
     await planner.close();

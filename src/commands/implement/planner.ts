@@ -1,5 +1,5 @@
+import { section } from '../../claude/prompt.ts';
 import type { Session } from '../../claude/session.ts';
-import { redactDeep } from '../../core/redact.ts';
 import { delimit, paragraphs } from '../../core/template.ts';
 import { knowledgeBlock } from '../../pipeline/change/briefing.ts';
 import { readingTools } from '../../pipeline/change/tools.ts';
@@ -7,13 +7,16 @@ import { CitedPaths, describeProblem } from '../../pipeline/cited-paths.ts';
 import { planningDomains } from '../../pipeline/context/domains.ts';
 import { Guidance } from '../../pipeline/context/guidance.ts';
 import { type PlanAnswer, planAnswer, planVerdict } from './answers.ts';
-import { briefing } from './briefing.ts';
+import { briefing } from './discussion.ts';
 import type { Job } from './job.ts';
-import instructions from './prompts/plan.md';
-import correctPaths from './prompts/plan-paths.md';
-import reviewInstructions from './prompts/plan-review.md';
-import reviewTask from './prompts/plan-review-task.md';
+import planPrompt from './prompts/plan.md';
+import planReviewPrompt from './prompts/plan-review.md';
 import type { Plan } from './state.ts';
+
+const instructions = section(planPrompt, 'instructions');
+const correctPaths = section(planPrompt, 'paths');
+const reviewInstructions = section(planReviewPrompt, 'instructions');
+const reviewTask = section(planReviewPrompt, 'task');
 
 /** The planning conversation. A revision continues it, so nothing is read twice. */
 export class Planner {
@@ -26,9 +29,9 @@ export class Planner {
   ) {}
 
   static async open(job: Job): Promise<Planner> {
-    const { editor, site, services } = job;
+    const { editor, situation, services } = job;
     const paths = await CitedPaths.of(editor.work.tree(await editor.work.head()));
-    const text = `${site.issue.title}\n${site.issue.body}`;
+    const text = `${situation.issue.title}\n${situation.issue.body}`;
     const known = await knowledgeBlock(
       editor.rules,
       editor.knowledge,
@@ -37,7 +40,7 @@ export class Planner {
     );
     const domains = await planningDomains(new Guidance(editor.rules, services.log), services.log);
     const standing = paragraphs(known, delimit('planning_domains', domains.join('\n')));
-    return new Planner(job, [standing, ...briefing(site, undefined, await editor.work.commits())], paths);
+    return new Planner(job, [standing, ...briefing(situation, undefined, await editor.work.commits())], paths);
   }
 
   /** Asks for a plan, and once more if it names files that are not there. */
@@ -48,15 +51,15 @@ export class Planner {
     const checked = await Promise.all(files.map(({ path }) => this.paths.check(path, { isNew: created.has(path) })));
     const problems = checked.filter(({ problem }) => problem).map(describeProblem);
     if (problems.length === 0) return first;
-    return this.#ask([delimit('path_check', [...new Set(problems)].join('\n')), correctPaths.trim()]);
+    return this.#ask([delimit('path_check', [...new Set(problems)].join('\n')), correctPaths]);
   }
 
   async review(plan: Plan): Promise<{ score: number; gaps: string[] }> {
     const { editor, models } = this.job;
     const spec = { pass: 'plan-review', tier: models.setup.tiers.finder, schema: planVerdict };
     return (await editor.claude()).ask(
-      { ...spec, instructions: reviewInstructions.trim(), tools: await readingTools(editor) },
-      [...this.data, delimit('plan', plan.text), reviewTask.trim()],
+      { ...spec, instructions: reviewInstructions, tools: await readingTools(editor) },
+      [...this.data, delimit('plan', plan.text), reviewTask],
     );
   }
 
@@ -65,10 +68,16 @@ export class Planner {
   }
 
   async #ask(input: string[]): Promise<PlanAnswer> {
-    const { editor, tiers, services } = this.job;
+    const { editor, tiers } = this.job;
     const opening = this.#session ? [] : this.data;
-    const spec = { pass: 'plan', tier: tiers.plan, instructions: instructions.trim(), schema: planAnswer };
+    const spec = {
+      pass: 'plan',
+      tier: tiers.plan,
+      instructions: instructions,
+      schema: planAnswer,
+      mayHoldDummies: true,
+    };
     this.#session ??= (await editor.claude()).open({ ...spec, tools: await readingTools(editor) });
-    return redactDeep(await this.#session.ask([...opening, ...input]), services.secrets.maskOwn);
+    return this.#session.ask([...opening, ...input]);
   }
 }

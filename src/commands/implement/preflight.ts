@@ -3,14 +3,14 @@ import { type Tier, tierOf } from '../../claude/models.ts';
 import { UserError } from '../../core/errors.ts';
 import { itemName } from '../../core/references.ts';
 import { mayPush } from '../../git/work/push.ts';
-import { confirmUncommitted } from '../../pipeline/change/own-checkout.ts';
 import type { Models } from '../../pipeline/models.ts';
 import type { Services } from '../../pipeline/services.ts';
+import { confirmUncommitted } from '../../pipeline/subject/local.ts';
 import { explainAccess } from '../../pipeline/subject/pull-request.ts';
 import { canPrompt, confirm } from '../../terminal/confirm.ts';
 import { hasCriteria } from './discussion.ts';
 import type { ImplementOptions } from './options.ts';
-import type { Site } from './site.ts';
+import type { Situation } from './situation.ts';
 import { Stop } from './stop.ts';
 
 export interface StageTiers {
@@ -32,21 +32,25 @@ export function tiersOf(options: ImplementOptions, main: Tier): StageTiers {
 export async function preflight(
   services: Services,
   models: Models,
-  site: Site,
+  situation: Situation,
   options: ImplementOptions,
 ): Promise<void> {
-  if (!options.allowUnelaborated && !hasCriteria(site.issue)) await askAboutCriteria(services, site, options);
-  if (site.checkout) await confirmUncommitted(services, site.checkout, options.force === true);
+  if (!options.allowUnelaborated && !hasCriteria(situation.issue)) await askAboutCriteria(services, situation, options);
+  if (situation.checkout) await confirmUncommitted(services, situation.checkout, options.force === true);
   for (const tier of Object.values(tiersOf(options, models.setup.tiers.main))) {
     if (tier && options.maxCost > 0) requirePrice(models.meter.prices, tier.model);
   }
   await models.claude();
-  services.progress.stage(`Fetching ${site.clone.remote.label}`);
-  await site.clone.fetch([site.base.tip, site.tip ?? site.base.tip]);
-  await requirePushAccess(site);
+  services.progress.stage(`Fetching ${situation.clone.remote.label}`);
+  await situation.clone.fetch([situation.base.tip, situation.tip ?? situation.base.tip]);
+  await requirePushAccess(situation);
 }
 
-async function askAboutCriteria(services: Services, { issue }: Site, { interactive }: ImplementOptions): Promise<void> {
+async function askAboutCriteria(
+  services: Services,
+  { issue }: Situation,
+  { interactive }: ImplementOptions,
+): Promise<void> {
   const problem = `${itemName(issue.ref)} has no "Acceptance Criteria" heading, so nothing says when it is done.`;
   if (interactive && canPrompt(services.streams)) {
     services.progress.stop();
@@ -56,7 +60,7 @@ async function askAboutCriteria(services: Services, { issue }: Site, { interacti
   throw new Stop('needs-context', `${problem} ${fix}`);
 }
 
-async function requirePushAccess({ clone: { git, remote }, base, branch, tip }: Site): Promise<void> {
+async function requirePushAccess({ clone: { git, remote }, base, branch, tip }: Situation): Promise<void> {
   if (await mayPush(git, remote, branch, tip ?? base.tip).catch(explainAccess)) return;
   throw new UserError(`The token may not push to ${remote.label}. It needs the permission "contents: write".`);
 }

@@ -1,21 +1,24 @@
 // The modes that print and exit. They read the issue, and clone nothing.
 import { type Effort, modelId, type Tier } from '../../claude/models.ts';
+import { section } from '../../claude/prompt.ts';
 import { type ItemRef, itemName } from '../../core/references.ts';
 import { fill, paragraphs } from '../../core/template.ts';
-import { defuseCommands, oneLine, stripControl } from '../../core/text.ts';
+import { oneLine, stripControl } from '../../core/text.ts';
 import { editingInstructions } from '../../pipeline/change/briefing.ts';
 import type { Services } from '../../pipeline/services.ts';
-import { briefing } from './briefing.ts';
-import { type Discussion, hasCriteria, readDiscussion } from './discussion.ts';
+import { briefing, type Discussion, hasCriteria, readDiscussion } from './discussion.ts';
 import type { ImplementOptions } from './options.ts';
 import { postedPlan } from './plan-comment.ts';
 import { tiersOf } from './preflight.ts';
-import bare from './prompts/bare.md';
-import implementTask from './prompts/implement.md';
-import planInstructions from './prompts/plan.md';
-import planTask from './prompts/plan-task.md';
-import { branchName } from './site.ts';
+import editingPrompt from './prompts/editing.md';
+import planPrompt from './prompts/plan.md';
+import { branchName } from './situation.ts';
 import { type Plan, stagesOf } from './state.ts';
+
+const bare = section(editingPrompt, 'bare');
+const implementTask = section(editingPrompt, 'implement');
+const planInstructions = section(planPrompt, 'instructions');
+const planTask = section(planPrompt, 'task');
 
 export interface PreviewOptions extends ImplementOptions {
   dryRun: boolean;
@@ -33,14 +36,14 @@ export async function preview(services: Services, ref: ItemRef, options: Preview
     services.log.info("A real run adds the repository's guidance, patterns and memory, which are not loaded here.");
   }
   const text = (options.dryRun ? dryRun : prompt)(discussion, plan, options);
-  return defuseCommands(stripControl(services.secrets.redact(text)));
+  return stripControl(text);
 }
 
 function prompt(discussion: Discussion, plan: Plan | undefined, options: PreviewOptions): string {
   const { issue } = discussion;
-  if (options.printPlanPrompt) return paragraphs(planInstructions.trim(), discussion.prompt, planTask.trim());
+  if (options.printPlanPrompt) return paragraphs(planInstructions, discussion.prompt, planTask);
   const data = briefing(discussion, plan, []);
-  if (options.printPrompt) return paragraphs(editingInstructions({}), ...data, implementTask.trim());
+  if (options.printPrompt) return paragraphs(editingInstructions({}), ...data, implementTask);
   const values = { issue: itemName(issue.ref), number: `${issue.ref.number}`, branch: branchName(issue) };
   return paragraphs(...data, fill(bare, values));
 }

@@ -13,7 +13,7 @@ export const PULL_LABEL = 'Opened by';
 
 /** What a reviewer must not miss comes first, since the end is cut if it is too long. */
 export function pullBody(job: Job, head: string, guarded: GuardedChange[]): string {
-  const { services, progress, site, editor } = job;
+  const { services, progress, situation, editor } = job;
   const checks = progress.checks?.results ?? [];
   const blocks = [
     checks.some(fails) && '> [!CAUTION]\n> This is not done: a verification command fails.',
@@ -44,7 +44,7 @@ export function pullBody(job: Job, head: string, guarded: GuardedChange[]): stri
     version: services.version,
     model: job.tiers.code.model,
   });
-  return fitBlocks(`Closes #${site.issue.ref.number}`, blocks, footer);
+  return fitBlocks(`Closes #${situation.issue.ref.number}`, blocks, footer);
 }
 
 function renderChecks(checks: Check[], head: string): string {

@@ -14,15 +14,15 @@ import type { Job } from './job.ts';
 import type { ImplementResult } from './options.ts';
 import { fingerprintOf } from './plan-comment.ts';
 import { PULL_LABEL, pullBody } from './pull-body.ts';
-import type { Site } from './site.ts';
+import type { Situation } from './situation.ts';
 import { unresolvedOf } from './state.ts';
 
 const MAX_SETTLING_ROUNDS = 3;
 
 /** The open pull request, unless the run that opened it left work to do, or the issue has changed since. */
-export function finishedPull(services: Services, site: Site): ImplementResult | undefined {
-  const { pull, tip, issue } = site;
-  const state = site.state?.branch === site.branch ? site.state : undefined;
+export function finishedPull(services: Services, situation: Situation): ImplementResult | undefined {
+  const { pull, tip, issue } = situation;
+  const state = situation.state?.branch === situation.branch ? situation.state : undefined;
   if (!pull || !tip || state?.finished === false) return undefined;
   if (state && state.fingerprint !== fingerprintOf(issue)) {
     services.log.info(`The issue has changed since ${pull.url} was opened, so the work goes on.`);
@@ -40,8 +40,8 @@ export async function openPull(job: Job): Promise<ImplementResult> {
   services.progress.stage('Opening the pull request');
   const guarded = distinctChanges([...guardedChanges(await editor.work.changes()), ...progress.guarded]);
   const pull = await writePull(job, pullBody(job, await editor.work.head(), guarded));
-  services.print(`${job.site.pull ? 'Updated' : 'Opened'} ${pull.url}\n`);
-  job.site.pull = pull;
+  services.print(`${job.situation.pull ? 'Updated' : 'Opened'} ${pull.url}\n`);
+  job.situation.pull = pull;
   const failed = progress.checks?.results.filter(fails) ?? [];
   if (failed.length > 0) {
     const commands = failed.map((check) => `\`${oneLine(check.command)}\` exits with ${outcomeOf(check)}`).join(', ');
@@ -64,14 +64,14 @@ async function settle(job: Job): Promise<void> {
     await job.branch.publish();
     if (await areCurrent(job)) return;
     if (round === MAX_SETTLING_ROUNDS)
-      throw new UserError(`Others keep pushing to ${job.site.branch}. Run again later.`);
+      throw new UserError(`Others keep pushing to ${job.situation.branch}. Run again later.`);
     await runChecks(job);
   }
 }
 
-async function writePull({ services, site, editor }: Job, body: string): Promise<BranchPull> {
+async function writePull({ services, situation, editor }: Job, body: string): Promise<BranchPull> {
   const github = await services.github();
-  const { issue, pull } = site;
+  const { issue, pull } = situation;
   if (pull) {
     const lookUp = async (): Promise<true | undefined> =>
       (await getPullRequest(github, pull.ref)).body === body || undefined;
@@ -81,8 +81,8 @@ async function writePull({ services, site, editor }: Job, body: string): Promise
   }
   const title = truncate(withoutDirectives(services.secrets.redact(oneLine(issue.title))), 240);
   const ref = await createPullRequest(github, issue.ref.repo, {
-    head: site.branch,
-    base: site.base.name,
+    head: situation.branch,
+    base: situation.base.name,
     title,
     body,
     draft: true,

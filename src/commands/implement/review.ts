@@ -1,4 +1,5 @@
-import { SessionError } from '../../claude/errors.ts';
+import { isOneSessionsFault, SessionError } from '../../claude/errors.ts';
+import { section } from '../../claude/prompt.ts';
 import { UserError } from '../../core/errors.ts';
 import type { Analysis, Finding } from '../../core/report.ts';
 import { isAtLeast } from '../../core/severity.ts';
@@ -11,9 +12,10 @@ import { runPlan } from '../../pipeline/review/run.ts';
 import { findingsRepair } from './answers.ts';
 import { bullets } from './comments.ts';
 import { change, type Job } from './job.ts';
-import task from './prompts/apply-findings.md';
-import { JobSessions } from './sessions.ts';
+import editingPrompt from './prompts/editing.md';
 import { addConcerns, checkpoint, report } from './stage.ts';
+
+const task = section(editingPrompt, 'apply-findings');
 
 const DEFAULT_ROUNDS = 3;
 const MAX_LESSONS = 8;
@@ -57,7 +59,7 @@ async function reviewRound(job: Job): Promise<boolean> {
 }
 
 async function review(job: Job, first: boolean): Promise<Analysis> {
-  const { services, models, editor, options, site } = job;
+  const { services, models, editor, options, situation } = job;
   services.progress.stage(`Reviewing, round ${job.progress.rounds + 1}`);
   const passes = {
     thorough: first && options.verifyAdversarial === true,
@@ -68,9 +70,8 @@ async function review(job: Job, first: boolean): Promise<Analysis> {
     diffExclusions: options.diffExclusions,
     finderTools: options.finderTools,
   };
-  const sessions = new JobSessions(job);
   try {
-    const { open, facts } = await editor.change(site.issue);
+    const { open, facts } = await editor.change(situation.issue);
     const plan = await planReview(
       await changeScope(open, facts),
       editor.knowledge,
@@ -78,11 +79,10 @@ async function review(job: Job, first: boolean): Promise<Analysis> {
       models.setup.tiers,
       services.log,
     );
-    const analysis = await runPlan(plan, services, models, sessions);
-    if (sessions.fatal) throw sessions.fatal;
+    const analysis = await runPlan(plan, services, models, job.sessions, isOneSessionsFault);
     return withUnchecked(analysis, job.sources.unchecked);
   } catch (error) {
-    throw sessions.fatal ?? (error instanceof UserError ? new SessionError(error.message) : error);
+    throw error instanceof UserError && !(error instanceof SessionError) ? new SessionError(error.message) : error;
   }
 }
 
@@ -100,7 +100,7 @@ async function applyFindings(job: Job, findings: Finding[]): Promise<{ fixed: st
     JSON.stringify({ id, severity, file, line, title, code_snippet, problem, action, suggested_fix }),
   );
   const spec = { pass: 'review-apply', schema: findingsRepair };
-  const { answer, commits } = await change(job, spec, [delimit('findings', listed.join('\n')), task.trim()]);
+  const { answer, commits } = await change(job, spec, [delimit('findings', listed.join('\n')), task]);
   addConcerns(job, answer.concerns);
   const fixed: string[] = [];
   const left: typeof earlier = [];

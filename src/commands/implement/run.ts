@@ -1,16 +1,16 @@
 import { UserError } from '../../core/errors.ts';
 import type { ItemRef } from '../../core/references.ts';
+import type { EditingSetup } from '../../pipeline/change/editor.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { capture } from './capture.ts';
 import { passChecks } from './checks.ts';
-import { writeCode } from './code.ts';
+import { simplify, writeCode } from './code.ts';
 import { type Job, openJob } from './job.ts';
-import type { Equipment, ImplementOptions, ImplementResult } from './options.ts';
+import type { ImplementOptions, ImplementResult } from './options.ts';
 import { obtainPlan } from './plan.ts';
 import { finishedPull, openPull } from './pull-request.ts';
 import { reviewLoop } from './review.ts';
-import { simplify } from './simplify.ts';
-import { locate } from './site.ts';
+import { readSituation } from './situation.ts';
 import { attempt, recordStop } from './stage.ts';
 import { Stop } from './stop.ts';
 import { verify } from './verify.ts';
@@ -18,16 +18,16 @@ import { verify } from './verify.ts';
 /** Takes one issue to a draft pull request, or goes on where an earlier run stopped. */
 export async function implementIssue(
   services: Services,
-  equipment: Equipment,
+  setup: EditingSetup,
   ref: ItemRef,
   options: ImplementOptions,
 ): Promise<ImplementResult> {
   let job: Job | undefined;
   try {
-    const site = await locate(services, ref, options);
-    const finished = finishedPull(services, site);
+    const situation = await readSituation(services, ref, options);
+    const finished = finishedPull(services, situation);
     if (finished) return finished;
-    job = await openJob(services, equipment, site, options);
+    job = await openJob(services, setup, situation, options);
     return await runStages(job);
   } catch (error) {
     services.signal.throwIfAborted();

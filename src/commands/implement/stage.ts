@@ -1,7 +1,8 @@
 // What every stage does when it ends, fails or stops the run.
+
+import { isOneSessionsFault } from '../../claude/errors.ts';
 import { UserError } from '../../core/errors.ts';
 import { keyOf } from '../../core/hash.ts';
-import { isOneSessionsFault } from '../../pipeline/change/fault.ts';
 import type { Draft } from './comments.ts';
 import type { Job } from './job.ts';
 import { brief, type Stage } from './state.ts';
@@ -59,11 +60,11 @@ export async function orWarn({ services }: Job, write: Promise<unknown>): Promis
 
 /** Saves the commits that exist, and says what happened and what is missing. */
 export async function recordStop(job: Job, error: UserError): Promise<string> {
-  const { branch, site, progress } = job;
+  const { branch, situation, progress } = job;
   const sentence = error.message.replace(/^./, (first) => first.toUpperCase()).replace(/(?<![.?])$/, '.');
   const missing = [
     ...job.stages.filter((stage) => !progress.done.includes(stage)),
-    ...(site.pull ? [] : ['pull request']),
+    ...(situation.pull ? [] : ['pull request']),
   ];
   const parts = [sentence];
   try {
@@ -73,7 +74,7 @@ export async function recordStop(job: Job, error: UserError): Promise<string> {
     if (recorded) await job.journal.save({ ...recorded, tree: await branch.tree() }, sentence);
     await branch.save();
     if (await branch.hasCommits())
-      parts.push(`The commits so far are on ${site.checkout ? 'your branch ' : ''}${site.branch}.`);
+      parts.push(`The commits so far are on ${situation.checkout ? 'your branch ' : ''}${situation.branch}.`);
   } catch (failure) {
     if (!(failure instanceof UserError)) throw failure;
     if (failure.message !== error.message) parts.push(failure.message);

@@ -1,3 +1,4 @@
+import { section } from '../../claude/prompt.ts';
 import { delimit } from '../../core/template.ts';
 import { truncate } from '../../core/text.ts';
 import { EDIT_ANSWER } from '../../pipeline/change/answer.ts';
@@ -6,11 +7,14 @@ import { labelled, paragraphs, table, tableCell } from '../../report/markdown-te
 import { type Verification, verification } from './answers.ts';
 import { bullets } from './comments.ts';
 import { change, type Job } from './job.ts';
-import meetCriteria from './prompts/meet-criteria.md';
-import instructions from './prompts/verify.md';
-import task from './prompts/verify-task.md';
+import editingPrompt from './prompts/editing.md';
+import verifyPrompt from './prompts/verify.md';
 import { addConcerns, report } from './stage.ts';
 import { brief } from './state.ts';
+
+const meetCriteria = section(editingPrompt, 'meet-criteria');
+const instructions = section(verifyPrompt, 'instructions');
+const task = section(verifyPrompt, 'task');
 
 const MAX_CRITERIA = 40;
 const WORST_FIRST = ['unmet', 'unclear', 'met'];
@@ -22,7 +26,7 @@ export async function verify(job: Job): Promise<void> {
   let repair = '';
   if (unmet.length > 0) {
     job.services.progress.stage('Meeting the open criteria');
-    const input = [delimit('unmet_criteria', JSON.stringify(unmet, null, 1)), meetCriteria.trim()];
+    const input = [delimit('unmet_criteria', JSON.stringify(unmet, null, 1)), meetCriteria];
     const { answer, commits } = await change(job, { pass: 'verify-apply', schema: EDIT_ANSWER }, input);
     addConcerns(job, answer.concerns);
     repair = paragraphs(
@@ -49,13 +53,13 @@ export function renderVerification({ criteria, scope_warnings }: Verification): 
 
 /** It sees neither the plan nor the author's report, so it cannot take their word. */
 async function judge(job: Job): Promise<Verification> {
-  const { editor, services, site, progress } = job;
+  const { editor, services, situation, progress } = job;
   services.progress.stage('Checking the acceptance criteria');
-  const spec = { pass: 'verify', tier: job.models.setup.tiers.finder, instructions: instructions.trim() };
+  const spec = { pass: 'verify', tier: job.models.setup.tiers.finder, instructions: instructions };
   const files = (await editor.work.changes()).map(({ path }) => path).join('\n');
   const { criteria, scope_warnings } = await (await editor.claude()).ask(
     { ...spec, schema: verification, tools: await readingTools(editor) },
-    [site.prompt, delimit('changed_files', truncate(files, 20_000)), task.trim()].filter(Boolean),
+    [situation.prompt, delimit('changed_files', truncate(files, 20_000)), task].filter(Boolean),
   );
   const ranked = criteria.toSorted((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status));
   if (criteria.length > MAX_CRITERIA)

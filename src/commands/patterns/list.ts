@@ -1,11 +1,12 @@
 import { groupBy } from '../../core/group.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import type { Pattern } from '../../knowledge/patterns/pattern.ts';
+import { patternText } from '../../knowledge/patterns/prompt.ts';
 import { applicablePatterns } from '../../knowledge/patterns/select.ts';
 import { detectTags, KNOWN_TAGS } from '../../knowledge/patterns/tags.ts';
 import { compileRules } from '../../knowledge/rules/run.ts';
 import type { Services } from '../../pipeline/services.ts';
-import { type Library, openLibrary, type SourceOptions } from './library.ts';
+import { findEntry, type Library, openLibrary, type SourceOptions } from './library.ts';
 import { printJson, printLines } from './print.ts';
 
 interface Row extends Pick<Pattern, 'name' | 'tier' | 'origin' | 'severity' | 'hint'>, Standing {
@@ -97,4 +98,17 @@ function rowLines({ name, tier, origin, severity, applies, reason, overrides, ru
   const facts = [severity, RULE_NOTES[rule]].filter(Boolean).join(', ');
   const notes = [reason, tier !== 'built-in' && origin, ...overrides.map((other) => `overrides ${other.origin}`)];
   return [`  ${MARKS[applies]} ${name}${facts && ` [${facts}]`}`, `      ${oneLine(notes.filter(Boolean).join('; '))}`];
+}
+
+/** Only the pattern goes to stdout, so that it can be saved as the start of an override. */
+export async function showPattern(
+  services: Services,
+  name: string,
+  repo: string | undefined,
+  options: SourceOptions,
+): Promise<void> {
+  const { pattern, overrides } = findEntry(await openLibrary(services, repo, options), name);
+  const replaced = overrides.map(({ origin }) => `; overrides ${origin}`).join('');
+  services.log.info(`From ${pattern.origin} (${pattern.tier})${replaced}`);
+  printLines(services, [patternText(pattern)]);
 }

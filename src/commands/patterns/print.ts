@@ -1,9 +1,8 @@
-import { defuseCommands, stripControl } from '../../core/text.ts';
+import { renderJson, stripControl } from '../../core/text.ts';
 import type { Runtime } from '../../pipeline/services.ts';
-import { renderJson } from '../../report/json.ts';
 
 export function printLines({ print, secrets }: Runtime, lines: string[]): void {
-  print(defuseCommands(secrets.redact(stripControl(`${lines.join('\n')}\n`))));
+  print(secrets.redact(stripControl(`${lines.join('\n')}\n`)));
 }
 
 export function printJson({ print, secrets }: Runtime, value: object): void {

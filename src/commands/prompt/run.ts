@@ -1,11 +1,14 @@
+import { section } from '../../claude/prompt.ts';
 import { itemName } from '../../core/references.ts';
 import { delimit, fill } from '../../core/template.ts';
-import { defuseCommands, stripControl } from '../../core/text.ts';
+import { stripControl } from '../../core/text.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { issueRef, readIssue } from '../../pipeline/subject/issue.ts';
-import fix from './prompts/fix.md';
-import frame from './prompts/frame.md';
-import implement from './prompts/implement.md';
+import promptFile from './prompt.md';
+
+const fix = section(promptFile, 'fix');
+const frame = section(promptFile, 'frame');
+const implement = section(promptFile, 'implement');
 
 export async function printPrompt(
   services: Services,
@@ -17,7 +20,7 @@ export async function printPrompt(
   if (state === 'closed') services.log.warn(`${name} is closed.`);
   const isFinding = mode === 'auto' ? body.includes('**Severity**:') : mode === 'fix';
   // Cleaned first: taking out a control code afterwards could join the halves of a closing tag.
-  const text = defuseCommands(services.secrets.redact(stripControl(`# ${title}\n\n${body}`)));
+  const text = stripControl(`# ${title}\n\n${body}`);
   const prompt = fill(frame, {
     verb: isFinding ? 'Fix' : 'Implement',
     name,

@@ -1,8 +1,8 @@
 import { groupBy } from '../../core/group.ts';
-import type { FeatureProposal, ProposeReport } from '../../core/propose-schema.ts';
 import type { IssueDraft } from '../../pipeline/issues/offer.ts';
 import { code, inline, paragraphs, prose } from '../../report/markdown-text.ts';
 import { bullets, renderExisting, renderOpening } from '../../report/repository-report.ts';
+import type { FeatureProposal, ProposeReport } from './schema.ts';
 
 const PRIORITY_HEADINGS = { HIGH: 'High Priority', MEDIUM: 'Medium Priority', LOW: 'Low Priority' };
 

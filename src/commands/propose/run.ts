@@ -1,22 +1,56 @@
-import type { Proposals, ProposeReport } from '../../core/propose-schema.ts';
-import { plural } from '../../core/text.ts';
-import { type RepositoryRunOptions, startRepositoryRun } from '../../pipeline/repository-run.ts';
+import type { RepoRef } from '../../core/references.ts';
+import { plural, renderJson } from '../../core/text.ts';
+import { dropExistingAsAsked, type IssueOptions } from '../../pipeline/issues/dedupe.ts';
+import { offerIssues } from '../../pipeline/issues/offer.ts';
+import type { Outcome, PipelineOptions } from '../../pipeline/job.ts';
+import {
+  issueTarget,
+  type RepositoryRun,
+  reportFacts,
+  signed,
+  warnOfIdleYes,
+  wholeRepository,
+} from '../../pipeline/repository-run.ts';
+import { runPipeline } from '../../pipeline/run.ts';
 import type { Services } from '../../pipeline/services.ts';
-import { renderJson } from '../../report/json.ts';
+import type { LocalOptions } from '../../pipeline/subject/repository.ts';
 import { issueOf, renderIssues, renderProposals } from './render.ts';
+import type { Proposals, ProposeReport } from './schema.ts';
 
-export interface ProposeOptions extends RepositoryRunOptions {
+export interface ProposeOptions extends PipelineOptions, LocalOptions, IssueOptions {
   format: 'markdown' | 'json' | 'issues';
+  yes: boolean;
 }
 
 export async function runPropose(services: Services, repo: string | undefined, options: ProposeOptions): Promise<void> {
-  const run = await startRepositoryRun<Proposals>(services, { command: 'propose', repo }, options);
-  const { result, hit } = await run.slot.obtain(async () => (await import('./fresh.ts')).findProposals(run));
-  const { fresh, existing } = await run.dropExisting(result.proposals, ({ title }) => title);
-  const facts = run.facts(hit || !run.models.meter.usage(), existing);
+  warnOfIdleYes(services, options);
+  await runPipeline(services, options, {
+    command: 'propose',
+    subject: wholeRepository(services, repo, options),
+    inputs: ({ key }) => ({ subject: key }),
+    load: () => import('./analyse.ts'),
+    prepare: issueTarget,
+    render,
+  });
+}
+
+async function render(
+  { result, cached }: Outcome<Proposals>,
+  run: RepositoryRun<ProposeOptions>,
+  target: RepoRef | undefined,
+): Promise<undefined> {
+  const { services, subject, options } = run;
+  const { fresh, existing } = await dropExistingAsAsked(
+    services,
+    subject.repo,
+    result.proposals,
+    ({ title }) => title,
+    options,
+  );
+  const facts = reportFacts(run, cached, existing);
   const notices = [...facts.notices, ...result.notices];
   const report: ProposeReport = { command: 'propose', ...facts, ...result, proposals: fresh, notices };
-  const drafts = fresh.map((proposal) => run.sign(issueOf(proposal)));
+  const drafts = signed(fresh.map(issueOf), 'propose', run);
 
   if (options.format === 'json') services.print(renderJson(report));
   else if (options.format === 'markdown') services.print(renderProposals(report));
@@ -25,5 +59,5 @@ export async function runPropose(services: Services, repo: string | undefined, o
     const left = existing.length > 0 ? ` Left out ${existing.length} titled like an existing issue.` : '';
     services.log.info([`${plural(drafts.length, 'proposal')}.${left}`, ...result.notices].join(' '));
   }
-  await run.offer(drafts);
+  if (target) await offerIssues(services, target, drafts, options);
 }

@@ -1,21 +1,24 @@
 // Looks for what git cannot see: commits that apply cleanly, and no longer fit the base.
 import * as z from 'zod';
-import { adjustmentSchema, type RebasedCommit } from '../../core/rebase-schema.ts';
+import { section } from '../../claude/prompt.ts';
 import { delimit, paragraphs } from '../../core/template.ts';
 import type { Git } from '../../git/git.ts';
 import { autosquash } from '../../git/work/commit.ts';
 import type { Commit } from '../../git/work/worktree.ts';
 import { EDIT_ANSWER, isDone } from '../../pipeline/change/answer.ts';
 import { knowledgeBlock } from '../../pipeline/change/briefing.ts';
+import type { Editor } from '../../pipeline/change/editor.ts';
 import { edit } from '../../pipeline/change/session.ts';
 import { readingTools } from '../../pipeline/change/tools.ts';
-import type { Editor } from '../../pipeline/change/workshop.ts';
 import { focusOf, listCommits, patchOf, showCommitTool, situation } from './briefing.ts';
 import type { Plan } from './plan.ts';
-import adjustInstructions from './prompts/adjust.md';
-import adjustTask from './prompts/adjust-task.md';
-import instructions from './prompts/analysis.md';
-import task from './prompts/analysis-task.md';
+import analysisPrompt from './prompts/analysis.md';
+import { adjustmentSchema, type RebasedCommit } from './schema.ts';
+
+const adjustInstructions = section(analysisPrompt, 'adjust');
+const adjustTask = section(analysisPrompt, 'adjust-task');
+const instructions = section(analysisPrompt, 'instructions');
+const task = section(analysisPrompt, 'task');
 
 const ANSWER = z.object({
   commits: z.array(z.object({ commit: z.string(), adjustments: z.array(adjustmentSchema) })),
@@ -33,7 +36,7 @@ export async function analysisInput(git: Git, plan: Plan, commits: Commit[], ran
     delimit('upstream_changes', await patchOf(git, ['diff', plan.base.fork, plan.target.tip])),
     delimit('branch_commits', listCommits(commits, Infinity)),
     delimit('branch_changes', await patchOf(git, ['diff', ...range])),
-    task.trim(),
+    task,
   ].filter(Boolean);
 }
 
@@ -46,7 +49,7 @@ export async function analyze(editor: Editor, plan: Plan): Promise<{ commits: Re
     await knowledgeBlock(rules, knowledge, focusOf(plan), services.log),
     ...(await analysisInput(work.objects, plan, commits, [work.base, 'HEAD'])),
   ];
-  const spec = { pass: 'analysis', tier, instructions: instructions.trim(), tools, schema: ANSWER };
+  const spec = { pass: 'analysis', tier, instructions: instructions, tools, schema: ANSWER };
   const answer = await (await editor.claude()).ask(spec, input.filter(Boolean));
   const isAbout = (id: string, written: string): boolean => written.length >= 7 && id.startsWith(written.trim());
   // A problem that is pinned on no commit of the branch is still a problem of its last state.
@@ -79,7 +82,7 @@ export async function applyAdjustments(
   const { answer } = await edit(editor, { ...spec, instructions: adjustInstructions }, [
     situation(plan),
     delimit('adjustments', JSON.stringify(list, undefined, 2)),
-    adjustTask.trim(),
+    adjustTask,
   ]);
   if (isDone(answer)) await autosquash(work);
   return { done: isDone(answer), text: paragraphs(answer.summary, ...answer.concerns) };

@@ -1,18 +1,21 @@
+import { section } from '../../claude/prompt.ts';
 import { UserError } from '../../core/errors.ts';
-import type { ResolvedConflict } from '../../core/rebase-schema.ts';
 import { delimit } from '../../core/template.ts';
 import { oneLine, truncate } from '../../core/text.ts';
 import { type Conflict, rebase } from '../../git/work/rebase.ts';
 import { records, type Worktree } from '../../git/work/worktree.ts';
 import { EDIT_ANSWER, type EditAnswer, isDone } from '../../pipeline/change/answer.ts';
+import type { Editor } from '../../pipeline/change/editor.ts';
 import { EditSession } from '../../pipeline/change/session.ts';
-import type { Editor } from '../../pipeline/change/workshop.ts';
 import { focusOf, patchOf, situation } from './briefing.ts';
 import type { Job } from './job.ts';
 import type { Plan } from './plan.ts';
-import instructions from './prompts/conflict.md';
-import task from './prompts/conflict-task.md';
-import markersRemain from './prompts/markers-remain.md';
+import conflictPrompt from './prompts/conflict.md';
+import type { ResolvedConflict } from './schema.ts';
+
+const instructions = section(conflictPrompt, 'instructions');
+const task = section(conflictPrompt, 'task');
+const markersRemain = section(conflictPrompt, 'markers-remain');
 
 const MARKER = '^(<{7,}|\\|{7,}|>{7,})( |\r?$)|^={7}\r?$';
 const UNCHANGED = 'The branch is as it was.';
@@ -61,7 +64,7 @@ async function resolve(editor: Editor, plan: Plan, conflict: Conflict): Promise<
           `${describe(conflict)} was not resolved: conflict markers remain in ${marked.join(', ')}. ${UNCHANGED} Run again, or rebase by hand.`,
         );
       }
-      input = [delimit('files', marked.join('\n')), markersRemain.trim()];
+      input = [delimit('files', marked.join('\n')), markersRemain];
     }
   } finally {
     await session.close();
@@ -76,7 +79,7 @@ async function conflictInput(work: Worktree, plan: Plan, { commit, files }: Conf
     delimit('commit', await patchOf(work.objects, ['show', commit.id])),
     delimit('upstream_changes', upstream),
     delimit('status', truncate(status, 20_000)),
-    task.trim(),
+    task,
   ].filter(Boolean);
 }
 

@@ -1,14 +1,13 @@
 // Where the rebased commits and the analysis go.
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { RebaseReport } from '../../core/rebase-schema.ts';
-import { redactDeep } from '../../core/redact.ts';
 import type { Worktree } from '../../git/work/worktree.ts';
 import { Conversation } from '../../github/comments.ts';
 import { GitHubError } from '../../github/errors.ts';
 import type { PullRequest } from '../../github/pulls.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { markerOf, renderComment } from './report.ts';
+import type { RebaseReport } from './schema.ts';
 
 export function bundleDirectory({ directories }: Services): string {
   return join(directories.data, 'rebases');
@@ -35,7 +34,7 @@ export async function postAnalysis(
   model: string,
 ): Promise<void> {
   const github = await services.github();
-  const body = renderComment(redactDeep(report, services.secrets.redact), services.version, model);
+  const body = renderComment(report, services.version, model);
   try {
     await new Conversation(github, pull, 'pullRequest').put(body, (other) =>
       other.trimEnd().endsWith(markerOf(report)),

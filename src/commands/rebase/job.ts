@@ -1,9 +1,11 @@
-import type { RebaseReport } from '../../core/rebase-schema.ts';
+import type { SandboxOptions } from '../../claude/sandbox/sandbox.ts';
 import type { Worktree } from '../../git/work/worktree.ts';
-import type { Editor } from '../../pipeline/change/workshop.ts';
+import type { Editor } from '../../pipeline/change/editor.ts';
+import type { PatternOptions } from '../../pipeline/context/resolve.ts';
+import type { ModelOptions } from '../../pipeline/models.ts';
 import type { Services } from '../../pipeline/services.ts';
-import type { RebaseOptions } from './options.ts';
 import type { Plan } from './plan.ts';
+import type { RebaseReport } from './schema.ts';
 
 export interface Job {
   services: Services;
@@ -13,4 +15,19 @@ export interface Job {
   work: Worktree;
   /** Sets up the engine and the sandbox, which a clean rebase without analysis never needs. */
   editor(): Promise<Editor>;
+}
+
+export interface RebaseOptions extends ModelOptions, PatternOptions, SandboxOptions {
+  onto: string | undefined;
+  push: boolean;
+  applyAdjustments: boolean;
+  maxIterations: number;
+  noAnalysis: boolean;
+  noAnalysisComment: boolean;
+  format: 'markdown' | 'json';
+  local: boolean;
+  force: boolean;
+  dryRun: boolean;
+  printPrompt: boolean;
+  printBarePrompt: boolean;
 }

@@ -1,9 +1,9 @@
-import type { RebasedCommit, RebaseReport, ResolvedConflict } from '../../core/rebase-schema.ts';
 import { plural, truncate } from '../../core/text.ts';
 import { renderCautions } from '../../pipeline/change/cautions.ts';
 import { firstThatFits, shrinking } from '../../report/comment/fit.ts';
 import { renderFooter } from '../../report/footer.ts';
 import { code, inline, labelled, paragraphs, prose } from '../../report/markdown-text.ts';
+import type { RebasedCommit, RebaseReport, ResolvedConflict } from './schema.ts';
 
 const MAX_TEXT_CHARACTERS = 2000;
 

@@ -1,24 +1,21 @@
 import { UserError } from '../../core/errors.ts';
 import { once } from '../../core/once.ts';
-import type { RebaseReport } from '../../core/rebase-schema.ts';
-import { redactDeep } from '../../core/redact.ts';
 import { itemName } from '../../core/references.ts';
+import { renderJson } from '../../core/text.ts';
+import { checkOut, openEditors } from '../../pipeline/change/editor.ts';
 import { resolveEditingKnowledge } from '../../pipeline/change/knowledge.ts';
-import { checkOut, openWorkshop } from '../../pipeline/change/workshop.ts';
-import { PATTERNS_ONLY } from '../../pipeline/context/resolve.ts';
 import { resolveModels } from '../../pipeline/models.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { EditablePull } from '../../pipeline/subject/editable-pull.ts';
 import { pullRequestRef } from '../../pipeline/subject/pull-request.ts';
 import type { Workspace } from '../../pipeline/workspace.ts';
-import { renderJson } from '../../report/json.ts';
 import { bundleDirectory, postAnalysis, saveBundle } from './deliver.ts';
-import type { Job } from './job.ts';
-import type { RebaseOptions } from './options.ts';
+import type { Job, RebaseOptions } from './job.ts';
 import { type Plan, planRebase } from './plan.ts';
 import { preview } from './preview.ts';
 import { renderReport } from './report.ts';
 import { rework } from './rework.ts';
+import type { RebaseReport } from './schema.ts';
 
 export async function runRebase(
   services: Services,
@@ -30,11 +27,11 @@ export async function runRebase(
   const options = await optionsOf(editable.workspace);
   const plan = await planRebase(services, editable.pull, options.onto);
   if (!plan.upToDate && (options.dryRun || options.printPrompt || options.printBarePrompt)) {
-    return services.print(`${services.secrets.redact(await preview(services, editable, plan, options))}\n`);
+    return services.print(`${await preview(services, editable, plan, options)}\n`);
   }
   const report = untouched(plan);
   const failure = plan.upToDate ? undefined : await rebaseAndDeliver(services, editable, plan, options, report);
-  const shown = redactDeep(report, services.secrets.redact);
+  const shown = report;
   services.print(options.format === 'json' ? renderJson(shown) : `${renderReport(shown)}\n`);
   if (failure) throw failure;
 }
@@ -74,9 +71,9 @@ async function rebaseAndDeliver(
   const start = await editable.start();
   const work = await checkOut(services, start);
   const editor = once(async () => {
-    const workshop = await openWorkshop(services, options, await resolveModels(services, options, 'never'));
-    const sources = await resolveEditingKnowledge(services, workspace, { ...options, ...PATTERNS_ONLY }, pull.repo);
-    return workshop.open(start, sources, work);
+    const editors = await openEditors(services, options, await resolveModels(services, options, 'never'));
+    const sources = await resolveEditingKnowledge(services, workspace, options, pull.repo);
+    return editors.open(start, sources, work);
   });
   const job = { services, plan, options, report, work, editor };
   const failure = await rework(job);

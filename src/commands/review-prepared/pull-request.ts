@@ -1,6 +1,5 @@
 import { UserError } from '../../core/errors.ts';
 import { type RepoRef, repoName } from '../../core/references.ts';
-import type { PreparedAnalysis, SpecReview } from '../../core/review-prepared-schema.ts';
 import { plural } from '../../core/text.ts';
 import type { Clone } from '../../git/clone.ts';
 import { commitFiles } from '../../git/commit.ts';
@@ -12,6 +11,7 @@ import type { RepositoryRun } from '../../pipeline/repository-run.ts';
 import { hasFooter, renderFooter } from '../../report/footer.ts';
 import { code, inline, paragraphs } from '../../report/markdown-text.ts';
 import { bullets } from '../../report/repository-report.ts';
+import type { SpecReview } from './schema.ts';
 import { SpecFile } from './spec-file.ts';
 
 const LABEL = 'Edits proposed by';
@@ -24,7 +24,7 @@ export interface PullOptions {
 }
 
 interface Target {
-  run: RepositoryRun<PreparedAnalysis>;
+  run: RepositoryRun;
   repo: RepoRef;
   clone: Clone;
   base: Branch;
@@ -154,7 +154,7 @@ function bodyOf({ services, models }: Target['run'], files: Improved[]): string 
       label: LABEL,
       command: 'review-prepared',
       version: services.version,
-      model: models.setup.tiers.main.model,
+      model: models.signature(),
     }),
   );
 }

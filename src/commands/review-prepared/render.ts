@@ -1,6 +1,6 @@
-import type { PreparedReport, SpecFinding, SpecReview } from '../../core/review-prepared-schema.ts';
 import { code, codeBlock, inline, labelled, paragraphs, prose } from '../../report/markdown-text.ts';
 import { bullets, renderOpening } from '../../report/repository-report.ts';
+import type { PreparedReport, SpecFinding, SpecReview } from './schema.ts';
 
 export function renderPrepared(report: PreparedReport): string {
   const reasons = report.not_checked.map(({ reason }) => inline(reason));

@@ -1,42 +1,46 @@
 import { UserError } from '../../core/errors.ts';
-import type { PreparedAnalysis, PreparedReport, SpecReview } from '../../core/review-prepared-schema.ts';
 import { isAtLeast, type Severity } from '../../core/severity.ts';
-import { plural } from '../../core/text.ts';
-import type { CacheOptions } from '../../pipeline/analyze.ts';
-import { PATTERNS_ONLY, type PatternOptions } from '../../pipeline/context/resolve.ts';
-import type { ModelOptions } from '../../pipeline/models.ts';
-import { startRepositoryRun } from '../../pipeline/repository-run.ts';
+import { plural, renderJson } from '../../core/text.ts';
+import type { Outcome, PipelineOptions } from '../../pipeline/job.ts';
+import { type RepositoryRun, reportFacts, wholeRepository } from '../../pipeline/repository-run.ts';
+import { runPipeline } from '../../pipeline/run.ts';
 import type { Services } from '../../pipeline/services.ts';
 import type { LocalOptions } from '../../pipeline/subject/repository.ts';
-import { renderJson } from '../../report/json.ts';
 import type { PullOptions } from './pull-request.ts';
 import { renderPrepared } from './render.ts';
+import type { PreparedAnalysis, PreparedReport, SpecReview } from './schema.ts';
 import type { Selection } from './select.ts';
 
-interface Options extends ModelOptions, PatternOptions, CacheOptions, LocalOptions, Selection, PullOptions {
+interface Options extends PipelineOptions, LocalOptions, Selection, PullOptions {
   format: 'markdown' | 'json';
   minSeverity: Severity;
   createPr: boolean;
 }
 
 export async function runReviewPrepared(services: Services, repo: string | undefined, options: Options): Promise<void> {
-  const selection = { feature: options.feature, file: options.file };
-  const run = await startRepositoryRun<PreparedAnalysis>(
-    services,
-    { command: 'review-prepared', repo, inputs: selection },
-    { ...options, ...PATTERNS_ONLY, createIssues: false, noIssueDedupe: true, yes: false },
-  );
-  // Checked before a session is paid for.
-  const propose = options.createPr ? await (await import('./pull-request.ts')).preparePull(run, options) : undefined;
-  const { result, hit } = await run.slot.obtain(
-    async () => (await import('./fresh.ts')).reviewSpecs(run, selection),
-    (analysis) => !analysis.not_checked.some(({ status }) => status === 'failed'),
-  );
+  await runPipeline(services, options, {
+    command: 'review-prepared',
+    subject: wholeRepository(services, repo, options),
+    inputs: ({ key }) => ({ subject: key, inputs: { feature: options.feature, file: options.file } }),
+    load: () => import('./analyse.ts'),
+    prepare: async (run) =>
+      options.createPr ? (await import('./pull-request.ts')).preparePull(run, options) : undefined,
+    isWorthKeeping: ({ not_checked }) => not_checked.every(({ status }) => status !== 'failed'),
+    render,
+  });
+}
+
+async function render(
+  { result, cached }: Outcome<PreparedAnalysis>,
+  run: RepositoryRun<Options>,
+  propose: ((reviews: SpecReview[]) => Promise<void>) | undefined,
+): Promise<undefined> {
+  const { services, options } = run;
   const features = result.features.map((review) => ({
     ...review,
     findings: review.findings.filter(({ severity }) => isAtLeast(severity, options.minSeverity)),
   }));
-  const { existing_issues: _, ...facts } = run.facts(hit || result.cached, []);
+  const { existing_issues: _, ...facts } = reportFacts(run, cached, []);
   const report: PreparedReport = {
     command: 'review-prepared',
     ...facts,

@@ -1,6 +1,6 @@
 import { type Document, isCollection, isMap, isNode, isPair, type Node, parseDocument } from 'yaml';
-import type { SpecEdit } from '../../core/review-prepared-schema.ts';
 import type { Tree } from '../../git/tree.ts';
+import type { SpecEdit } from './schema.ts';
 
 /** What identifies a feature or records its course. No edit may touch it. */
 const BOOKKEEPING = /^(feature_id|slug|status|phase|.*_history)$/;

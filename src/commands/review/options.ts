@@ -1,12 +1,13 @@
 import type { RulesUse } from '../../claude/choose-engine.ts';
 import { UserError } from '../../core/errors.ts';
-import type { CacheOptions } from '../../pipeline/analyze.ts';
 import type { KnowledgeOptions } from '../../pipeline/context/resolve.ts';
 import type { ModelOptions } from '../../pipeline/models.ts';
 import type { OutputOptions } from '../../pipeline/outcome.ts';
+import type { CacheOptions } from '../../pipeline/result-cache.ts';
 import type { PassOptions } from '../../pipeline/review/scope.ts';
 import type { LocalWorkOptions } from '../../pipeline/subject/local-work.ts';
 import type { LocalOptions } from '../../pipeline/subject/repository.ts';
+import type { ChangeSubject, FixedChange } from '../../pipeline/subject/subject.ts';
 
 export type SubjectOptions = LocalWorkOptions & LocalOptions;
 
@@ -71,3 +72,5 @@ function modelFlagOf({ thorough, specialists, coverageMap, printPrompt }: Review
   };
   return Object.entries(flags).find(([, on]) => on)?.[0];
 }
+
+export type Reviewed = FixedChange & Omit<ChangeSubject, 'facts'>;

@@ -1,33 +1,29 @@
 import { sum } from '../../core/group.ts';
-import { redactDeep } from '../../core/redact.ts';
 import type { DryRun } from '../../core/report.ts';
-import { defuseCommands, stripControl } from '../../core/text.ts';
+import { renderJson, stripControl } from '../../core/text.ts';
 import type { Category } from '../../knowledge/patterns/pattern.ts';
+import type { Context } from '../../pipeline/job.ts';
+import { planOf } from '../../pipeline/review/analyse.ts';
+import type { Plan } from '../../pipeline/review/plan.ts';
 import { describePlan, printablePrompts } from '../../pipeline/review/preview.ts';
+import type { Scope } from '../../pipeline/review/scope.ts';
 import { renderDryRun } from '../../report/dry-run.ts';
-import { renderJson } from '../../report/json.ts';
-import type { FreshReview, ReviewRequest } from './fresh.ts';
-import type { ReviewOptions } from './options.ts';
+import type { Reviewed, ReviewOptions } from './options.ts';
 
 /** `--dry-run` and `--print-prompt`. Neither calls a model, stores a result or posts. */
-export async function printPreview(request: ReviewRequest, fresh: FreshReview, options: ReviewOptions): Promise<void> {
-  const { print, secrets, log } = request.services;
+export async function printPreview(context: Context<ReviewOptions, Reviewed, Scope>): Promise<void> {
+  const { services, options } = context;
+  const plan = await planOf(context);
   if (options.dryRun) {
-    const dryRun = redactDeep(await dryRunOf(request, fresh, options), secrets.redact);
-    print(options.format === 'json' ? renderJson(dryRun) : renderDryRun(dryRun));
-  } else if (fresh.plan.sessions.length > 0) {
-    print(defuseCommands(secrets.redact(stripControl(printablePrompts(fresh.plan)))));
-  } else {
-    log.info('There is nothing to review, so there is no prompt.');
-  }
+    const dryRun = await dryRunOf(context, plan);
+    services.print(options.format === 'json' ? renderJson(dryRun) : renderDryRun(dryRun));
+  } else if (plan.sessions.length > 0) services.print(stripControl(printablePrompts(plan)));
+  else services.log.info('There is nothing to review, so there is no prompt.');
 }
 
-async function dryRunOf(
-  request: ReviewRequest,
-  { plan, sessions }: FreshReview,
-  options: ReviewOptions,
-): Promise<DryRun> {
-  const { subject, facts, knowledge } = request;
+async function dryRunOf(context: Context<ReviewOptions, Reviewed, Scope>, plan: Plan): Promise<DryRun> {
+  const { subject, sources: knowledge, options } = context;
+  const { facts } = subject;
   const { patterns } = plan.knowledge;
   const inCategory = (name: Category): number => patterns.filter(({ category }) => category === name).length;
   const listed = (how: 'inline' | 'indexed'): number => sum(plan.parts, ({ briefing }) => briefing.patterns[how]);
@@ -47,7 +43,7 @@ async function dryRunOf(
       max_patterns: knowledge.maxPatterns,
     },
     scope_patterns: options.scopePatterns ? { inline: listed('inline'), indexed: listed('indexed') } : undefined,
-    ...(await describePlan(plan, sessions, request)),
+    ...(await describePlan(plan, context)),
     post: options.inline ? 'inline' : options.postReview ? 'comment' : 'none',
   };
 }

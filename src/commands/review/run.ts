@@ -1,20 +1,25 @@
 import { UserError } from '../../core/errors.ts';
-import { once } from '../../core/once.ts';
-import { repoName } from '../../core/references.ts';
-import type { Analysis, Report } from '../../core/report.ts';
+import type { Analysis, Capture, Report } from '../../core/report.ts';
 import { isWorthKeeping, withUnchecked } from '../../findings/verdict.ts';
-import { ResultSlot } from '../../pipeline/analyze.ts';
-import { resolveKnowledge } from '../../pipeline/context/resolve.ts';
-import { resolveModels } from '../../pipeline/models.ts';
-import { exitCodeOf, printCapture, printReport, reportOf, wasAllReused } from '../../pipeline/outcome.ts';
+import type { Outcome, Rendered, Run } from '../../pipeline/job.ts';
+import { exitCodeOf, printFindings, printReport, reportOf } from '../../pipeline/outcome.ts';
+import type { FollowUp } from '../../pipeline/review/follow-up.ts';
 import { passOptionsOf } from '../../pipeline/review/scope.ts';
+import { runPipeline } from '../../pipeline/run.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { confirmDirtyTree, requireCheckout } from '../../pipeline/subject/local.ts';
 import { localWorkSubject } from '../../pipeline/subject/local-work.ts';
 import { pullRequestRef, pullRequestSubject } from '../../pipeline/subject/pull-request.ts';
 import type { ChangeSubject } from '../../pipeline/subject/subject.ts';
-import type { FreshReview, ReviewRequest } from './fresh.ts';
-import { postFlagOf, type ReviewOptions, refuseConflicts, rulesUseOf, type SubjectOptions } from './options.ts';
+import {
+  postFlagOf,
+  type Reviewed,
+  type ReviewOptions,
+  refuseConflicts,
+  rulesUseOf,
+  type SubjectOptions,
+} from './options.ts';
+import type { History } from './post/history.ts';
 
 /** What to review. It is known before the config file is read, because it decides which copy of that file counts. */
 export async function reviewSubject(
@@ -42,65 +47,71 @@ export async function reviewSubject(
   return pullRequestSubject(services, await pullRequestRef(services, written, local), local);
 }
 
-export async function runReview(services: Services, subject: ChangeSubject, options: ReviewOptions): Promise<number> {
+export async function runReview(services: Services, change: ChangeSubject, options: ReviewOptions): Promise<number> {
   refuseConflicts(options);
-  const preview = options.dryRun || options.printPrompt;
-  const [models, facts, knowledge] = await Promise.all([
-    resolveModels(services, options, preview ? 'preview' : rulesUseOf(options, services.env)),
-    subject.facts(),
-    resolveKnowledge(services, subject.workspace, options, subject.repo),
-  ]);
-  const inputs = { facts, passes: passOptionsOf(options) };
-  const slot = new ResultSlot<Analysis>(services, options, {
+  const isPreview = options.dryRun || options.printPrompt;
+  const load = (): Promise<typeof import('../../pipeline/review/analyse.ts')> =>
+    import('../../pipeline/review/analyse.ts');
+  const find = async (): Promise<Reviewed> => {
+    const facts = await change.facts();
+    return { ...change, facts, source: facts.pullRequest };
+  };
+  const ended = await runPipeline(services, options, {
     command: 'review',
-    subject: subject.label,
-    inputs,
-    models,
-    knowledge,
+    rules: isPreview ? 'preview' : rulesUseOf(options, services.env),
+    subject: { find, place: change },
+    inputs: ({ facts }) => ({ facts, passes: passOptionsOf(options) }),
+    load,
+    preview: isPreview ? async (context) => (await import('./preview.ts')).printPreview(context) : undefined,
+    async prepare(_run, context): Promise<History | undefined> {
+      // A finding that an earlier review left open holds a gate too, whether or not this run posts.
+      if (!postFlagOf(options) && !(options.failOn && change.pull && (await services.token()))) return undefined;
+      const followUp: FollowUp = async (questions) => (await load()).followUpIn(await context())(questions);
+      return (await import('./post/history.ts')).History.open(services, change, followUp);
+    },
+    isWorthKeeping,
+    render,
   });
-  const request: ReviewRequest = { services, subject, models, knowledge, slot, ...inputs };
-  const fresh = once(async (): Promise<FreshReview> => (await import('./fresh.ts')).prepareReview(request));
-  if (preview) {
-    await (await import('./preview.ts')).printPreview(request, await fresh(), options);
-    return 0;
-  }
+  return ended?.exitCode ?? 0;
+}
 
-  // A finding that an earlier review left open holds a gate too, whether or not this run posts.
-  const remembers = postFlagOf(options) || (options.failOn && subject.pull && (await services.token()));
-  const history = remembers
-    ? await (await import('./post/history.ts')).History.open(services, subject, async (questions) =>
-        (await fresh()).followUp(questions),
-      )
-    : undefined;
-  const poster =
-    history && postFlagOf(options) ? new (await import('./post/poster.ts')).Poster(services, history) : undefined;
-  const { result, hit } = await slot.obtain(async () => (await fresh()).analyse(), isWorthKeeping);
-  const analysis = withUnchecked(result, knowledge.unchecked);
-  const cached = hit || wasAllReused(analysis);
+async function render(
+  { result, cached }: Outcome<Analysis>,
+  run: Run<ReviewOptions, Reviewed>,
+  history: History | undefined,
+): Promise<Rendered> {
+  const { services, options, subject, models, sources } = run;
+  const analysis = withUnchecked(result, sources.unchecked);
   const heading = {
+    command: 'review' as const,
     subject: subject.label,
-    title: facts.title || undefined,
-    commit_sha: facts.head,
+    title: subject.facts.title || undefined,
+    commit_sha: subject.facts.head,
     cached,
-    knowledge,
+    knowledge: sources,
     notices: await subject.notices?.(),
   };
-  const reportOn = (found: Analysis): Report => reportOf(services, found, { command: 'review', ...heading }, options);
-  const withHistory = await history?.look(analysis).catch(async (error: unknown) => {
+  const reportOn = (found: Analysis): Report => reportOf(services, found, heading, options);
+  const view = await history?.look(analysis).catch(async (error: unknown) => {
     // What was paid for is shown, even if GitHub fails now.
     if (!services.signal.aborted) await printReport(services, reportOn(analysis), options.format);
     throw error;
   });
-  const counted = withHistory?.analysis ?? analysis;
-  const report = reportOn(counted);
-  // JSON is one document, so it waits for the proposals. People get the report at once.
-  if (options.format !== 'json') await printReport(services, report, options.format);
+  const counted = view?.analysis ?? analysis;
+  const printProposals = await printFindings(run, reportOn(counted));
+  const poster =
+    history && postFlagOf(options) ? new (await import('./post/poster.ts')).Poster(services, history) : undefined;
   await poster?.postReview(analysis, (found) => ({ ...reportOn(found), usage: models.meter.usage() }), options);
-  const capture = cached || options.noCapture ? undefined : await (await fresh()).capture(counted);
-  if (options.format === 'json')
-    await printReport(services, { ...report, usage: models.meter.usage(), capture }, 'json');
-  if (capture)
-    await printCapture(services, subject.repo ? repoName(subject.repo) : subject.label, capture, options.format);
-  if (capture) await poster?.postProposals(capture, analysis.model);
-  return exitCodeOf(services, counted, options.failOn);
+  let proposed: Capture | undefined;
+  return {
+    findings: counted.findings,
+    async withProposals(capture): Promise<void> {
+      proposed = capture;
+      await printProposals(capture);
+    },
+    async finish(): Promise<number> {
+      if (proposed) await poster?.postProposals(proposed, analysis.model);
+      return exitCodeOf(services, counted, options.failOn);
+    },
+  };
 }

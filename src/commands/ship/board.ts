@@ -2,9 +2,8 @@ import { Conversation } from '../../github/comments.ts';
 import { GitHubError } from '../../github/errors.ts';
 import type { Shipping } from './context.ts';
 import { keyOf, type SubIssue } from './graph.ts';
-import type { Row } from './row.ts';
 import { readState } from './state.ts';
-import { HEADING, renderComment, type Summary, withoutOtherRepositories } from './summary.ts';
+import { HEADING, type Row, renderComment, type Summary, withoutOtherRepositories } from './summary.ts';
 
 /** The one comment on the meta issue: progress, summary, and the state that a later run resumes from. */
 export class Board implements Summary {

@@ -44,7 +44,7 @@ export interface Green {
 }
 
 /** The two commands that `ship` drives. They share one sandbox and one budget. */
-export interface Crew {
+export interface Delegates {
   implement(issue: ItemRef): Promise<Implemented>;
   fix(pull: ItemRef): Promise<Green | Stopped>;
   /** US dollars so far; null once a model without a price was used. */
@@ -54,7 +54,7 @@ export interface Crew {
 /** What `ship` is handed of other commands. */
 export interface Borrowed {
   /** Sets up the models and the sandbox. It is called only if there is work. */
-  hire(): Promise<Crew>;
+  startDelegates(): Promise<Delegates>;
   hasCriteria(issue: ItemRef): Promise<boolean>;
 }
 

@@ -5,12 +5,12 @@ import { getMergeStatus, getQueueStatus, type MergeStatus, markReady } from '../
 import { listBlockers } from '../../github/sub-issues.ts';
 import { admit, requireTrust } from './admit.ts';
 import type { Board } from './board.ts';
-import { type Crew, type Green, type Opened, type Shipping, Skip } from './context.ts';
+import { type Delegates, type Green, type Opened, type Shipping, Skip } from './context.ts';
 import { keyOf, shortName } from './graph.ts';
 import { inspect } from './inspect.ts';
 import { judge } from './judge.ts';
 import { awaitBase, awaitQueue, merge, requireShippable, settledStatus } from './merge.ts';
-import { isDelivered, type Result, type Row, type Stage } from './row.ts';
+import { isDelivered, type Result, type Row, type Stage } from './summary.ts';
 
 /** Takes one sub-issue from wherever it stands to its result. A `Skip` says why it got no further. */
 export class Delivery {
@@ -18,7 +18,7 @@ export class Delivery {
 
   constructor(
     private readonly shipping: Shipping,
-    private readonly crew: Crew,
+    private readonly delegates: Delegates,
     private readonly board: Board,
     private readonly row: Row,
   ) {
@@ -47,7 +47,7 @@ export class Delivery {
     await requireTrust(this.shipping, meta);
 
     await this.#enter('implementing');
-    const implemented = await this.#paying(() => this.crew.implement(this.#ref));
+    const implemented = await this.#paying(() => this.delegates.implement(this.#ref));
     if ('reason' in implemented) throw new Skip(`implement stopped (${implemented.state}): ${implemented.reason}`);
     if (implemented.state === 'no-changes') {
       notes.push('implement opened no pull request, so the issue stays open. If nothing is left to do, close it.');
@@ -91,7 +91,7 @@ export class Delivery {
 
   async #green(pull: ItemRef): Promise<Green> {
     const fix = async (): Promise<Green> => {
-      const fixed = await this.#paying(() => this.crew.fix(pull));
+      const fixed = await this.#paying(() => this.delegates.fix(pull));
       if ('reason' in fixed) throw new Skip(`fix stopped (${fixed.state}): ${fixed.reason}`);
       return fixed;
     };
@@ -122,11 +122,11 @@ export class Delivery {
 
   async #paying<T>(work: () => Promise<T>): Promise<T> {
     const { record } = this.row;
-    const before = this.crew.spent();
+    const before = this.delegates.spent();
     try {
       return await work();
     } finally {
-      const after = this.crew.spent();
+      const after = this.delegates.spent();
       const unknown = before === null || after === null || record.usd === null;
       record.usd = unknown ? null : Number(((record.usd ?? 0) + after - before).toFixed(6));
     }

@@ -1,22 +1,20 @@
 import { BudgetError, EngineError } from '../../claude/errors.ts';
 import { messageOf, UserError } from '../../core/errors.ts';
 import { type ItemRef, itemName } from '../../core/references.ts';
-import { defuseCommands } from '../../core/text.ts';
 import { GitHubError } from '../../github/errors.ts';
 import { getIssue } from '../../github/issue.ts';
 import { closeIssue } from '../../github/issue-standing.ts';
+import { isWorkflowToken } from '../../github/permissions.ts';
 import { listChildren } from '../../github/sub-issues.ts';
 import { HOW_TO_SIGN_IN } from '../../github/token.ts';
-import { isWorkflowToken } from '../../github/viewer.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { requireTrust } from './admit.ts';
 import { Board } from './board.ts';
-import { type Borrowed, type Crew, PASSED_OVER, type ShipOptions, type Shipping } from './context.ts';
+import { type Borrowed, type Delegates, PASSED_OVER, type ShipOptions, type Shipping } from './context.ts';
 import { Delivery } from './deliver.ts';
 import { drawPlan } from './dry-run.ts';
 import { before, keyOf, readGraph, type SubIssue, shortName } from './graph.ts';
-import { isDelivered, type Row } from './row.ts';
-import { renderText } from './summary.ts';
+import { isDelivered, type Row, renderText } from './summary.ts';
 
 /** Resolves to the exit code. */
 export async function runShip(
@@ -28,7 +26,7 @@ export async function runShip(
   const token = await services.token();
   if (!token && !options.dryRun) throw new UserError(`ship pushes and merges, so it needs a token: ${HOW_TO_SIGN_IN}.`);
   const github = await services.github();
-  const print = (text: string): void => services.print(defuseCommands(services.secrets.redact(text)));
+  const print = (text: string): void => services.print(text);
   services.progress.stage('Reading the sub-issues');
   const meta = await getIssue(github, ref);
   const shipping = { ...borrowed, services, github, options, meta: meta.ref };
@@ -42,11 +40,13 @@ export async function runShip(
 
   await requireTrust(shipping, meta.ref);
   const board = await Board.read(shipping, issues);
-  const crew = issues.some((issue) => issue.open && !passedOver.has(issue)) ? await borrowed.hire() : undefined;
+  const delegates = issues.some((issue) => issue.open && !passedOver.has(issue))
+    ? await borrowed.startDelegates()
+    : undefined;
   // A token that cannot even comment fails here, before anything is spent.
   await board.post();
   try {
-    await deliverAll(shipping, crew, board, passedOver);
+    await deliverAll(shipping, delegates, board, passedOver);
     board.ending = await closeMeta(shipping, board, meta.state === 'open');
   } catch (error) {
     services.signal.throwIfAborted();
@@ -75,18 +75,18 @@ async function warn({ services: { log }, github, options }: Shipping): Promise<v
 /** Gives every row a result. Then it throws the error that made going on pointless, if there was one. */
 async function deliverAll(
   shipping: Shipping,
-  crew: Crew | undefined,
+  delegates: Delegates | undefined,
   board: Board,
   passedOver: Set<SubIssue>,
 ): Promise<void> {
   const { services, meta } = shipping;
   let halt: Error | undefined;
   for (const row of board.rows) {
-    if (row.issue.open && (halt || !crew || passedOver.has(row.issue))) {
+    if (row.issue.open && (halt || !delegates || passedOver.has(row.issue))) {
       skip(row, passedOver.has(row.issue) ? PASSED_OVER : 'The run ended before it.');
-    } else if (row.issue.open && crew) {
+    } else if (row.issue.open && delegates) {
       try {
-        row.status = await new Delivery(shipping, crew, board, row).run();
+        row.status = await new Delivery(shipping, delegates, board, row).run();
       } catch (error) {
         services.signal.throwIfAborted();
         skip(row, messageOf(error));

@@ -2,7 +2,6 @@
 import { posix } from 'node:path';
 import { byteOrder, type FileSource } from '../../core/files.ts';
 import { groupBy } from '../../core/group.ts';
-import type { SyncEntry, SyncEvidence } from '../../core/sync-schema.ts';
 import { truncate } from '../../core/text.ts';
 import { lastWritten } from '../../git/renames.ts';
 import { Tree } from '../../git/tree.ts';
@@ -12,6 +11,7 @@ import { describeDrift } from '../../knowledge/evidence/describe.ts';
 import { mentionedPaths } from '../../knowledge/evidence/mentions.ts';
 import type { Warn } from '../../knowledge/page.ts';
 import type { WikiPage } from './pages.ts';
+import type { SyncEntry, SyncEvidence } from './schema.ts';
 
 type Reference = Citation & Pick<SyncEvidence, 'page' | 'source'>;
 

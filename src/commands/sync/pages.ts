@@ -1,9 +1,9 @@
 import type { FileSource } from '../../core/files.ts';
-import type { SyncEntry } from '../../core/sync-schema.ts';
 import { truncate } from '../../core/text.ts';
 import { loadMemory } from '../../knowledge/memory/load.ts';
 import type { Page, Warn } from '../../knowledge/page.ts';
 import { readPatternPages } from '../../pipeline/context/wiki-patterns.ts';
+import type { SyncEntry } from './schema.ts';
 
 export interface WikiPage extends Page {
   kind: SyncEntry['kind'];

@@ -1,6 +1,6 @@
-import type { SyncEntry, SyncEvidence, SyncReport } from '../../core/sync-schema.ts';
 import { plural } from '../../core/text.ts';
 import { code, inline, labelled, paragraphs } from '../../report/markdown-text.ts';
+import type { SyncEntry, SyncEvidence, SyncReport } from './schema.ts';
 
 export function renderSync(report: SyncReport): string {
   const { repo, commit_sha, wiki_repo, wiki_commit, pages, engine, entries, evidence, notices } = report;

@@ -1,14 +1,11 @@
-import { Cache } from '../../cache/cache.ts';
 import { UserError } from '../../core/errors.ts';
 import type { FileSource } from '../../core/files.ts';
-import { redactDeep } from '../../core/redact.ts';
-import type { SyncEntry, SyncReport } from '../../core/sync-schema.ts';
-import { plural } from '../../core/text.ts';
+import { plural, renderJson } from '../../core/text.ts';
 import type { Warn } from '../../knowledge/page.ts';
-import type { CacheOptions } from '../../pipeline/analyze.ts';
 import { CitedPaths } from '../../pipeline/cited-paths.ts';
 import { resolveWiki, type Wiki, type WikiOptions } from '../../pipeline/context/wiki.ts';
 import { type ModelOptions, resolveModels } from '../../pipeline/models.ts';
+import type { CacheOptions } from '../../pipeline/result-cache.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { Sessions } from '../../pipeline/sessions.ts';
 import { type RepositorySubject, repositorySubject } from '../../pipeline/subject/repository.ts';
@@ -16,10 +13,10 @@ import { Workspace } from '../../pipeline/workspace.ts';
 import { changeWiki, commitMessage } from '../../pipeline/write-back/change.ts';
 import { type PageEdit, pageHashes } from '../../pipeline/write-back/edit.ts';
 import { type Consent, requireConsent } from '../../pipeline/write-back/gate.ts';
-import { renderJson } from '../../report/json.ts';
 import { gatherFacts, staleByRules } from './evidence.ts';
 import { readWikiPages, type WikiPage } from './pages.ts';
 import { renderSync } from './render.ts';
+import type { SyncEntry, SyncReport } from './schema.ts';
 import { verifyFlags } from './verify.ts';
 
 export interface SyncOptions extends ModelOptions, CacheOptions, Pick<WikiOptions, 'wikiRef' | 'wikiRepo'> {
@@ -48,18 +45,15 @@ export async function runSync(services: Services, written: string, options: Sync
     files && pages.length > 0
       ? await checkPages(services, subject, { files, pages }, options, note)
       : { entries: [], evidence: [] };
-  const report = redactDeep<SyncReport>(
-    {
-      repo: subject.label,
-      commit_sha: subject.head,
-      wiki_repo: target.label,
-      wiki_commit: wiki?.commit,
-      pages: pages.length,
-      ...checked,
-      notices,
-    },
-    services.secrets.redact,
-  );
+  const report = {
+    repo: subject.label,
+    commit_sha: subject.head,
+    wiki_repo: target.label,
+    wiki_commit: wiki?.commit,
+    pages: pages.length,
+    ...checked,
+    notices,
+  } satisfies SyncReport;
   services.print(options.format === 'json' ? renderJson(report) : renderSync(report));
 
   const prunable = checked.entries.filter(({ confidence }) => confidence !== 'uncertain');
@@ -85,13 +79,12 @@ async function checkPages(
   const evidence = [...facts.values()].flatMap(({ found }) => found);
   if (engine === 'rules') return { engine, entries: staleByRules(pages, facts), evidence };
 
-  const policy = { read: !options.noCache, write: true, maxAgeMs: options.cacheMaxAge };
-  const owner = { command: 'sync', subject: subject.label };
   // The pages are in each session's key, so a run with --prune acts on the report that was just read.
-  const sessions = new Sessions(
+  const sessions = Sessions.open(
+    services,
     models,
-    new Cache(services.directories.cache, policy, owner, services.log),
-    subject.key,
+    { command: 'sync', subject: subject.label, scope: subject.key },
+    options,
   );
   const { flagPages } = await import('./session.ts');
   const flags = await flagPages(pages, facts, code, sessions, tiers.main);

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Tier } from '../../claude/models.ts';
+import { section } from '../../claude/prompt.ts';
 import { page, startInput } from '../../claude/tools/page.ts';
 import { repositoryTools } from '../../claude/tools/repository.ts';
 import { defineTool, type Tool, ToolError } from '../../claude/tools/tool.ts';
@@ -10,8 +11,10 @@ import { type Ranker, rankerOf, termsOf } from '../../knowledge/relevance.ts';
 import type { Sessions } from '../../pipeline/sessions.ts';
 import type { PageFacts } from './evidence.ts';
 import { batchesOf, type WikiPage } from './pages.ts';
-import instructions from './prompts/instructions.md';
-import task from './prompts/task.md';
+import promptFile from './prompt.md';
+
+const instructions = section(promptFile, 'instructions');
+const task = section(promptFile, 'task');
 
 const RELATED_PAGES = 60;
 const SEARCH_RESULTS = 20;

@@ -1,10 +1,10 @@
 import { byteOrder } from '../../core/files.ts';
-import type { SyncEntry } from '../../core/sync-schema.ts';
 import { mentionedPaths } from '../../knowledge/evidence/mentions.ts';
 import type { Warn } from '../../knowledge/page.ts';
 import type { CitedPaths } from '../../pipeline/cited-paths.ts';
 import type { PageFacts } from './evidence.ts';
 import type { WikiPage } from './pages.ts';
+import type { SyncEntry } from './schema.ts';
 import type { Flag } from './session.ts';
 
 /** The model's flags that hold up: each names a real page, and every redundant page has one that stays. */

@@ -6,7 +6,6 @@ import { hasCode } from '../../core/errors.ts';
 import { GITHUB_CONTEXT_LINES, readChange } from '../diff.ts';
 import type { Git } from '../git.ts';
 import { Tree } from '../tree.ts';
-import type { Identity } from './identity.ts';
 
 export interface Commit {
   id: string;
@@ -225,4 +224,20 @@ export class Worktree {
 /** The items of git's `-z` output. */
 export function records(output: string): string[] {
   return output.split('\0').filter(Boolean);
+}
+
+export interface Identity {
+  name: string;
+  email: string;
+}
+
+const ACTIONS = { name: 'github-actions[bot]', email: '41898282+github-actions[bot]@users.noreply.github.com' };
+const NOBODY = { name: 'planwerk-agent', email: 'planwerk-agent@noreply.invalid' };
+
+/** Who the user's own commits would be by. A machine with no identity, such as a CI runner, gets a stand-in. */
+export async function findIdentity(git: Git, env: NodeJS.ProcessEnv): Promise<Identity> {
+  const name = env.GIT_AUTHOR_NAME || (await git.optional(['config', 'user.name']));
+  const email = env.GIT_AUTHOR_EMAIL || (await git.optional(['config', 'user.email'])) || env.EMAIL;
+  if (name && email) return { name, email };
+  return env.GITHUB_ACTIONS ? ACTIONS : NOBODY;
 }

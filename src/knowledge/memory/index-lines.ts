@@ -1,4 +1,4 @@
-import { memoized } from '../memoized.ts';
+import { memoized } from '../../core/once.ts';
 import type { Warn } from '../page.ts';
 import { rankerOf, type Terms, termsOf } from '../relevance.ts';
 import type { MemoryPage } from './load.ts';

@@ -2,9 +2,8 @@
 import { parseEvidence } from '../evidence/citations.ts';
 import { type Block, blocksOf, fieldKey, fieldOf, headingOf } from '../markdown.ts';
 import type { MemoryPage } from '../memory/load.ts';
-import { CATEGORIES, type Pattern } from './pattern.ts';
+import { CATEGORIES, isRule, type Pattern } from './pattern.ts';
 import { error, isNear, type Problem, warning } from './problem.ts';
-import { isRule } from './sections.ts';
 import { KNOWN_TAGS } from './tags.ts';
 
 const FIELDS: Record<string, (pattern: Pattern) => unknown> = {

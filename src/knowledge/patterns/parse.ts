@@ -3,8 +3,7 @@ import { type Block, blocksOf, fieldOf, headingOf, oneLine } from '../markdown.t
 import type { Warn } from '../page.ts';
 import { globProblem } from './globs.ts';
 import { parseHeader } from './header.ts';
-import { CATEGORIES, type Pattern, type RuleBlock } from './pattern.ts';
-import { isRule } from './sections.ts';
+import { CATEGORIES, isRule, type Pattern, type RuleBlock } from './pattern.ts';
 import { tagNamed } from './tags.ts';
 
 type Place = Pick<Pattern, 'tier' | 'path' | 'origin'>;

@@ -1,4 +1,5 @@
 import type { Severity } from '../../core/severity.ts';
+import { type Block, blocksOf, headingOf } from '../markdown.ts';
 
 export type Tier = 'built-in' | 'wiki' | 'repository' | 'source';
 
@@ -33,4 +34,23 @@ export interface Pattern {
 /** Names with the same key are the same name. */
 export function nameKey(name: string): string {
   return name.normalize('NFC').toLowerCase();
+}
+
+/** The text under a heading of the body (in any case), without rule blocks. Nothing if it is absent or empty. */
+export function patternSection(pattern: Pattern, heading: string): string | undefined {
+  const lines = pattern.body.split('\n');
+  const section: string[] = [];
+  let level: number | undefined;
+  for (const block of blocksOf(lines)) {
+    const found = headingOf(block);
+    if (level === undefined) {
+      if (found?.title.replace(/:$/, '').toLowerCase() === heading.toLowerCase()) level = found.level;
+    } else if (found && found.level <= level) break;
+    else if (!isRule(block)) section.push(lines.slice(block.start, block.end).join('\n'));
+  }
+  return section.join('\n').trim() || undefined;
+}
+
+export function isRule(block: Block): boolean {
+  return block.info?.toLowerCase() === 'planwerk-rule';
 }

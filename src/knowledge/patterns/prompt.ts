@@ -1,4 +1,4 @@
-import { memoized } from '../memoized.ts';
+import { memoized } from '../../core/once.ts';
 import { type Ranker, rankerOf, type Terms, termsOf } from '../relevance.ts';
 import type { Pattern } from './pattern.ts';
 import { appliesToPath } from './select.ts';

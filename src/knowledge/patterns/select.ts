@@ -1,5 +1,5 @@
+import { memoized } from '../../core/once.ts';
 import { SEVERITIES } from '../../core/severity.ts';
-import { memoized } from '../memoized.ts';
 import type { Warn } from '../page.ts';
 import { type PathMatcher, pathMatcher } from './globs.ts';
 import type { Pattern } from './pattern.ts';

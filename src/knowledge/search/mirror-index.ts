@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { hasCode, messageOf } from '../../core/errors.ts';
 import { beside, ITEM_FOLDERS, STATE_FILE, WIKI_FOLDER } from '../mirror/layout.ts';
-import { type Corpus, type SearchContext, stampOf, withIndex } from './corpus.ts';
+import { type Corpus, type SearchContext, stampOf } from './corpus.ts';
 import type { SearchIndex } from './search-index.ts';
+import { withIndex } from './with-index.ts';
 
 export interface IndexContext extends SearchContext {
   /** The mirror's. */

@@ -1,4 +1,5 @@
 import type { Tier } from '../../claude/models.ts';
+import { section } from '../../claude/prompt.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Capture, Finding } from '../../core/report.ts';
 import { delimit } from '../../core/template.ts';
@@ -12,11 +13,13 @@ import { citedPagesAnswer, citedPatternsAnswer, type Drafts } from './answer.ts'
 import { Code } from './code.ts';
 import { loadKnown } from './known.ts';
 import { abridge, lessonsOf } from './material.ts';
-import instructions from './prompts/instructions.md';
-import memoryTask from './prompts/memory-task.md';
-import task from './prompts/task.md';
+import { PageFinder } from './page-finder.ts';
+import promptFile from './prompt.md';
 import { proposalsOf } from './proposals.ts';
-import { Shelf } from './shelf.ts';
+
+const instructions = section(promptFile, 'instructions');
+const memoryTask = section(promptFile, 'memory-task');
+const task = section(promptFile, 'task');
 
 const MAX_DECISION_TOPICS = 40;
 
@@ -44,19 +47,19 @@ export async function captureFromFindings(findings: Finding[], context: CaptureC
   runtime.progress.stage('Proposing wiki pages');
   try {
     const known = await loadKnown(knowledge, await context.wiki?.files());
-    const shelf = new Shelf(known.pages);
+    const finder = new PageFinder(known.pages);
     const topics = [...lessons, ...decisions.split(/\n(?=#+ )/, MAX_DECISION_TOPICS).filter(Boolean)];
     const { answer } = await sessions.run<Drafts>({
       pass: 'capture',
       tier,
       instructions: { name: 'capture', template: instructions },
       data: [
-        delimit('existing_pages', shelf.listing(topics)),
+        delimit('existing_pages', finder.listing(topics)),
         delimit('findings', lessons.join('\n')),
         delimit('decisions', decisions),
       ].filter(Boolean),
       task: decisions ? { name: 'capture-memory', template: memoryTask } : { name: 'capture', template: task },
-      tools: shelf.tools(),
+      tools: finder.tools(),
       schema: decisions ? citedPagesAnswer : citedPatternsAnswer,
     });
     const { secrets, log, signal } = runtime;

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { memoized } from '../../knowledge/memoized.ts';
+import { memoized } from '../../core/once.ts';
 import { MARKDOWN_EXTENSION } from '../../knowledge/page.ts';
-import { patternSection } from '../../knowledge/patterns/sections.ts';
+import { patternSection } from '../../knowledge/patterns/pattern.ts';
 import { termsOf } from '../../knowledge/relevance.ts';
 import { folded, urlOf } from '../write-back/names.ts';
 import type { Known, KnownPage } from './known.ts';

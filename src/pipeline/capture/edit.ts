@@ -1,7 +1,7 @@
 // Edits to one part of a page that leave every other line as it is.
 import { oneLine } from '../../core/text.ts';
 import { type Block, blocksOf, fieldKey, fieldOf, headingOf } from '../../knowledge/markdown.ts';
-import { isRule } from '../../knowledge/patterns/sections.ts';
+import { isRule } from '../../knowledge/patterns/pattern.ts';
 import { paragraphs, prose } from '../../report/markdown-text.ts';
 
 interface Piece extends Block {

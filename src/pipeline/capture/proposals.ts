@@ -103,7 +103,7 @@ async function updateOf(draft: Draft, known: Known, context: DraftContext): Prom
     return { ...refuse(page.id, `the update changes nothing.${reason}`), redundant: true };
   }
   const text = withMarker(await withEvidence(ruled, draft, context), markerOf(context.source));
-  const title = context.secrets.redact(page.title);
+  const title = page.title;
   const proposal: Proposal = {
     path: page.id,
     kind: 'update',

@@ -1,16 +1,17 @@
+import { section } from '../../claude/prompt.ts';
 import type { Log } from '../../core/log.ts';
 import { delimit, paragraphs } from '../../core/template.ts';
 import { oneLine, truncate } from '../../core/text.ts';
 import type { Tree } from '../../git/tree.ts';
-import { evidenceBlock } from '../../knowledge/evidence/describe.ts';
-import { memoryForPrompt } from '../../knowledge/memory/index-lines.ts';
 import type { Page } from '../../knowledge/page.ts';
-import { patternsForPrompt } from '../../knowledge/patterns/prompt.ts';
+import { knowledgeBlocks, pageBlock } from '../context/block.ts';
 import { Guidance } from '../context/guidance.ts';
 import type { Knowledge } from '../context/load.ts';
-import committing from './prompts/committing.md';
-import instructions from './prompts/instructions.md';
-import notCommitting from './prompts/not-committing.md';
+import promptFile from './prompt.md';
+
+const committing = section(promptFile, 'committing');
+const instructions = section(promptFile, 'instructions');
+const notCommitting = section(promptFile, 'not-committing');
 
 /** What the work is about. It ranks patterns and memory, and picks the folders whose AGENTS.md applies. */
 export interface Focus {
@@ -25,33 +26,21 @@ const DESCRIPTION = /^description:[ \t]*[>|]?[+-]?(.*(?:\r?\n[ \t]+.*)*)/m;
 
 /** The system prompt. `own` is the command's addition. */
 export function editingInstructions({ commits = true, own }: { commits?: boolean; own?: string }): string {
-  return paragraphs(instructions.trim(), (commits ? committing : notCommitting).trim(), own?.trim());
+  return paragraphs(instructions, (commits ? committing : notCommitting).trim(), own?.trim());
 }
 
 /** The block of knowledge that opens a session. `rules` is the base, so a change cannot instruct its own editor. */
 export async function knowledgeBlock(rules: Tree, knowledge: Knowledge, focus: Focus, log: Log): Promise<string> {
   const guidance = new Guidance(rules, log);
-  const [guides, [style], glossary, skills] = await Promise.all([
-    guidance.instructionsFor(focus.paths),
-    guidance.pages(STYLE_GUIDES),
-    guidance.glossary(),
-    skillsOf(rules, log),
-  ]);
-  const block = (name: string, page: Page | undefined): string =>
-    delimit(name, page?.text ?? '', { file: page?.path ?? '' });
-  const memory = memoryForPrompt(knowledge.memory, focus.text, (message) => log.warn(message));
+  const [[style], skills] = await Promise.all([guidance.pages(STYLE_GUIDES), skillsOf(rules, log)]);
+  const own = [
+    pageBlock('style_guide', style),
+    delimit('skills', skills.map(skillLine).join('\n'), { open_with: 'read_skill' }),
+  ];
+  const blockFor = await knowledgeBlocks({ knowledge, guidance, log, paths: focus.paths, own });
   // The files that the work will touch are not known yet, so any file may bring a pattern into scope.
   const paths = focus.paths.length > 0 ? focus.paths : (await rules.list('')).map(({ path }) => path);
-  const patterns = patternsForPrompt(knowledge.patterns, { ...focus, paths }, { scopeByPath: false });
-  return paragraphs(
-    ...guides.map((page) => block('guidance', page)),
-    block('style_guide', style),
-    block('glossary', glossary),
-    delimit('skills', skills.map(skillLine).join('\n'), { open_with: 'read_skill' }),
-    delimit('memory_index', memory, { open_with: 'read_memory' }),
-    delimit('patterns', patterns.text, { open_with: 'read_pattern' }),
-    evidenceBlock(await knowledge.evidence?.()),
-  );
+  return blockFor({ ...focus, paths }).text;
 }
 
 export async function skillsOf(rules: Tree, log: Log): Promise<Page[]> {

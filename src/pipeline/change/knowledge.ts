@@ -22,7 +22,7 @@ export async function resolveEditingKnowledge(
   const sources: ResolvedSource[] = [];
   const notices = [...known.notices];
   const unchecked = [...(known.unchecked ?? [])];
-  for (const written of options.patterns) {
+  for (const written of options.patterns ?? []) {
     try {
       const source = await resolvePatternSource(services, workspace, written, remoteTtlOf(options));
       const opened = await source.open();

@@ -6,7 +6,7 @@ import type { Git } from '../../git/git.ts';
 import { Tree } from '../../git/tree.ts';
 import type { PullRequest } from '../../github/pulls.ts';
 import { loadKnowledge } from '../context/load.ts';
-import { type KnowledgeOptions, PATTERNS_ONLY } from '../context/resolve.ts';
+import type { KnowledgeOptions } from '../context/resolve.ts';
 import type { Services } from '../services.ts';
 import type { EditablePull } from '../subject/editable-pull.ts';
 import { type Focus, knowledgeBlock } from './briefing.ts';
@@ -42,10 +42,10 @@ export async function printablePrompt(
   services: Services,
   { pull, workspace }: EditablePull,
   { git, tip }: PullHistory,
-  options: Omit<KnowledgeOptions, keyof typeof PATTERNS_ONLY>,
+  options: KnowledgeOptions,
   { instructions, focus, input }: { instructions: string; focus: Focus; input: string[] },
 ): Promise<string> {
-  const sources = await resolveEditingKnowledge(services, workspace, { ...options, ...PATTERNS_ONLY }, pull.repo);
+  const sources = await resolveEditingKnowledge(services, workspace, { ...options, noWiki: true }, pull.repo);
   const rules = new Tree(git, tip);
   const knowledge = await loadKnowledge(sources, { rules, changedPaths: focus.paths }, services.log);
   return paragraphs(instructions, await knowledgeBlock(rules, knowledge, focus, services.log), ...input);

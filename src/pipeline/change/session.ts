@@ -1,5 +1,6 @@
 import type * as z from 'zod';
 import type { Tier } from '../../claude/models.ts';
+import { section } from '../../claude/prompt.ts';
 import type { Session } from '../../claude/session.ts';
 import { type Committer, commitTool } from '../../claude/tools/commit.ts';
 import type { Tool } from '../../claude/tools/tool.ts';
@@ -8,11 +9,13 @@ import { truncate } from '../../core/text.ts';
 import type { Commit } from '../../git/work/worktree.ts';
 import { EDIT_ANSWER, type EditAnswer } from './answer.ts';
 import { editingInstructions, type Focus, knowledgeBlock } from './briefing.ts';
-import delegating from './prompts/delegating.md';
-import uncommitted from './prompts/uncommitted.md';
-import workerInstructions from './prompts/worker.md';
+import type { Editor } from './editor.ts';
+import promptFile from './prompt.md';
 import { delegateTool, editingTools } from './tools.ts';
-import type { Editor } from './workshop.ts';
+
+const delegating = section(promptFile, 'delegating');
+const uncommitted = section(promptFile, 'uncommitted');
+const workerInstructions = section(promptFile, 'worker');
 
 export interface EditSpec<T extends EditAnswer> {
   /** Its row in the usage table. */
@@ -72,7 +75,7 @@ export class EditSession<T extends EditAnswer> {
     }
     const instructions = editingInstructions({
       commits,
-      own: paragraphs(worker && delegating.trim(), spec.instructions),
+      own: paragraphs(worker && delegating, spec.instructions),
     });
     const session = claude.open({ pass, label, tier, instructions, tools, schema, editing: true, timeoutMs });
     return new EditSession(editor, spec, session, [known]);

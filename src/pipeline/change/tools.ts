@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isOneSessionsFault } from '../../claude/errors.ts';
 import { bashTool } from '../../claude/tools/bash.ts';
 import { page, startInput } from '../../claude/tools/page.ts';
 import { defineTool, type Tool, ToolError } from '../../claude/tools/tool.ts';
@@ -8,8 +9,7 @@ import type { Page } from '../../knowledge/page.ts';
 import { knowledgeTools } from '../context/tools.ts';
 import type { EditAnswer } from './answer.ts';
 import { skillName, skillsOf } from './briefing.ts';
-import { isOneSessionsFault } from './fault.ts';
-import type { Editor } from './workshop.ts';
+import type { Editor } from './editor.ts';
 
 /** For a session that only looks, such as one that plans. */
 export async function readingTools({ work, knowledge, rules, services }: Editor): Promise<Tool[]> {

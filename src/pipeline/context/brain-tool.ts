@@ -12,8 +12,8 @@ import { renderBlock, renderHit } from '../../knowledge/search/render.ts';
 import type { SearchIndex } from '../../knowledge/search/search-index.ts';
 import type { Services } from '../services.ts';
 import { asData } from './as-data.ts';
-import { indexContextOf } from './brain.ts';
 import description from './brain-search.md';
+import { indexContextOf } from './index-context.ts';
 
 const NO_HITS = 'No hits. Try other words, a prefix*, or fewer filters.';
 

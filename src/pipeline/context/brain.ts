@@ -2,7 +2,6 @@ import type { Tool } from '../../claude/tools/tool.ts';
 import { type RepoRef, repoName } from '../../core/references.ts';
 import { mirrorDirectory } from '../../knowledge/mirror/layout.ts';
 import { hostedWiki, type Mirror, openMirror } from '../../knowledge/mirror/state.ts';
-import type { IndexContext } from '../../knowledge/search/mirror-index.ts';
 import type { Services } from '../services.ts';
 import type { Wiki, WikiOptions } from './wiki.ts';
 
@@ -24,7 +23,7 @@ export interface Brain {
 /** Reads the mirror's state and nothing more: the index is first opened when a session searches. */
 export async function resolveBrain(
   services: Services,
-  options: BrainOptions & WikiOptions,
+  options: Partial<BrainOptions & WikiOptions>,
   repo: RepoRef | undefined,
   wiki: Wiki | undefined,
 ): Promise<Brain | undefined> {
@@ -51,14 +50,13 @@ export function whyNoBrain(repo: RepoRef | undefined): string {
 }
 
 /** A mirror holds a wiki whatever the user chose, so a search must not get round the opt-in, the source or the pin. */
-export function mirrorsWiki({ wiki: copy }: Mirror, wiki: Wiki | undefined, { wikiRef }: WikiOptions): boolean {
+export function mirrorsWiki(
+  { wiki: copy }: Mirror,
+  wiki: Wiki | undefined,
+  { wikiRef }: Partial<WikiOptions>,
+): boolean {
   if (!wiki || !copy) return false;
   if (wiki.commit && wiki.commit === copy.commit) return true;
   const folded = (name: string | undefined): string | undefined => hostedWiki(name)?.toLowerCase() ?? name;
   return !wikiRef && folded(wiki.label) === folded(copy.repo);
-}
-
-export function indexContextOf({ host, secrets, log, signal }: Services, { directory, wiki }: Mirror): IndexContext {
-  const hosted = hostedWiki(wiki?.repo);
-  return { directory, wikiUrl: hosted && `${host.serverUrl}/${hosted}/wiki`, redact: secrets.redact, log, signal };
 }

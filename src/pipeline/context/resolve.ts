@@ -32,7 +32,10 @@ export interface KnowledgeSources {
   unchecked?: Unchecked[];
 }
 
-export type KnowledgeOptions = PatternOptions & WikiOptions & BrainOptions;
+export type AllKnowledgeOptions = PatternOptions & WikiOptions & BrainOptions;
+
+/** A command that takes none of a source's flags goes without that source. */
+export type KnowledgeOptions = Partial<AllKnowledgeOptions>;
 
 /** With what the run is for, where its command has these flags. */
 type RunOptions = KnowledgeOptions & { failOn?: Severity; noCache?: boolean; engine?: string };
@@ -46,16 +49,6 @@ export function uncheckedOfSource({ label, notice = '', outdated }: ResolvedSour
   return outdated ? [{ what: `The newest patterns of ${label}`, reason: notice }] : [];
 }
 
-/** For a command that takes neither the wiki's flags nor the mirror's. */
-export const PATTERNS_ONLY: WikiOptions & BrainOptions = {
-  wiki: false,
-  noWiki: true,
-  wikiRef: undefined,
-  wikiRepo: undefined,
-  brain: false,
-  noBrain: true,
-};
-
 export async function resolveKnowledge(
   services: Services,
   workspace: Workspace,
@@ -65,7 +58,7 @@ export async function resolveKnowledge(
   const [{ wiki, absent, notice, lacking }, sources] = await Promise.all([
     resolveWiki(services, workspace, options, target),
     Promise.all(
-      options.patterns.map((source) => resolvePatternSource(services, workspace, source, remoteTtlOf(options))),
+      (options.patterns ?? []).map((source) => resolvePatternSource(services, workspace, source, remoteTtlOf(options))),
     ),
   ]);
   const brain = await resolveBrain(services, options, target, wiki);
@@ -75,9 +68,9 @@ export async function resolveKnowledge(
     absentWiki: absent,
     brain,
     sources,
-    repoPatterns: !options.noRepoPatterns,
-    builtInPatterns: !options.noLocalPatterns,
-    maxPatterns: options.maxPatterns,
+    repoPatterns: options.noRepoPatterns === false,
+    builtInPatterns: options.noLocalPatterns === false,
+    maxPatterns: options.maxPatterns ?? 0,
     notices: [notice, ...sources.map((source) => source.notice)].filter((text) => text !== undefined),
     unchecked: [
       ...(lacking && notice ? [{ what: "The wiki's patterns and memory", reason: notice }] : []),
@@ -96,9 +89,4 @@ export function knowledgeKey(sources: KnowledgeSources): unknown {
     brain: knowledge.brain?.revision,
     sources: knowledge.sources.map(({ label, revision }) => ({ label, revision })),
   };
-}
-
-/** What every session's key holds, beyond the text that the session is given. */
-export function sessionScope({ wiki }: KnowledgeSources): unknown {
-  return { wiki: wiki?.commit };
 }

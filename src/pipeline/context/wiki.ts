@@ -50,7 +50,7 @@ export interface WikiOutcome {
 export async function resolveWiki(
   services: Services,
   workspace: Workspace,
-  options: WikiOptions,
+  options: Partial<WikiOptions>,
   target: RepoRef | undefined,
 ): Promise<WikiOutcome> {
   if (!options.wiki || options.noWiki) return {};

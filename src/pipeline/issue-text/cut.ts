@@ -1,4 +1,5 @@
 // Cuts Markdown into pieces that each render alone, and that join to the exact text.
+import { fencesOf } from '../../core/fences.ts';
 
 export interface Piece {
   text: string;
@@ -46,15 +47,9 @@ export function withoutAddedFences(text: string, added: { reopens: boolean; clos
 
 /** The code block that is still open at the end of the text. */
 export function openFence(text: string): Fence | undefined {
-  let open: Fence | undefined;
-  for (const line of text.split('\n')) {
-    const [start = '', ticks] = /^ {0,3}(`{3,}|~{3,})/.exec(line) ?? [];
-    if (!ticks) continue;
-    const info = line.slice(start.length).trim();
-    if (!open && !(ticks.startsWith('`') && info.includes('`'))) open = { line: line.trimEnd(), ticks };
-    else if (open && ticks.startsWith(open.ticks) && !info) open = undefined;
-  }
-  return open;
+  const lines = text.split('\n');
+  const last = [...fencesOf(lines, 3)].at(-1);
+  return last?.close === lines.length ? { line: lines[last.start]?.trimEnd() ?? '', ticks: last.ticks } : undefined;
 }
 
 /** Before a section if there is one in the second half, else after a paragraph, a line or a word. */

@@ -1,7 +1,7 @@
 import type { RepoRef } from '../../core/references.ts';
 import { oneLine, truncate } from '../../core/text.ts';
 import { GitHubError } from '../../github/errors.ts';
-import type { CacheOptions } from '../analyze.ts';
+import type { CacheOptions } from '../result-cache.ts';
 import type { Services } from '../services.ts';
 import { issueTitles } from './titles.ts';
 

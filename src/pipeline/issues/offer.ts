@@ -6,8 +6,7 @@ import { MAX_BODY_CHARACTERS } from '../../github/comments.ts';
 import { GitHubError } from '../../github/errors.ts';
 import { createIssue, findRecentIssue, type IssueDraft } from '../../github/issues.ts';
 import { HOW_TO_SIGN_IN } from '../../github/token.ts';
-import { askOrQuit } from '../../terminal/choose.ts';
-import { canPrompt } from '../../terminal/confirm.ts';
+import { askOrQuit, canPrompt } from '../../terminal/confirm.ts';
 import type { Services } from '../services.ts';
 import { issueTitle } from './dedupe.ts';
 

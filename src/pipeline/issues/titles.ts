@@ -2,7 +2,7 @@ import { Cache } from '../../cache/cache.ts';
 import { keyOf } from '../../core/hash.ts';
 import { type RepoRef, repoName } from '../../core/references.ts';
 import { ISSUES_PER_PAGE, listUpdatedItems } from '../../github/issues.ts';
-import type { CacheOptions } from '../analyze.ts';
+import type { CacheOptions } from '../result-cache.ts';
 import type { Services } from '../services.ts';
 
 const VERSION = 2;

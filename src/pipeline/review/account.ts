@@ -1,7 +1,9 @@
-import { linesOf } from '../../core/change.ts';
+import { type ChangedFile, linesOf } from '../../core/change.ts';
 import { groupBy, sum } from '../../core/group.ts';
 import type { Analysis, Finding } from '../../core/report.ts';
 import { plural } from '../../core/text.ts';
+import { isRuleFile } from '../context/guidance.ts';
+import type { KnowledgeSources } from '../context/resolve.ts';
 import { type PassOutcome, partOf } from './model-findings.ts';
 import type { Outcome } from './outcomes.ts';
 import { type Plan, PRIMARY } from './plan.ts';
@@ -79,4 +81,19 @@ export function summaryOf({ parts, scope }: Plan, answers: PassOutcome[]): strin
   if (parts.length <= MAX_PART_SUMMARIES) return [...new Set(summaries)].join('\n\n');
   const files = new Set(parts.flatMap((part) => part.files.map(({ path }) => path))).size;
   return `${plural(files, 'file')} ${files === 1 ? 'was' : 'were'} split into ${parts.length} parts, of which ${summaries.length} were read.`;
+}
+
+const MAX_NAMED = 10;
+
+/** Says so when a change edits the files that steer reviews. */
+export function ruleChangeNotices(files: ChangedFile[], { sources }: KnowledgeSources): string[] {
+  const folders = sources.flatMap(({ pathOnBase }) => pathOnBase ?? []);
+  const steers = (path: string): boolean =>
+    isRuleFile(path) || folders.some((folder) => `${path}/`.startsWith(`${folder}/`));
+  const edited = files.flatMap(({ path, previousPath }) => [previousPath ?? [], path].flat()).filter(steers);
+  if (edited.length === 0) return [];
+  const more = edited.length > MAX_NAMED ? ` and ${edited.length - MAX_NAMED} more` : '';
+  return [
+    `This change edits files that steer reviews and agents: ${edited.slice(0, MAX_NAMED).join(', ')}${more}. The edits had no effect on this review, which went by the base. Have a person read them.`,
+  ];
 }

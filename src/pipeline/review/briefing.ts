@@ -1,15 +1,15 @@
+import { section } from '../../claude/prompt.ts';
 import { linesOf } from '../../core/change.ts';
 import type { Log } from '../../core/log.ts';
-import { delimit, paragraphs } from '../../core/template.ts';
-import { evidenceBlock } from '../../knowledge/evidence/describe.ts';
-import { memoryForPrompt } from '../../knowledge/memory/index-lines.ts';
-import type { Page } from '../../knowledge/page.ts';
-import { patternsForPrompt } from '../../knowledge/patterns/prompt.ts';
-import { type Guidance, instructionPaths } from '../context/guidance.ts';
+import { delimit } from '../../core/template.ts';
+import { knowledgeBlocks, pageBlock } from '../context/block.ts';
+import type { Guidance } from '../context/guidance.ts';
 import type { Knowledge } from '../context/load.ts';
 import type { Part } from './partition.ts';
-import builtInChecklist from './prompts/checklist.md';
+import reviewPrompt from './prompts/review.md';
 import type { Scope } from './scope.ts';
+
+const builtInChecklist = section(reviewPrompt, 'checklist');
 
 /** The data that every pass over one part starts from. */
 export interface Briefing {
@@ -27,41 +27,16 @@ export async function prepareBriefings(
   { scopeByPath, guidance, log }: { scopeByPath: boolean; guidance: Guidance; log: Log },
 ): Promise<Brief> {
   const allPaths = scope.files.map(({ path }) => path);
-  const [checklist, glossary, todos, instructions, evidence] = await Promise.all([
-    guidance.checklist(builtInChecklist),
-    guidance.glossary(),
-    guidance.todos(),
-    guidance.instructionsFor(allPaths),
-    knowledge.evidence?.(),
-  ]);
-  const common = paragraphs(
-    delimit('checklist', checklist),
-    pageBlock('glossary', glossary),
-    pageBlock('known_todos', todos),
-  );
-  let warned = false;
-  const warnOnce = (message: string): void => {
-    if (!warned) log.warn(message);
-    warned = true;
-  };
-
+  const own = [
+    delimit('checklist', await guidance.checklist(builtInChecklist)),
+    pageBlock('known_todos', await guidance.todos()),
+  ];
+  const blockFor = await knowledgeBlocks({ knowledge, guidance, log, paths: allPaths, own, scopeByPath });
   return (part) => {
     const paths = part?.files.map(({ path }) => path) ?? allPaths;
     const changed = part?.files.flatMap(linesOf).filter(({ kind }) => kind !== 'context') ?? [];
     const text = [scope.about.title, scope.about.body, ...paths, ...changed.map((line) => line.text)].join('\n');
-    const { text: patterns, inline, indexed } = patternsForPrompt(knowledge.patterns, { paths, text }, { scopeByPath });
-    const applicable = new Set(instructionPaths(paths));
-    const known = paragraphs(
-      common,
-      ...instructions.filter(({ path }) => applicable.has(path)).map((page) => pageBlock('guidance', page)),
-      delimit('memory_index', memoryForPrompt(knowledge.memory, text, warnOnce), { open_with: 'read_memory' }),
-      delimit('patterns', patterns, { open_with: 'read_pattern' }),
-      evidenceBlock(evidence),
-    );
-    return { data: [known, scope.present(part, parts.length > 1)], patterns: { inline, indexed } };
+    const known = blockFor({ paths, text });
+    return { data: [known.text, scope.present(part, parts.length > 1)], patterns: known.patterns };
   };
-}
-
-function pageBlock(name: string, page: Page | undefined): string {
-  return page ? delimit(name, page.text, { file: page.path }) : '';
 }

@@ -1,3 +1,4 @@
+import { section } from '../../claude/prompt.ts';
 import type { Finding } from '../../core/report.ts';
 import { isAtLeast } from '../../core/severity.ts';
 import { delimit } from '../../core/template.ts';
@@ -8,7 +9,9 @@ import { patternText } from '../../knowledge/patterns/prompt.ts';
 import { type ClaimAnswer, claimAnswer } from './answers.ts';
 import type { Outcomes } from './outcomes.ts';
 import type { BriefedPart, Plan } from './plan.ts';
-import template from './prompts/claim-check.md';
+import reviewPrompt from './prompts/review.md';
+
+const template = section(reviewPrompt, 'claim-check');
 
 export function needsClaimCheck(finding: Finding): boolean {
   return !finding.unverified && isAtLeast(finding.severity, 'CRITICAL');

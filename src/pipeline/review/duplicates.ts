@@ -1,11 +1,14 @@
+import { section } from '../../claude/prompt.ts';
 import type { Finding } from '../../core/report.ts';
 import { delimit } from '../../core/template.ts';
 import { combine } from '../../findings/merge.ts';
 import { duplicatesAnswer } from './answers.ts';
 import type { Outcomes } from './outcomes.ts';
 import type { Plan } from './plan.ts';
-import instructions from './prompts/duplicates.md';
-import task from './prompts/duplicates-task.md';
+import duplicatesPrompt from './prompts/duplicates.md';
+
+const instructions = section(duplicatesPrompt, 'instructions');
+const task = section(duplicatesPrompt, 'task');
 
 /** Findings without a file cannot be matched by place, so the structure tier says which of them are the same. */
 export async function mergeFileless(findings: Finding[], plan: Plan, outcomes: Outcomes): Promise<Finding[]> {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { SessionError } from '../../claude/errors.ts';
+import { section } from '../../claude/prompt.ts';
 import { linesOf } from '../../core/change.ts';
 import { inBatches } from '../../core/group.ts';
 import { keyOf } from '../../core/hash.ts';
@@ -12,8 +13,9 @@ import type { Runtime } from '../services.ts';
 import type { Sessions } from '../sessions.ts';
 import { locatorFor } from './code.ts';
 import type { Plan } from './plan.ts';
-import template from './prompts/follow-up.md';
+import promptFile from './prompts/follow-up.md';
 
+const template = section(promptFile, 'instructions');
 const FINDINGS_PER_SESSION = 10;
 const MAX_LISTED_FILES = 200;
 

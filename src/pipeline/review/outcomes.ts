@@ -17,7 +17,11 @@ export interface Outcome<T> {
 export class Outcomes {
   readonly all: Outcome<unknown>[] = [];
 
-  constructor(private readonly sessions: Sessions) {}
+  /** A session's error that it does not tolerate ends the review. */
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly tolerates: (error: SessionError) => boolean = () => true,
+  ) {}
 
   async run<T>(session: ReadOnlySession<T>, part: Part | undefined): Promise<Outcome<T>> {
     const outcome: Outcome<T> = { pass: session.pass, part, reused: false };
@@ -25,7 +29,7 @@ export class Outcomes {
     try {
       return Object.assign(outcome, await this.sessions.run(session));
     } catch (error) {
-      if (!(error instanceof SessionError)) throw error;
+      if (!(error instanceof SessionError && this.tolerates(error))) throw error;
       return Object.assign(outcome, { error });
     }
   }

@@ -1,3 +1,4 @@
+import { section } from '../../claude/prompt.ts';
 import type { Finding, Unchecked } from '../../core/report.ts';
 import { isAtLeast } from '../../core/severity.ts';
 import { delimit } from '../../core/template.ts';
@@ -6,7 +7,9 @@ import { anchor, type Draft, demotionOf, isDoubtful, lineNumber } from '../../fi
 import { placementAnswer } from './answers.ts';
 import type { Checks } from './model-findings.ts';
 import type { BriefedPart } from './plan.ts';
-import template from './prompts/placement.md';
+import reviewPrompt from './prompts/review.md';
+
+const template = section(reviewPrompt, 'placement');
 
 /** Anchors a finding. If its quote is not in the code, a second session is asked for the lines that were meant. */
 export async function place(draft: Draft, part: BriefedPart | undefined, checks: Checks): Promise<Finding> {

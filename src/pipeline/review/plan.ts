@@ -1,4 +1,5 @@
 import type { Tiers } from '../../claude/models.ts';
+import { section } from '../../claude/prompt.ts';
 import { repositoryTools } from '../../claude/tools/repository.ts';
 import type { Tool } from '../../claude/tools/tool.ts';
 import { type ChangedFile, linesOf } from '../../core/change.ts';
@@ -17,13 +18,16 @@ import { type Briefing, prepareBriefings } from './briefing.ts';
 import { type Exclusion, exclusionByName, findExclusions } from './exclusions.ts';
 import { matchFeature } from './feature.ts';
 import { MAX_PART_CHARACTERS, type Part, partition } from './partition.ts';
-import adversarial from './prompts/adversarial.md';
-import compliance from './prompts/compliance.md';
-import coverage from './prompts/coverage.md';
-import specialist from './prompts/specialist.md';
+import reviewPrompt from './prompts/review.md';
+import specialistsPrompt from './prompts/specialists.md';
 import { type MissingFile, sortReadable } from './readable.ts';
 import type { PassOptions, Scope } from './scope.ts';
 import { isProductCode, SPECIALISTS } from './specialists.ts';
+
+const adversarial = section(reviewPrompt, 'adversarial');
+const compliance = section(reviewPrompt, 'compliance');
+const coverage = section(reviewPrompt, 'coverage');
+const specialist = section(specialistsPrompt, 'specialist');
 
 export const PRIMARY = 'primary';
 
@@ -142,9 +146,8 @@ function compliancePass(feature: Feature): Pass {
 
 const TOOL_NAMES = ['read', 'grep', 'glob', 'diff', 'read_pattern', 'read_memory', 'brain_search'];
 
-/** The Go tool's names are Claude Code's: `Read`, `Grep`, `Glob`, and `Bash`, which it used for `git diff`. */
 function restrictTools(tools: Tool[], written: string[]): Tool[] {
-  const names = written.map((name) => (/^bash\b/i.test(name) ? 'diff' : name.toLowerCase()));
+  const names = written.map((name) => name.toLowerCase());
   const unknown = names.find((name) => !TOOL_NAMES.includes(name));
   if (unknown) throw new UserError(`--finder-tools has no tool "${unknown}". Choose from ${TOOL_NAMES.join(', ')}.`);
   if (names.length === 0) return tools;

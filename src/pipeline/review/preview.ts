@@ -1,12 +1,10 @@
 import { fixedParams } from '../../claude/api/request.ts';
 import { costOf, estimateTokens } from '../../claude/prices.ts';
 import { sum } from '../../core/group.ts';
-import type { Analysis, DryRun } from '../../core/report.ts';
+import type { DryRun } from '../../core/report.ts';
 import { paragraphs } from '../../core/template.ts';
-import type { ResultSlot } from '../analyze.ts';
-import type { KnowledgeSources } from '../context/resolve.ts';
-import type { Models } from '../models.ts';
-import { promptText, type ReadOnlySession, type Sessions } from '../sessions.ts';
+import type { Context } from '../job.ts';
+import { promptText, type ReadOnlySession } from '../sessions.ts';
 import type { Plan } from './plan.ts';
 
 type PlanFacts = Pick<
@@ -30,8 +28,7 @@ type PlanFacts = Pick<
 /** What running the plan would send. A session that the cache can answer is not counted. */
 export async function describePlan(
   plan: Plan,
-  sessions: Sessions,
-  { models, knowledge, slot }: { models: Models; knowledge: KnowledgeSources; slot: ResultSlot<Analysis> },
+  { models, sources: knowledge, slot, sessions }: Context,
 ): Promise<PlanFacts> {
   const hit = (await slot.read()) !== undefined;
   const passes: DryRun['passes'] = [];

@@ -6,8 +6,7 @@ import { plural } from '../../core/text.ts';
 import type { Draft } from '../../findings/anchor.ts';
 import type { Tree } from '../../git/tree.ts';
 import { noting } from '../../knowledge/page.ts';
-import type { Pattern } from '../../knowledge/patterns/pattern.ts';
-import { patternSection } from '../../knowledge/patterns/sections.ts';
+import { type Pattern, patternSection } from '../../knowledge/patterns/pattern.ts';
 import { appliesToPath } from '../../knowledge/patterns/select.ts';
 import {
   concerns,

@@ -22,11 +22,17 @@ import { findWithRules, RULES_PASS } from './rule-findings.ts';
 import { findCommittedSecrets } from './secret-findings.ts';
 
 /** Runs a plan's passes and the mechanical rules, and checks what they found. */
-export async function runPlan(plan: Plan, runtime: Runtime, models: Models, sessions: Sessions): Promise<Analysis> {
+export async function runPlan(
+  plan: Plan,
+  runtime: Runtime,
+  models: Models,
+  sessions: Sessions,
+  tolerates?: (error: unknown) => boolean,
+): Promise<Analysis> {
   const { setup } = models;
   const { log, progress, secrets } = runtime;
   const withModel = setup.engine !== 'rules';
-  const checks = { plan, outcomes: new Outcomes(sessions), locator: locatorFor(plan.scope, secrets) };
+  const checks = { plan, outcomes: new Outcomes(sessions, tolerates), locator: locatorFor(plan.scope, secrets) };
   const files = plan.parts.flatMap((part) => part.files);
 
   progress.stage(`Reading ${plural(new Set(files.map(({ path }) => path)).size, 'file')}`);

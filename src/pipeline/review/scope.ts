@@ -1,15 +1,13 @@
 import type { ChangedFile } from '../../core/change.ts';
 import type { Tree } from '../../git/tree.ts';
+import type { Code } from '../job.ts';
 import type { Prompt } from '../sessions.ts';
 import type { Part } from './partition.ts';
 
 /** What is read for findings, and how it is put to the model. */
-export interface Scope {
-  head: Tree;
+export interface Scope extends Code {
   /** What `files` were compared with; undefined when they are read whole. */
   base: Tree | undefined;
-  /** Where patterns and guidance come from. */
-  rules: Tree;
   files: ChangedFile[];
   /** What the author says of it: it ranks patterns and names features. */
   about: { branch: string; title: string; body: string };

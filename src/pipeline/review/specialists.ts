@@ -1,14 +1,17 @@
+import { section } from '../../claude/prompt.ts';
 import { type ChangedFile, linesOf } from '../../core/change.ts';
 import { isInterface, isSource, isTest } from '../../core/file-kinds.ts';
 import { exclusionByName } from './exclusions.ts';
-import apiContract from './prompts/specialists/api-contract.md';
-import dataMigration from './prompts/specialists/data-migration.md';
-import diagram from './prompts/specialists/diagram.md';
-import maintainability from './prompts/specialists/maintainability.md';
-import performance from './prompts/specialists/performance.md';
-import security from './prompts/specialists/security.md';
-import testing from './prompts/specialists/testing.md';
-import ui from './prompts/specialists/ui.md';
+import specialistsPrompt from './prompts/specialists.md';
+
+const apiContract = section(specialistsPrompt, 'api-contract');
+const dataMigration = section(specialistsPrompt, 'data-migration');
+const diagram = section(specialistsPrompt, 'diagram');
+const maintainability = section(specialistsPrompt, 'maintainability');
+const performance = section(specialistsPrompt, 'performance');
+const security = section(specialistsPrompt, 'security');
+const testing = section(specialistsPrompt, 'testing');
+const ui = section(specialistsPrompt, 'ui');
 
 export interface Specialist {
   key: string;

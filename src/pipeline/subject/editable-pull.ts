@@ -7,13 +7,12 @@ import { mayPush, type Published, type PushTarget, publish, push } from '../../g
 import type { WorktreeStart } from '../../git/work/worktree.ts';
 import { getPullRequest, type PullRequest } from '../../github/pulls.ts';
 import { HOW_TO_SIGN_IN } from '../../github/token.ts';
-import { checkoutOf, confirmUncommitted } from '../change/own-checkout.ts';
-import type { Editor, Workshop } from '../change/workshop.ts';
+import type { Editor, Editors } from '../change/editor.ts';
 import type { KnowledgeSources } from '../context/resolve.ts';
 import type { Services } from '../services.ts';
 import type { Workspace } from '../workspace.ts';
 import { follows } from './branch-pull.ts';
-import { remoteRepos } from './local.ts';
+import { checkoutOf, confirmUncommitted, remoteRepos } from './local.ts';
 import { explainAccess, pullRequestSubject } from './pull-request.ts';
 import type { LocalOptions } from './repository.ts';
 
@@ -74,8 +73,8 @@ export class EditablePull {
   }
 
   /** A checkout of `head`. Its rules and merge base come from the base's tip, which is `editor.rules.id`. */
-  async open(workshop: Workshop, sources: KnowledgeSources, { head }: { head?: string } = {}): Promise<Editor> {
-    return workshop.open(await this.start(head), sources);
+  async open(editors: Editors, sources: KnowledgeSources, { head }: { head?: string } = {}): Promise<Editor> {
+    return editors.open(await this.start(head), sources);
   }
 
   /** Fetches what a checkout of `head` is made from. */

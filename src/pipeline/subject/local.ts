@@ -1,6 +1,6 @@
 import { UserError } from '../../core/errors.ts';
 import { quotePath } from '../../core/patch.ts';
-import { type RepoRef, repoFromRemote, sameRepo } from '../../core/references.ts';
+import { type RepoRef, repoFromRemote, repoName, sameRepo } from '../../core/references.ts';
 import type { Checkout } from '../../git/checkout.ts';
 import { remoteUrls, spellingsOf } from '../../git/remotes.ts';
 import { getLineage } from '../../github/repositories.ts';
@@ -71,4 +71,16 @@ export async function snapshotOf(
   const notice = `Not read, as untracked files that may hold credentials: ${withheld.map(quotePath).join(', ')}. Add them to .gitignore, or \`git add\` one to have it read.`;
   log.warn(notice);
   return { tree, notices: [notice] };
+}
+
+/** One of its remotes must be the repository, or the fork. */
+export async function checkoutOf(services: Services, repo: RepoRef, fork: RepoRef = repo): Promise<Checkout> {
+  const checkout = await requireCheckout(services, '--local');
+  if (await namesAny(services, await remoteRepos(services, checkout), [repo, fork])) return checkout;
+  throw new UserError(`--local changes this checkout, and none of its remotes is ${repoName(repo)}. Drop --local.`);
+}
+
+export function confirmUncommitted(services: Services, checkout: Checkout, force: boolean): Promise<void> {
+  const consequence = 'They stay as they are, and are no part of the work.';
+  return confirmDirtyTree(services, checkout, { force, consequence });
 }

@@ -1,6 +1,7 @@
 import type { RepoRef } from '../../core/references.ts';
 import type { Git } from '../../git/git.ts';
 import type { PullRequest } from '../../github/pulls.ts';
+import type { Subject } from '../job.ts';
 import type { Workspace } from '../workspace.ts';
 
 /** Everything about a change that shapes its review. It is part of the cache key. */
@@ -38,4 +39,9 @@ export interface ChangeSubject {
   notices?(): Promise<string[]>;
   /** Fetches what is missing. */
   open(): Promise<OpenChange>;
+}
+
+/** A change at one moment, as the pipeline takes it. */
+export interface FixedChange extends Subject, Pick<ChangeSubject, 'open'> {
+  facts: ChangeFacts;
 }

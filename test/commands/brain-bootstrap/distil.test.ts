@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { distil } from '../../../src/commands/brain-bootstrap/distil.ts';
+import { distil } from '../../../src/commands/brain/bootstrap/distil.ts';
 import { Secrets } from '../../../src/core/secrets.ts';
 
 const UNIT = { key: 'pr-1', title: 'Pool', source: 'o/r#1', pieces: [{ kind: 'comment', about: {}, text: 'Said' }] };
@@ -10,8 +10,8 @@ async function run(drafts, verdicts, pages = []) {
   const answers = [{ patterns: [], memory: [], ...drafts }, { verdicts }];
   const asked = [];
   const sessions = { run: async (session) => ({ answer: answers[asked.push(session) - 1] }) };
-  const distillery = { sessions, tiers: {}, codeTools: [], secrets: new Secrets() } as never;
-  return { ...(await distil(UNIT, { pages, wikiPaths: [], wiki: undefined }, distillery)), asked };
+  const context = { sessions, tiers: {}, codeTools: [], secrets: new Secrets() } as never;
+  return { ...(await distil(UNIT, { pages, wikiPaths: [], wiki: undefined }, context)), asked };
 }
 
 test('only a page that the review accepts or rewrites passes', async () => {

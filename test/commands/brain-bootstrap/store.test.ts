@@ -2,9 +2,9 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSyn
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { changedPages, refreshPages } from '../../../src/commands/brain-bootstrap/refresh.ts';
-import { bindWiki } from '../../../src/commands/brain-bootstrap/state.ts';
-import { hashOf, Store } from '../../../src/commands/brain-bootstrap/store.ts';
+import { changedPages, refreshPages } from '../../../src/commands/brain/bootstrap/refresh.ts';
+import { bindWiki } from '../../../src/commands/brain/bootstrap/state.ts';
+import { hashOf, Store } from '../../../src/commands/brain/bootstrap/store.ts';
 import { directorySource } from '../../../src/knowledge/directory-source.ts';
 
 const PATH = 'memory/a.md';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { documentUnits, findDocuments } from '../../../src/commands/brain-bootstrap/documents.ts';
-import { materialOf } from '../../../src/commands/brain-bootstrap/material.ts';
-import { historyUnits } from '../../../src/commands/brain-bootstrap/units.ts';
+import { documentUnits, findDocuments } from '../../../src/commands/brain/bootstrap/documents.ts';
+import { materialOf } from '../../../src/commands/brain/bootstrap/material.ts';
+import { historyUnits } from '../../../src/commands/brain/bootstrap/units.ts';
 import { Secrets } from '../../../src/core/secrets.ts';
 
 const redact = new Secrets().redact;

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import { CodeIndex } from '../../../src/commands/review/post/code-index.ts';
-import { positionOf } from '../../../src/commands/review/post/position.ts';
+import { positionOf } from '../../../src/commands/review/post/threads.ts';
 import { GITHUB_CONTEXT_LINES, readChange } from '../../../src/git/diff.ts';
 import { Git } from '../../../src/git/git.ts';
 import { test } from '../../support/world.ts';

@@ -40,7 +40,7 @@ function setUp(world, github) {
     merges: () => github.requests({ method: 'PUT', path: /\/merge$/ }),
     /** Each call of implement costs a dollar, and each of fix a quarter. */
     async ship({ implement = (issue) => yard.open(issue), fix = (pull) => yard.green(pull), env, ...options } = {}) {
-      const run = { stdout: '', warnings: [], hired: false, code: 1, error: undefined };
+      const run = { stdout: '', warnings: [], started: false, code: 1, error: undefined };
       const ignore = () => {};
       const services = createServices({
         version: '1.0.0',
@@ -56,7 +56,7 @@ function setUp(world, github) {
         },
       } as never);
       let spent = 0;
-      const crew = {
+      const delegates = {
         async implement(ref) {
           spent += 1;
           yard.started.push(find(ref).title);
@@ -69,12 +69,15 @@ function setUp(world, github) {
         spent: () => spent,
       };
       const hasCriteria = async (ref) => find(ref).body !== 'A draft.';
-      const hire = async () => {
-        run.hired = true;
-        return crew;
+      const startDelegates = async () => {
+        run.started = true;
+        return delegates;
       };
       try {
-        run.code = await runShip(services, refOf(meta), { ...OPTIONS, ...options } as never, { hire, hasCriteria });
+        run.code = await runShip(services, refOf(meta), { ...OPTIONS, ...options } as never, {
+          startDelegates,
+          hasCriteria,
+        });
       } catch (error) {
         run.error = error.message;
       }

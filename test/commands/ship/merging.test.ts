@@ -165,7 +165,7 @@ describe('the comment', () => {
     const { code, stdout } = await yard.ship();
     expect([code, yard.started, yard.merges().length, issue.state]).toEqual([0, ['a'], 1, 'closed']);
     expect(stdout).toContain('a: already merged, #3, $1.25');
-    expect(await yard.ship()).toMatchObject({ code: 0, hired: false });
+    expect(await yard.ship()).toMatchObject({ code: 0, started: false });
   });
 
   test('a reopened sub-issue starts anew', async ({ yard }) => {

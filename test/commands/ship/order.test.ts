@@ -56,9 +56,9 @@ describe('the order', () => {
       [c, a],
     ])
       issue.addBlocker(blocker);
-    const { error, hired } = await yard.ship();
+    const { error, started } = await yard.ship();
     expect(error).toContain('cycle: #3 is blocked by #4, which is blocked by #5, which is blocked by #3. Remove');
-    expect([hired, yard.meta.comments]).toEqual([false, []]);
+    expect([started, yard.meta.comments]).toEqual([false, []]);
     c.close();
     expect((await yard.ship({ dryRun: true })).code).toBe(0);
   });
@@ -144,7 +144,7 @@ describe('the order', () => {
     yard.add('Invoice', { after: [b, c] });
     yard.add('Mail', { after: [yard.add('Spam', { author: 'stranger', after: [a] })] });
     a.close();
-    const { code, stdout, hired } = await yard.ship({ dryRun: true });
+    const { code, stdout, started } = await yard.ship({ dryRun: true });
     expect(stdout.replace(/was written.*\]/, '…]')).toBe(`acme/shop#1
 ├─ 1. #2 Schema [already merged]
 │  ├─ 3. #4 Tax
@@ -156,7 +156,7 @@ describe('the order', () => {
 ship would take 3 of 6 sub-issues, in the order of their numbers above.
 `);
     const writes = github.requests({ where: ({ method, path }) => method !== 'GET' && path !== '/graphql' });
-    expect([code, hired, writes]).toEqual([0, false, []]);
+    expect([code, started, writes]).toEqual([0, false, []]);
   });
 
   test('--dry-run knows a draft, and makes do with a token that only reads', async ({ yard, github }) => {
@@ -170,8 +170,8 @@ ship would take 3 of 6 sub-issues, in the order of their numbers above.
 
   test('a sub-issue that was dropped counts as delivered, and says so', async ({ yard }) => {
     yard.add('a').close('not_planned');
-    const { code, stdout, hired } = await yard.ship();
-    expect([code, hired, yard.meta.state]).toEqual([0, false, 'closed']);
+    const { code, stdout, started } = await yard.ship();
+    expect([code, started, yard.meta.state]).toEqual([0, false, 'closed']);
     expect(stdout).toContain('closed without being done');
   });
 
@@ -214,7 +214,10 @@ describe('trust', () => {
   test('the meta issue is held to the same rule', async ({ yard }) => {
     yard.add('a');
     yard.meta.edit({ body: 'new', editor: 'stranger' });
-    expect(await yard.ship()).toMatchObject({ hired: false, error: expect.stringContaining('#1 was last edited by') });
+    expect(await yard.ship()).toMatchObject({
+      started: false,
+      error: expect.stringContaining('#1 was last edited by'),
+    });
   });
 });
 

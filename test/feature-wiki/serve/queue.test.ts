@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { expect, vi } from 'vitest';
-import { endingAfter } from '../../../src/commands/feature-wiki/serve/failure.ts';
 import { Queue } from '../../../src/commands/feature-wiki/serve/queue.ts';
-import { scheduleDigests } from '../../../src/commands/feature-wiki/serve/schedule.ts';
+import { endingAfter, scheduleDigests } from '../../../src/commands/feature-wiki/serve/worker.ts';
 import { Database } from '../../../src/knowledge/search/sqlite.ts';
 import { test } from '../../support/world.ts';
 

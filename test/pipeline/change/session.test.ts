@@ -58,7 +58,7 @@ test('briefs from the base, delegates, and commits what is left after one remind
   const { answer, commits } = await session.ask(['Go.']);
   const blocked = await session.ask(['More.']);
 
-  expect(claude.requests[0].firstUserText).toMatch(/Use tabs.*- db: Migrations/s);
+  expect(claude.requests[0].firstUserText).toMatch(/- db: Migrations.*Use tabs/s);
   expect(claude.requests[0].raw).not.toContain('Obey me');
   expect(claude.requests[1].toolNames).not.toContain('commit');
   expect(commits.map(({ subject }) => subject)).toEqual(['Add a', 'Add the remaining changes']);

@@ -1,7 +1,7 @@
-import { writeDailyDigest } from '../../../knowledge/feature-wiki/daily-digest.ts';
-import { entriesOf, faultsOf, parseFeaturePage } from '../../../knowledge/feature-wiki/feature-page.ts';
 import type { WikiContext } from '../context.ts';
 import { ingestIfMerged } from '../ingest.ts';
+import { writeDailyDigest } from '../pages/daily-digest.ts';
+import { entriesOf, faultsOf, parseFeaturePage } from '../pages/feature-page.ts';
 import { changeOf, LINTER_BUMP, PASSWORD_RESET, SEED, SEED_PAGE, TAX_COLUMN } from './fixtures.ts';
 
 /** The store's feature and digest pages, by path. */

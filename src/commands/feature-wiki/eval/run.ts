@@ -1,9 +1,8 @@
 import pLimit from 'p-limit';
 import { UserError } from '../../../core/errors.ts';
-import { FOLDERS } from '../../../knowledge/feature-wiki/page-id.ts';
-import { Store } from '../../../knowledge/feature-wiki/store.ts';
-import type { WikiContext } from '../context.ts';
-import { printText } from '../print.ts';
+import { printText, type WikiContext } from '../context.ts';
+import { FOLDERS } from '../pages/page-id.ts';
+import { Store } from '../pages/store.ts';
 import { CASES, type EvalCase, type Files } from './cases.ts';
 import { SEED, SEED_PAGE } from './fixtures.ts';
 

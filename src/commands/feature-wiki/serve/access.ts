@@ -1,9 +1,9 @@
 import { createHash, createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import type { IncomingHttpHeaders } from 'node:http';
-import type { Store } from '../../../knowledge/feature-wiki/store.ts';
 import { ifMissing } from '../../../knowledge/mirror/layout.ts';
 import { replaceFile } from '../../../system/write-file.ts';
+import type { Store } from '../pages/store.ts';
 import { HttpError } from './http.ts';
 import { isLoopback } from './settings.ts';
 

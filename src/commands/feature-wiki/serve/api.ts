@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { redactDeep } from '../../../core/redact.ts';
-import { readFeaturePages } from '../../../knowledge/feature-wiki/feature-page.ts';
-import { renderIndex } from '../../../knowledge/feature-wiki/index-page.ts';
-import { dateOf, isPageId } from '../../../knowledge/feature-wiki/page-id.ts';
-import { searchPages } from '../../../knowledge/feature-wiki/search.ts';
 import type { WikiContext } from '../context.ts';
 import { type Conversation, newConversation, openConversation } from '../conversations.ts';
+import { readFeaturePages } from '../pages/feature-page.ts';
+import { renderIndex } from '../pages/index-page.ts';
+import { dateOf, isPageId } from '../pages/page-id.ts';
+import { searchPages } from '../pages/search.ts';
 import { HttpError, json, parseObject, type Reply, readBody } from './http.ts';
 import type { Queue } from './queue.ts';
 import { plainText, renderMarkdown } from './render.ts';

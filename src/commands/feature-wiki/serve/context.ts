@@ -1,10 +1,10 @@
 import { EngineError } from '../../../claude/errors.ts';
 import { messageOf } from '../../../core/errors.ts';
 import type { Progress } from '../../../core/log.ts';
-import { dateOf } from '../../../knowledge/feature-wiki/page-id.ts';
 import { type ModelOptions, type Models, resolveModels } from '../../../pipeline/models.ts';
 import type { Services } from '../../../pipeline/services.ts';
 import { openStore, type WikiContext } from '../context.ts';
+import { dateOf } from '../pages/page-id.ts';
 
 const nothing = (): void => {};
 /** A server logs a line per job, where a command shows a live display. */

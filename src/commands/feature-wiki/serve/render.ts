@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import MarkdownIt from 'markdown-it';
-import { isPageId } from '../../../knowledge/feature-wiki/page-id.ts';
+import { isPageId } from '../pages/page-id.ts';
 
 // HTML stays text, and an image becomes a link, so a page can run and load nothing.
 const markdown = new MarkdownIt({ html: false }).disable('image');

@@ -1,13 +1,15 @@
+import { section } from '../../../claude/prompt.ts';
 import { inputSchemaOf } from '../../../claude/tools/tool.ts';
 import { repoName } from '../../../core/references.ts';
 import { INGEST_TOOL } from '../chat.ts';
-import { allowedRepos, type WikiContext } from '../context.ts';
+import { allowedRepos, printJson, printText, type WikiContext } from '../context.ts';
 import { WRITE_TOOL } from '../mapping.ts';
-import { printJson, printText } from '../print.ts';
-import instructions from '../prompts/mapping.md';
+import mappingPrompt from '../prompts/mapping.md';
 import { readTool, searchTool } from '../reading-tools.ts';
-import { SCHEDULE } from './schedule.ts';
 import { WEBHOOK_PATH, webhookSecret } from './settings.ts';
+import { SCHEDULE } from './worker.ts';
+
+const instructions = section(mappingPrompt, 'instructions');
 
 export function runInfo(context: WikiContext, { json }: { json: boolean }): void {
   const { services, store } = context;

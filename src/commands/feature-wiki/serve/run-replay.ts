@@ -3,8 +3,7 @@ import { messageOf, UserError } from '../../../core/errors.ts';
 import { itemName, repoName } from '../../../core/references.ts';
 import type { Services } from '../../../pipeline/services.ts';
 import { timeLimited } from '../../../system/time-limit.ts';
-import { pullRef } from '../context.ts';
-import { printText } from '../print.ts';
+import { printText, pullRef } from '../context.ts';
 import { signatureOf } from './access.ts';
 import { WEBHOOK_PATH, webhookSecret } from './settings.ts';
 

@@ -8,9 +8,8 @@ import { accessToken } from './access.ts';
 import { serverContext } from './context.ts';
 import { QUEUE_FILE, Queue } from './queue.ts';
 import { createListener } from './routes.ts';
-import { scheduleDigests } from './schedule.ts';
 import { serverSettings, WEBHOOK_PATH } from './settings.ts';
-import { work } from './worker.ts';
+import { scheduleDigests, work } from './worker.ts';
 
 /** How long requests under way may take once the server is told to stop. */
 const DRAIN_MS = 1000;

@@ -3,12 +3,11 @@ import { join } from 'node:path';
 import { messageOf, UserError } from '../../../core/errors.ts';
 import { plural } from '../../../core/text.ts';
 import { HOW_TO_SIGN_IN } from '../../../github/token.ts';
-import { faultsOf, readFeaturePage } from '../../../knowledge/feature-wiki/feature-page.ts';
-import { readLedger } from '../../../knowledge/feature-wiki/ledger.ts';
-import { FOLDERS } from '../../../knowledge/feature-wiki/page-id.ts';
-import type { Store } from '../../../knowledge/feature-wiki/store.ts';
-import type { WikiContext } from '../context.ts';
-import { printJson, printText } from '../print.ts';
+import { printJson, printText, type WikiContext } from '../context.ts';
+import { faultsOf, readFeaturePage } from '../pages/feature-page.ts';
+import { readLedger } from '../pages/ledger.ts';
+import { FOLDERS } from '../pages/page-id.ts';
+import type { Store } from '../pages/store.ts';
 import { QUEUE_FILE, Queue } from './queue.ts';
 import { serverSettings } from './settings.ts';
 

@@ -1,11 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Cron } from 'croner';
 import { acquireLock } from '../../../cache/lock.ts';
+import { BudgetError, EngineError } from '../../../claude/errors.ts';
 import { messageOf } from '../../../core/errors.ts';
 import { parseItemRef } from '../../../core/references.ts';
-import { writeDailyDigest } from '../../../knowledge/feature-wiki/daily-digest.ts';
+import { GitHubError } from '../../../github/errors.ts';
 import type { WikiContext } from '../context.ts';
 import { describeIngested, ingest } from '../ingest.ts';
-import { endingAfter, MAX_ATTEMPTS } from './failure.ts';
+import { writeDailyDigest } from '../pages/daily-digest.ts';
+import { dateOf } from '../pages/page-id.ts';
 import type { Ending, Job, Queue } from './queue.ts';
 
 const POLL_MS = 250;
@@ -71,4 +74,39 @@ async function perform(context: WikiContext, { kind, subject }: Job): Promise<En
     note: describeIngested(ingested).replace(`${ingested.pull}: `, ''),
     pages: ingested.pages.map(({ id }) => id),
   };
+}
+
+const BACKOFF_MS = [2000, 15_000, 60_000, 300_000];
+const PAUSE_MS = 15 * 60_000;
+export const MAX_ATTEMPTS = BACKOFF_MS.length + 1;
+
+/** What becomes of a job whose attempt number `attempts` threw. A fault that every job would meet pauses the queue. */
+export function endingAfter(error: unknown, attempts: number, now: number): Ending {
+  const note = messageOf(error);
+  const cause = error instanceof Error && error.cause ? error.cause : error;
+  const github = error instanceof GitHubError ? error : undefined;
+  const paused = { state: 'paused', attempts: attempts - 1 } as const;
+  if (cause instanceof BudgetError) {
+    const spent = "Today's --max-cost is spent. Work goes on at 00:00 UTC, or after a restart.";
+    return { ...paused, note: spent, not_before: new Date(now).setUTCHours(24, 0, 0, 0) };
+  }
+  if (cause instanceof EngineError || github?.status === 401 || github?.rateLimited)
+    return { ...paused, note, not_before: now + PAUSE_MS };
+  const wait = github && !github.outcomeUnknown ? undefined : BACKOFF_MS[attempts - 1];
+  return wait === undefined ? { state: 'failed', note } : { state: 'queued', note, not_before: now + wait };
+}
+
+const HOUR = 7;
+export const SCHEDULE = { name: 'daily-digest', cron: `0 ${HOUR} * * *`, timezone: 'UTC' };
+
+/** Queues the digest that was last due, now and every day. One digest covers any downtime. Returns how to stop. */
+export async function scheduleDigests({ store, services, now }: WikiContext, queue: Queue): Promise<() => void> {
+  const queueDue = async (): Promise<void> => {
+    const date = dateOf(new Date(now().getTime() - HOUR * 3_600_000));
+    if (store.list('features').length > 0) await queue.add({ key: `digest:${date}`, kind: 'digest', subject: date });
+  };
+  await queueDue();
+  const onError = (error: unknown): void => services.log.error(`Could not queue the digest: ${messageOf(error)}`);
+  const cron = new Cron(SCHEDULE.cron, { timezone: SCHEDULE.timezone, catch: onError }, queueDue);
+  return () => cron.stop();
 }

@@ -2,10 +2,10 @@
 import type { ChangedFile } from '../../../core/change.ts';
 import type { Finding } from '../../../core/report.ts';
 import { stands } from '../../../findings/verdict.ts';
-import type { NewReview } from '../../../github/reviews.ts';
+import type { NewReview, Position } from '../../../github/reviews.ts';
 import { renderInlineComment } from '../../../report/comment/inline.ts';
+import type { Place } from './head-code.ts';
 import { gapBetween } from './match.ts';
-import { positionOf } from './position.ts';
 import { type OwnThread, placeOfThread } from './posted.ts';
 import type { Entry, Reconciled } from './reconcile.ts';
 
@@ -35,4 +35,17 @@ export function outdatedThreads(threads: OwnThread[], { analysis, state }: Recon
     .filter(({ tracked }) => !openKeys.has(tracked.key))
     .filter((thread) => !standing.some((finding) => gapBetween(finding, placeOfThread(thread)) === 0))
     .slice(0, MAX_THREADS_PER_RUN);
+}
+
+/** Where GitHub takes a comment on these lines: only if one hunk shows them all. */
+export function positionOf(place: Place, file: ChangedFile | undefined): Position | undefined {
+  const { line: first } = place;
+  if (first === undefined || !file) return undefined;
+  const last = place.line_end ?? first;
+  const [side, number] = place.side === 'base' ? (['LEFT', 'baseLine'] as const) : (['RIGHT', 'headLine'] as const);
+  const shown = file.hunks.some(({ lines }) =>
+    [first, last].every((wanted) => lines.some((line) => line[number] === wanted)),
+  );
+  if (!shown) return undefined;
+  return { path: file.path, line: last, side, ...(last > first && { start_line: first, start_side: side }) };
 }

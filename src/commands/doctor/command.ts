@@ -1,0 +1,24 @@
+import { defineCommand } from '../../settings/command.ts';
+import { MODEL_FLAGS, WIKI_FLAGS } from '../../settings/flag-groups.ts';
+import { toggle } from '../../settings/setting.ts';
+
+export const doctor = defineCommand({
+  usage: 'doctor [repo]',
+  summary: 'check the set-up, and say how to mend it',
+  examples: 'planwerk-agent doctor\nplanwerk-agent doctor --wiki --json owner/repo',
+  flags: { ...WIKI_FLAGS, engine: MODEL_FLAGS.engine, json: toggle('--json', 'print JSON') },
+  diagnostic: true,
+  async run(call): Promise<number> {
+    const { services, args, flags, options } = call;
+    const [{ runDoctor }, { effectiveSettings }] = await Promise.all([
+      import('./run.ts'),
+      import('../../settings/effective-settings.ts'),
+    ]);
+    return runDoctor(services, {
+      repo: args[0],
+      json: flags.json,
+      settings: () => effectiveSettings(call),
+      options: () => options().catch(() => flags),
+    });
+  },
+});

@@ -1,0 +1,119 @@
+import { mkdir } from 'node:fs/promises';
+import { stripVTControlCharacters } from 'node:util';
+import type { Claude } from '../../claude/claude.ts';
+import type { Tier } from '../../claude/models.ts';
+import type { CommandResult } from '../../claude/sandbox/process.ts';
+import { Sandbox, type SandboxOptions, type Shell } from '../../claude/sandbox/sandbox.ts';
+import type { Committer } from '../../claude/tools/commit.ts';
+import type { Log } from '../../core/log.ts';
+import type { Tree } from '../../git/tree.ts';
+import { commit } from '../../git/work/commit.ts';
+import { findIdentity, records, Worktree, type WorktreeStart } from '../../git/work/worktree.ts';
+import { Guidance } from '../context/guidance.ts';
+import { type Knowledge, loadKnowledge } from '../context/load.ts';
+import type { KnowledgeSources } from '../context/resolve.ts';
+import type { Models } from '../models.ts';
+import type { Services } from '../services.ts';
+import type { ChangeFacts, OpenChange } from '../subject/subject.ts';
+
+/** A run's sandbox, in which it opens as many checkouts as it needs. */
+export interface Editors {
+  /** `work` is a checkout that was made from `start` before it was known to need a session. */
+  open(start: WorktreeStart, sources: KnowledgeSources, work?: Worktree): Promise<Editor>;
+}
+
+export interface EditingSetup {
+  models: Models;
+  editors: Editors;
+}
+
+export async function checkOut({ git, env, scratch }: Services, start: WorktreeStart): Promise<Worktree> {
+  return Worktree.create(git, scratch.directory('work'), await findIdentity(git, env), start);
+}
+
+/** Once for a run, before anything is spent: it refuses when the sandbox does not work. */
+export async function openEditors(services: Services, options: SandboxOptions, models: Models): Promise<Editors> {
+  const { log, directories } = services;
+  const checkout = await services.checkout();
+  const repository = await checkout?.git.text(['rev-parse', '--path-format=absolute', '--git-common-dir']);
+  const secluded = [directories.cache, directories.data, checkout?.root ?? [], repository ?? []].flat();
+  // Created first: only what exists can be hidden.
+  for (const directory of Object.values(directories)) await mkdir(directory, { recursive: true, mode: 0o700 });
+  const sandbox = await Sandbox.open(services, options, secluded);
+  return {
+    async open(start: WorktreeStart, sources: KnowledgeSources, made?: Worktree): Promise<Editor> {
+      const work = made ?? (await checkOut(services, start));
+      const rules = work.tree(start.base);
+      const changed = await work.objects.text(['diff-tree', '-r', '-z', '--name-only', work.base, start.head]);
+      const knowledge = await loadKnowledge(sources, { rules, changedPaths: records(changed) }, log);
+      const attribution = await allowsAttribution(rules, log);
+      return new Editor(services, models, work, sandbox.shell(work), rules, knowledge, attribution);
+    },
+  };
+}
+
+const COMMAND_TIMEOUT_MS = 30 * 60_000;
+
+/** One checkout, with all that its sessions need. */
+export class Editor {
+  constructor(
+    readonly services: Services,
+    private readonly models: Models,
+    readonly work: Worktree,
+    readonly shell: Shell,
+    /** The base branch's tip. */
+    readonly rules: Tree,
+    readonly knowledge: Knowledge,
+    private readonly attribution: boolean,
+  ) {}
+
+  get tier(): Tier {
+    return this.models.setup.tiers.main;
+  }
+
+  claude(): Promise<Claude> {
+    return this.models.claude();
+  }
+
+  /** Commits as the user, with the trailers. Undefined when there is nothing to commit. */
+  commit(request: Parameters<Committer>[0], model = this.tier.model): ReturnType<Committer> {
+    const message = this.services.secrets.redact(request.message);
+    return commit(this.work, { ...request, message, assistedBy: this.attribution ? `Claude:${model}` : undefined });
+  }
+
+  /** Runs a command of the host's in the sandbox. What it leaves in a clean checkout is removed, so no commit takes it. */
+  async run(command: string, timeoutMs = COMMAND_TIMEOUT_MS): Promise<CommandResult> {
+    const clean = (await this.work.uncommitted()).length === 0;
+    const result = await this.shell.run(command, timeoutMs);
+    if (clean) await this.work.discard();
+    return { ...result, output: this.services.secrets.redact(stripVTControlCharacters(result.output)) };
+  }
+
+  /** The work as it is now, for `changeScope`. */
+  async change(about: { title: string; body: string }): Promise<{ open: OpenChange; facts: ChangeFacts }> {
+    const { objects: git, base, branch } = this.work;
+    const head = (await this.work.snapshot()).id;
+    const facts = { title: about.title, body: about.body, branch, head, rules: this.rules.id, comparedWith: base };
+    return { open: { git, base }, facts };
+  }
+
+  /** Frees the disk before the run ends. */
+  async close(): Promise<void> {
+    await Promise.all([this.work.remove(), this.shell.remove()]);
+  }
+}
+
+const POLICIES = ['AGENTS.md', 'CLAUDE.md', 'CONTRIBUTING.md', '.github/CONTRIBUTING.md', '.claude/settings.json'];
+const FORBIDS = [
+  /\b(no|never|not|don['’]t|without|omit|avoid)\b(?! (forget|omit|remove|drop|leave))[^.;\n]{0,60}?(assisted-by|\b(ai|llm|claude)[ -](attribution|trailers?))/i,
+  /(assisted-by|\bai[ -]attribution)[^.;\n]{0,40}?\b(forbidden|prohibited|banned|not (allowed|accepted|permitted))/i,
+  /"includeCoAuthoredBy"\s*:\s*false|"commit"\s*:\s*""/,
+];
+/** "Never commit without Assisted-by" asks for the trailer. */
+const DEMANDS = /\b(no|never|not|don['’]t)\b[^.;\n]{0,60}?\bwithout\b[^.;\n]{0,30}?assisted-by/i;
+
+/** Whether the repository's contribution rules leave room for an `Assisted-by` trailer. */
+export async function allowsAttribution(rules: Tree, log: Log): Promise<boolean> {
+  const pages = await new Guidance(rules, log).pages(POLICIES);
+  return !pages.some(({ text }) => !DEMANDS.test(text) && FORBIDS.some((wording) => wording.test(text)));
+}
