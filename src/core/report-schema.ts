@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { CONFIDENCES, SEVERITIES } from './severity.ts';
+import { CONFIDENCES, REMARKS, SEVERITIES } from './severity.ts';
 
 const count = z.int().nonnegative();
 const line = z.int().positive();
@@ -16,6 +16,7 @@ export const fixOptionSchema = z.object({
 export const findingSchema = z.object({
   id: z.string().describe('B, C, W or I by severity, and a number: B-001'),
   severity: z.enum(SEVERITIES),
+  remark: z.enum(REMARKS).optional().describe('It is no defect, but worth knowing. It is INFO, and never gates'),
   title: z.string(),
   file: z.string().describe('Empty when the finding is about no single file'),
   line: line.optional(),
@@ -29,6 +30,18 @@ export const findingSchema = z.object({
   confidence: z.enum(CONFIDENCES).optional(),
   code_snippet: z.string().optional(),
   suggested_fix: z.string().optional().describe('For AUTO-FIX, the code that replaces line to line_end; else advice'),
+  other_places: z
+    .array(
+      z.object({
+        file: z.string(),
+        line,
+        line_end: line.optional(),
+        code_snippet: z.string(),
+        suggested_fix: z.string().optional(),
+      }),
+    )
+    .optional()
+    .describe('Where the same cause needs the same kind of fix. Each suggested_fix replaces its lines'),
   fix_options: z.array(fixOptionSchema).optional(),
   recommended_option: z.string().optional(),
   recommendation_reasoning: z.string().optional(),
@@ -95,7 +108,13 @@ export const analysisSchema = z.object({
       reused: count.optional().describe('How many of its sessions came from the cache'),
     }),
   ),
-  excluded_files: z.array(z.object({ path: z.string(), reason: z.enum(['lockfile', 'vendored', 'generated']) })),
+  excluded_files: z.array(
+    z.object({
+      path: z.string(),
+      reason: z.enum(['lockfile', 'vendored', 'generated']),
+      summary: z.string().optional().describe('What the change does to it'),
+    }),
+  ),
   partitions: z
     .array(
       z.object({
@@ -184,7 +203,7 @@ export const reportSchema = z.object({
   ]),
   counts: z
     .object({ blocking: count, critical: count, warning: count, info: count, unverified: count })
-    .describe('Of all findings but dismissed ones, whatever the display filters hide'),
+    .describe('Of all findings but remarks and dismissed ones, whatever the display filters hide'),
   hidden_findings: count.describe('Left out of findings by --min-severity, --min-confidence or --max-findings'),
   existing_issues: z
     .array(

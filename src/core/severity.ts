@@ -9,3 +9,6 @@ export type Confidence = (typeof CONFIDENCES)[number];
 export function isAtLeast(severity: Severity, floor: Severity): boolean {
   return SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(floor);
 }
+
+/** The kinds of remark, the weightiest first. */
+export const REMARKS = ['old-defect', 'hazard', 'tests', 'text', 'cleanup'] as const;

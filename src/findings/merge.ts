@@ -25,9 +25,10 @@ function isRepeat(earlier: Finding, later: Finding): boolean {
   return identical || (!samePass && overlap(earlier, later) && describeSameDefect(earlier, later));
 }
 
-/** A finding that failed a check lends nothing to one that passed. */
+/** A finding that failed a check lends nothing to one that passed, nor a remark to a defect. */
 export function combine(earlier: Finding, later: Finding): Finding {
   if (earlier.unverified !== later.unverified) return earlier.unverified ? later : earlier;
+  if (Boolean(earlier.remark) !== Boolean(later.remark)) return earlier.remark ? later : earlier;
   return {
     ...earlier,
     severity: isAtLeast(earlier.severity, later.severity) ? earlier.severity : later.severity,
@@ -35,4 +36,28 @@ export function combine(earlier: Finding, later: Finding): Finding {
     pattern: earlier.pattern ?? later.pattern,
     confirmed_by: [...new Set([...(earlier.confirmed_by ?? []), ...(later.confirmed_by ?? [])])],
   };
+}
+
+/** Adds further places of the same cause. Those that are not in the head's code are dropped. */
+export function withPlaces(finding: Finding, others: Finding[]): Finding {
+  const places = [...(finding.other_places ?? [])];
+  for (const {
+    file,
+    line,
+    line_end,
+    side,
+    line_check,
+    code_snippet,
+    fix_class,
+    suggested_fix,
+    other_places,
+  } of others) {
+    if (line === undefined || side || line_check === 'unanchored' || !code_snippet) continue;
+    const fix = fix_class === 'AUTO-FIX' ? suggested_fix : undefined;
+    places.push({ file, line, line_end, code_snippet, suggested_fix: fix }, ...(other_places ?? []));
+  }
+  const idOf = ({ file, line }: Pick<Finding, 'file' | 'line'>): string => `${line}:${file}`;
+  const distinct = new Map(places.map((place) => [idOf(place), place]));
+  distinct.delete(idOf(finding));
+  return distinct.size > 0 ? { ...finding, other_places: [...distinct.values()] } : finding;
 }

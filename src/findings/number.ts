@@ -4,14 +4,14 @@ import type { Finding } from '../core/report.ts';
 import { SEVERITIES } from '../core/severity.ts';
 import { overlap } from './similarity.ts';
 
-/** Sorts by weight and place, gives ids, and links findings that share lines. */
+/** Sorts by weight and place, with remarks in their given order, gives ids, and links findings that share lines. */
 export function numberFindings(findings: Finding[]): Finding[] {
   const sorted = findings.toSorted(
     (a, b) =>
       Number(a.unverified) - Number(b.unverified) ||
+      Number(Boolean(a.remark)) - Number(Boolean(b.remark)) ||
       SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
-      byteOrder(a.file, b.file) ||
-      (a.line ?? 0) - (b.line ?? 0),
+      (a.remark ? 0 : byteOrder(a.file, b.file) || (a.line ?? 0) - (b.line ?? 0)),
   );
   const counts = { BLOCKING: 0, CRITICAL: 0, WARNING: 0, INFO: 0 };
   const numbered = sorted.map((finding) => ({

@@ -6,8 +6,9 @@ const VERDICTS = {
   audit: { severe: 'ACTION-REQUIRED', warned: 'IMPROVEMENTS-SUGGESTED', clean: 'HEALTHY' },
 } as const;
 
+/** Whether it counts for the verdict. */
 export function stands(finding: Finding): boolean {
-  return !finding.unverified && !finding.dismissed;
+  return !finding.unverified && !finding.dismissed && !finding.remark;
 }
 
 export function hasFailedPass({ passes }: Pick<Analysis, 'passes'>): boolean {

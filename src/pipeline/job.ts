@@ -85,6 +85,8 @@ export interface Job<O, S, C, Result, Prepared> {
   preview?(context: Context<O, S, C>): Promise<void>;
   /** Refuses what would fail later, before anything is spent. */
   prepare?(run: Run<O, S>, context: () => Promise<Context<O, S, C>>): Promise<Prepared>;
+  /** Its sessions are reused only while their prompts have the same words. */
+  byWording?: boolean;
   isWorthKeeping?(result: Result): boolean;
   render(outcome: Outcome<Result>, run: Run<O, S>, prepared: Prepared): Promise<Rendered | undefined>;
 }

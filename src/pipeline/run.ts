@@ -30,7 +30,12 @@ export async function runPipeline<O extends PipelineOptions, S extends Subject, 
     const code = await (await job.load()).open(run);
     services.progress.stage('Loading patterns and memory');
     const knowledge = await loadKnowledge(sources, code, services.log);
-    return { ...run, code, knowledge, sessions: new Sessions(models, slot.cache, { wiki: sources.wiki?.commit }) };
+    return {
+      ...run,
+      code,
+      knowledge,
+      sessions: new Sessions(models, slot.cache, { wiki: sources.wiki?.commit }, job.byWording),
+    };
   });
   const run: Run<O, S> = { services, options, subject, models, sources, slot };
   if (job.preview) return void (await job.preview(await context()));

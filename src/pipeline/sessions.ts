@@ -3,7 +3,7 @@ import type * as z from 'zod';
 import { Cache } from '../cache/cache.ts';
 import type { Reply } from '../claude/engine.ts';
 import type { Tier } from '../claude/models.ts';
-import { runTool, type Tool, type ToolResult } from '../claude/tools/tool.ts';
+import { inputSchemaOf, runTool, type Tool, type ToolResult } from '../claude/tools/tool.ts';
 import { keyOf } from '../core/hash.ts';
 import { fill } from '../core/template.ts';
 import type { Models } from './models.ts';
@@ -64,11 +64,11 @@ export class Sessions {
   static open(
     { directories, log }: Runtime,
     models: Models,
-    { scope, ...owner }: { command: string; subject: string; scope: unknown },
+    { scope, byWording, ...owner }: { command: string; subject: string; scope: unknown; byWording?: boolean },
     { noCache, cacheMaxAge }: CacheOptions = { noCache: false, cacheMaxAge: RESUMABLE_FOR_MS },
   ): Sessions {
     const policy = { read: !noCache, write: true, maxAgeMs: cacheMaxAge };
-    return new Sessions(models, new Cache(directories.cache, policy, owner, log), scope);
+    return new Sessions(models, new Cache(directories.cache, policy, owner, log), scope, byWording);
   }
 
   /** `scope` is whatever else every key must hold, such as the wiki's commit. */
@@ -76,6 +76,8 @@ export class Sessions {
     private readonly models: Models,
     private readonly cache: Cache,
     private readonly scope: unknown,
+    /** For measuring prompts: a reworded one is then asked again. */
+    private readonly byWording = false,
   ) {}
 
   get wereAllReused(): boolean {
@@ -141,7 +143,16 @@ export class Sessions {
     return onAnswering;
   }
 
-  #keys({ tier, tools, instructions, data, task }: ReadOnlySession<unknown>): { prefix: string; whole: string } {
+  #keys({ tier, tools, instructions, data, task, schema }: ReadOnlySession<unknown>): {
+    prefix: string;
+    whole: string;
+  } {
+    const wording = this.byWording && [
+      instructions.template,
+      task?.template,
+      tools.map(({ description }) => description),
+      inputSchemaOf({ input: schema }),
+    ];
     const prefix = keyOf({
       engine: this.models.setup.engine,
       scope: this.scope,
@@ -150,7 +161,7 @@ export class Sessions {
       instructions: [instructions.name, instructions.values],
       data,
     });
-    return { prefix, whole: keyOf({ prefix, task: task && [task.name, task.values] }) };
+    return { prefix, whole: keyOf({ prefix, task: task && [task.name, task.values], ...(wording && { wording }) }) };
   }
 }
 

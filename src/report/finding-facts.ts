@@ -2,13 +2,21 @@
 import type { Finding } from '../core/report.ts';
 import { SEVERITIES } from '../core/severity.ts';
 
-/** The sections that have findings, in order. Dismissed findings are in none. */
+/** The sections that have findings, in order. Remarks and dismissed findings are in none. */
 export function findingSections(findings: Finding[]): { title: string; findings: Finding[] }[] {
-  const open = findings.filter((finding) => !finding.dismissed);
+  const open = findings.filter((finding) => !finding.dismissed && !finding.remark);
   return [
     ...SEVERITIES.map((title) => ({ title, findings: open.filter((f) => !f.unverified && f.severity === title) })),
     { title: 'Unverified / Low-Confidence', findings: open.filter((finding) => finding.unverified) },
   ].filter((section) => section.findings.length > 0);
+}
+
+const LEADING_REMARKS = 5;
+
+/** The best remarks are explained, and the rest only named. */
+export function remarksOf(findings: Finding[]): { count: number; leading: Finding[]; rest: Finding[] } {
+  const remarks = findings.filter(({ remark }) => remark);
+  return { count: remarks.length, leading: remarks.slice(0, LEADING_REMARKS), rest: remarks.slice(LEADING_REMARKS) };
 }
 
 /** Whether its line numbers are true of the file as it is now. */

@@ -1,6 +1,7 @@
 import { extname } from 'node:path';
 import type { Finding } from '../core/report.ts';
-import { findingSections, locationOf, replacementOf, verificationOf } from './finding-facts.ts';
+import { oneLine } from '../core/text.ts';
+import { findingSections, locationOf, remarksOf, replacementOf, verificationOf } from './finding-facts.ts';
 import { code, codeBlock, inline, labelled, paragraphs, table, tableCell } from './markdown-text.ts';
 
 /** A section for each severity that has findings, then the unverified ones. */
@@ -29,6 +30,7 @@ export function renderFinding(finding: Finding, links?: Links): string {
     labelled(verification.label, verification.text),
     labelled('Action Required', finding.action),
     renderFix(finding),
+    renderOtherPlaces(finding),
     renderOptions(finding),
     labelled('Related', finding.related_to?.join(', ') ?? ''),
   );
@@ -39,6 +41,36 @@ export function renderFix(finding: Finding): string {
   return replacement
     ? `**Suggested Fix**:\n\n${codeBlock(replacement, languageOf(finding))}`
     : labelled('Suggested Fix', finding.suggested_fix ?? '');
+}
+
+export function renderOtherPlaces({ other_places: places = [] }: Finding): string {
+  if (places.length === 0) return '';
+  const nameOf = ({ file, line }: (typeof places)[number]): string => code(`${file}:${line}`);
+  const edits = places.flatMap(({ file, line, code_snippet, suggested_fix }) =>
+    suggested_fix === undefined
+      ? []
+      : [`@@ ${oneLine(file)}:${line}`, code_snippet.replace(/^/gm, '-'), suggested_fix.replace(/^/gm, '+')],
+  );
+  return paragraphs(
+    `**Also at**: ${places.map(nameOf).join(', ')}`,
+    edits.length > 0 && codeBlock(edits.join('\n'), 'diff'),
+  );
+}
+
+/** A list with no heading. `most` of them are shown. */
+export function renderRemarks(
+  findings: Finding[],
+  urlOf: (finding: Finding) => string | undefined = () => undefined,
+  most = findings.length,
+): string {
+  const { leading, rest } = remarksOf(findings);
+  const item = (remark: Finding, text: string): string =>
+    [`- **${inline(remark.title)}**`, renderPlace(remark, urlOf(remark)), inline(text)].filter(Boolean).join(' — ');
+  const items = [
+    ...leading.map((remark) => item(remark, `${remark.problem} ${remark.action}`)),
+    ...rest.map((remark) => item(remark, '')),
+  ];
+  return items.slice(0, most).join('\n');
 }
 
 export function renderPlace(finding: Finding, url: string | undefined): string {

@@ -31,7 +31,12 @@ export function unreadSections(report: Report): { title: string; groups: FileGro
     { title: `Files Not Reviewed (${missing.length} of ${changed})`, groups: groupByReason(unreportedFirst) },
     {
       title: `Excluded Files (${excluded.length})`,
-      groups: groupByReason(excluded.map(({ path, reason }) => ({ file: path, reason }))),
+      groups: groupByReason(
+        excluded.map(({ path, reason, summary }) => ({
+          file: path,
+          reason: reason === 'lockfile' && summary ? `${reason}, ${summary}` : reason,
+        })),
+      ),
     },
   ].filter(({ groups }) => groups.length > 0);
 }

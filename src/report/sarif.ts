@@ -1,3 +1,4 @@
+import { groupBy } from '../core/group.ts';
 import type { Finding, Report } from '../core/report.ts';
 import type { Severity } from '../core/severity.ts';
 import { oneLine, renderJson, stripControl } from '../core/text.ts';
@@ -42,13 +43,25 @@ function resultOf(finding: Finding): object {
     ? { startLine: finding.line, endLine: Math.max(finding.line, finding.line_end ?? 0) }
     : undefined;
   const text = finding.unverified ? undefined : replacementOf(finding)?.replace(/\r?\n$/, '');
-  const replacements = region && text && [{ deletedRegion: region, insertedContent: { text } }];
+  const others = (finding.other_places ?? []).map(({ file, line, line_end = line, suggested_fix }) => ({
+    artifactLocation: { uri: uriOf(file) },
+    region: { startLine: line, endLine: line_end },
+    text: suggested_fix,
+  }));
+  const edits = [{ artifactLocation, region, text }, ...others];
+  const artifactChanges = [...groupBy(edits, (edit) => edit.artifactLocation.uri)].map(([uri, inFile]) => ({
+    artifactLocation: { uri },
+    replacements: inFile.map((edit) => ({ deletedRegion: edit.region, insertedContent: { text: edit.text } })),
+  }));
   return {
     ruleId: ruleIdOf(finding),
     ...describeFinding(finding),
     locations: [{ physicalLocation: { artifactLocation, region } }],
+    ...(others.length > 0 && {
+      relatedLocations: others.map(({ text: _text, ...physicalLocation }) => ({ physicalLocation })),
+    }),
     partialFingerprints: { 'planwerkFinding/v1': finding.fingerprint },
-    ...(replacements && { fixes: [{ artifactChanges: [{ artifactLocation, replacements }] }] }),
+    ...(edits.every((edit) => edit.region && edit.text) && { fixes: [{ artifactChanges }] }),
     ...(finding.dismissed && {
       suppressions: [{ kind: 'external', justification: 'A maintainer resolved its review thread.' }],
     }),
@@ -57,7 +70,7 @@ function resultOf(finding: Finding): object {
 
 /** What a result and the notification of a file-less finding have in common. */
 function describeFinding(finding: Finding): object {
-  const { id, severity, confidence, actionability, unverified, line_check } = finding;
+  const { id, severity, remark, confidence, actionability, unverified, line_check } = finding;
   const { note } = locationOf(finding);
   const text = [
     oneLine(finding.title) + (note ? ` (${note})` : ''),
@@ -70,7 +83,7 @@ function describeFinding(finding: Finding): object {
   return {
     level: unverified ? 'note' : LEVELS[severity],
     message: { text: messageText(text), markdown: doubleBraces(prose(text)) },
-    properties: { finding_id: id, severity, confidence, actionability, unverified, line_check },
+    properties: { finding_id: id, severity, remark, confidence, actionability, unverified, line_check },
   };
 }
 

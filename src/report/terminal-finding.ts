@@ -27,6 +27,11 @@ export function drawFinding(page: Page, finding: Finding): string[] {
       drawLabelled(inner, verification.label, verification.text),
       drawLabelled(inner, 'Action', finding.action),
       drawFix(inner, finding),
+      drawLabelled(
+        inner,
+        'Also at',
+        (finding.other_places ?? []).map(({ file, line }) => `${file}:${line}`).join(', '),
+      ),
       ...drawOptions(inner, finding),
     ]);
   return [

@@ -1,9 +1,9 @@
 // Loads the libraries that measure and wrap text, so import it only when the output is a terminal.
-import type { Capture, Proposal, Report } from '../core/report.ts';
+import type { Capture, Finding, Proposal, Report } from '../core/report.ts';
 import { stripControl } from '../core/text.ts';
 import type { Style } from '../terminal/streams.ts';
 import { hitLine, ruleNote } from './capture.ts';
-import { findingSections } from './finding-facts.ts';
+import { findingSections, locationOf, remarksOf } from './finding-facts.ts';
 import { bylineOf, type FileGroup, noticesOf, runFacts, titleOf, unreadSections, wikiOf } from './run-facts.ts';
 import { accentOf, drawFinding } from './terminal-finding.ts';
 import { codeLines, hang, heading, type Page, pageFor, paragraph, print, proseLines, wrap } from './terminal-text.ts';
@@ -19,6 +19,7 @@ export function renderTerminal(report: Report, style: Style): string {
       heading(page, `${title} (${findings.length})`, accentOf(page, title)),
       ...findings.map((finding) => drawFinding(page, finding)),
     ]),
+    ...drawRemarks(page, report),
     ...drawCoverage(page, report),
     ...drawUnchecked(page, report),
     ...unreadSections(report).flatMap(({ title, groups }) => [
@@ -52,6 +53,20 @@ function drawHeader(page: Page, report: Report): string[] {
     ...paragraph(page, report.title ?? ''),
     ...paragraph(page, bylineOf(report), dim),
     ...paragraph(page, wikiOf(report) ?? '', dim),
+  ];
+}
+
+function drawRemarks(page: Page, { findings }: Report): string[][] {
+  const { count, leading, rest } = remarksOf(findings);
+  if (count === 0) return [];
+  const draw = (remark: Finding, text: string): string[] =>
+    hang(page, '- ', (inner) => [
+      ...paragraph(inner, remark.title),
+      ...paragraph(inner, `${locationOf(remark).place} ${text}`.trim(), page.colors.dim),
+    ]);
+  return [
+    heading(page, `Remarks (${count})`),
+    [...leading.flatMap((remark) => draw(remark, remark.problem)), ...rest.flatMap((remark) => draw(remark, ''))],
   ];
 }
 

@@ -142,7 +142,8 @@ export const SETTINGS = {
     kind: texts,
     env: 'PLANWERK_CLAUDE_PLUGINS',
   },
-  diffExclusions: toggle('--diff-exclusions', 'leave out lock, vendored and generated files', {
+  diffExclusions: toggle('--diff-exclusions', 'only summarise lock, vendored and generated files; =false reads them', {
+    default: 'true',
     env: 'PLANWERK_DIFF_EXCLUSIONS',
   }),
   remotePatternsTtl: {

@@ -66,13 +66,14 @@ export function found(...findings) {
 
 export const passOf = (request) => request.stage;
 
+/** The claim check's answer on the first claim. */
+export function judged(verdict, more = {}) {
+  const evidence = { evidence_file: 'src/routes.ts', evidence: 'findOrder(request.params.id)' };
+  return answer({ verdicts: [{ number: 0, reason: 'The route passes the id unchecked.', ...evidence, verdict, ...more }] });
+}
+
 const USUAL = {
-  'claim-check': answer({
-    reason: 'The route passes the id unchecked.',
-    evidence_file: '',
-    evidence: '',
-    verdict: 'confirmed',
-  }),
+  'claim-check': judged('confirmed'),
   placement: answer({ file: '', line: 0, code_snippet: '' }),
   'follow-up': answer({ rulings: [] }),
   coverage: answer({ entries: [] }),

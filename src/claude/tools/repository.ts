@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import * as z from 'zod';
 import type { ChangedFile } from '../../core/change.ts';
+import { groupBy } from '../../core/group.ts';
 import { describeFile, quotePath, renderPatch, splitLines } from '../../core/patch.ts';
 import { maskPrivateKeys, maskShapes } from '../../core/redact.ts';
 import { truncate } from '../../core/text.ts';
@@ -18,6 +19,7 @@ export interface RepositoryView {
 }
 
 const MAX_READ_BYTES = 16 * 1024 * 1024;
+const MAX_MATCHES_IN_CONTEXT = 100;
 const WITHIN_ONE_LINE = 'A pattern matches within one line, so it has no line break.';
 const HOW_TO_NAME_FILES = 'Give one folder, file or glob from the root, such as src/{a,b}.ts.';
 
@@ -65,10 +67,11 @@ function grepTool(view: RepositoryView): Tool {
       pattern: z.string().min(1).describe('Perl-compatible regular expression'),
       path: z.string().optional().describe('Only this directory, file or glob'),
       ignore_case: z.boolean().optional(),
+      context: z.int().min(0).max(30).optional().describe('Lines to show around each match'),
       start: startInput,
       ...baseInput(view),
     }),
-    async run({ pattern, path, ignore_case: ignoreCase, start, base }) {
+    async run({ pattern, path, ignore_case: ignoreCase, context, start, base }) {
       if (/[\n\0]/.test(pattern)) throw new ToolError(WITHIN_ONE_LINE);
       const within = path && insideRepository(path) ? await filesAt(sideOf(view, base), path) : undefined;
       if (within?.length === 0) throw new ToolError(`No file is at ${quotePath(path ?? '')}. ${HOW_TO_NAME_FILES}`);
@@ -76,15 +79,42 @@ function grepTool(view: RepositoryView): Tool {
         throw error instanceof GitError ? new ToolError(error.message) : error;
       });
       if (stopped === 'time') throw new ToolError('The search took too long. Simplify the pattern or give a path.');
-      const lines = (await withoutKeyLines(sideOf(view, base), matches)).map(
-        (match) => `${quotePath(match.path)}:${match.line}:${truncate(maskShapes(match.text), 300)}`,
-      );
-      if (stopped) lines.push('(too many matches: narrow the search)');
-      if (lines.length > 0) return page(lines, { start, limit: 100 });
+      const lines = context
+        ? await withContext(sideOf(view, base), matches.slice(0, MAX_MATCHES_IN_CONTEXT), context)
+        : (await withoutKeyLines(sideOf(view, base), matches)).map(
+            (match) => `${quotePath(match.path)}:${match.line}:${shortened(match.text)}`,
+          );
+      if (stopped || (context && matches.length > MAX_MATCHES_IN_CONTEXT))
+        lines.push('(too many matches: narrow the search)');
+      if (lines.length > 0) return page(lines, { start, limit: context ? 300 : 100 });
       const escapes = pattern.replaceAll('\\\\', '').replace(/\[[^\]]*\]/g, '');
       if (escapes.includes('\\n')) throw new ToolError(WITHIN_ONE_LINE);
       return /\w\\\|\w/.test(escapes) ? 'No matches for a literal bar. For "or", write a|b.' : 'No matches.';
     },
+  });
+}
+
+function shortened(line: string): string {
+  return truncate(maskShapes(line), 300);
+}
+
+async function withContext(tree: Tree, matches: GrepResult['matches'], context: number): Promise<string[]> {
+  const byPath = groupBy(matches, ({ path }) => path);
+  const entries = (await Promise.all([...byPath.keys()].map((path) => tree.find(path)))).flatMap(
+    (entry) => entry ?? [],
+  );
+  const contents = await tree.read(entries);
+  return entries.flatMap(({ path }, index) => {
+    const lines = maskPrivateKeys(splitLines(new TextDecoder().decode(contents[index])));
+    const shown = [`=== ${quotePath(path)}`];
+    let last = 0;
+    for (const { line } of byPath.get(path) ?? []) {
+      if (last > 0 && line - context > last + 1) shown.push('...');
+      const first = Math.max(last + 1, line - context);
+      last = line + context;
+      shown.push(...lines.slice(first - 1, last).map((text, at) => `${first + at}|${shortened(text)}`));
+    }
+    return shown;
   });
 }
 

@@ -21,13 +21,13 @@ export type AuditContext = Context<AuditOptions, RepositorySubject, Scope & { in
 
 export async function open({ subject, options }: RepositoryRun<AuditOptions>): Promise<AuditContext['code']> {
   const tree = await subject.open();
-  const inventory = await takeInventory(tree, subject.label, options.exclusions);
+  const inventory = await takeInventory(tree, subject.label, options.diffExclusions);
   return { ...auditScope(tree, inventory.text), inventory };
 }
 
 export async function planAudit({ code, knowledge, options, models, services }: AuditContext): Promise<Plan> {
   const { inventory } = code;
-  const ofText = await planReview(code, knowledge, passOptionsOf(options), models.setup.tiers, services.log);
+  const ofText = await planReview(code, knowledge, passOptionsOf(options), models, services);
   // The report accounts for the files that never reached the plan, too.
   return {
     ...ofText,
@@ -53,7 +53,8 @@ function auditScope(tree: Tree, files: ChangedFile[]): Scope {
     about: { branch: '', title: '', body: '' },
     instructions: { name: 'audit', template: instructions },
     primaryTask: { name: 'audit', template: task },
-    present: (part) => delimit('files', (part?.files ?? files).map(renderFile).join('\n\n')),
+    overview: () => '',
+    present: async (part) => delimit('files', (part?.files ?? files).map(renderFile).join('\n\n')),
   };
 }
 

@@ -28,12 +28,7 @@ export const audit = defineCommand({
     ...WIKI_FLAGS,
     ...BRAIN_FLAGS,
     ...PATTERN_FLAGS,
-    // The global switch, with another default.
-    exclusions: {
-      ...SETTINGS.diffExclusions,
-      help: 'leave out lock, vendored and generated files; --diff-exclusions=false audits them',
-      default: 'true',
-    },
+    diffExclusions: SETTINGS.diffExclusions,
     partitionFiles: SETTINGS.partitionFiles,
     ...FINDING_FLAGS,
     ...ISSUE_FLAGS,

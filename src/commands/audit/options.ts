@@ -16,8 +16,7 @@ export interface AuditOptions
     OutputOptions,
     IssueOptions,
     LocalOptions,
-    Pick<PassOptions, 'partitionFiles' | 'finderTools'> {
-  exclusions: boolean;
+    Pick<PassOptions, 'partitionFiles' | 'finderTools' | 'diffExclusions'> {
   issueMinSeverity: Severity;
   noCapture: boolean;
   captureWiki: boolean;
@@ -27,9 +26,9 @@ export interface AuditOptions
   dryRun: boolean;
 }
 
-export function passOptionsOf({ exclusions, partitionFiles, finderTools }: AuditOptions): PassOptions {
+export function passOptionsOf({ diffExclusions, partitionFiles, finderTools }: AuditOptions): PassOptions {
   const reviewOnly = { thorough: false, specialists: false, coverageMap: false, scopePatterns: false };
-  return { ...reviewOnly, diffExclusions: exclusions, partitionFiles, finderTools };
+  return { ...reviewOnly, diffExclusions, partitionFiles, finderTools };
 }
 
 export function refuseConflicts(options: AuditOptions): void {

@@ -21,6 +21,7 @@ const REVIEW_FLAGS = {
   ...PATTERN_FLAGS,
   ...PASS_FLAGS,
   minSeverity: SETTINGS.minSeverity,
+  plain: toggle('--plain', 'only ask the model to review, with the same tools: the baseline for --compare'),
 };
 
 export const evaluate = defineCommand({
@@ -28,6 +29,7 @@ export const evaluate = defineCommand({
   summary: 'measure how many known defects a review finds',
   examples: [
     'planwerk-agent eval built-in --max-cost 10',
+    'planwerk-agent eval history --limit 20 --compare=--plain',
     'planwerk-agent eval cases.yaml --compare="--wiki"',
     'planwerk-agent eval positive_samples.json --limit 20 --compare="--claude-model sonnet"',
   ].join('\n'),
@@ -44,6 +46,7 @@ export const evaluate = defineCommand({
     },
     noJudge: toggle('--no-judge', 'match findings by place alone'),
     limit: { flag: '--limit <n>', help: 'only the first n cases', kind: count },
+    printCases: toggle('--print-cases', 'print the cases as a dataset to edit, and call no model'),
     json: toggle('--json', 'print JSON'),
     ...REVIEW_FLAGS,
     ...MODEL_FLAGS,

@@ -1,11 +1,15 @@
 import { readFile, stat } from 'node:fs/promises';
-import { posix, resolve } from 'node:path';
+import { basename, posix, resolve } from 'node:path';
 import { parse } from 'yaml';
 import * as z from 'zod';
 import { hasCode, messageOf, UserError } from '../../core/errors.ts';
+import { itemName, parseItemRef, repoName } from '../../core/references.ts';
+import { getPullRequest } from '../../github/pulls.ts';
+import type { Services } from '../../pipeline/services.ts';
 import builtIn from './cases.yaml' with { type: 'text' };
 
-export const BUILT_IN = 'built-in';
+const BUILT_IN = 'built-in';
+const HISTORY = 'history';
 const MAX_BYTES = 64 * 1024 * 1024;
 
 const line = z.int().positive();
@@ -16,10 +20,15 @@ const files = z.record(path, z.string().nullable());
 const side = z.union([z.string(), files], { error: 'must be a commit or ref in quotes, or file contents by path' });
 
 const expectedSchema = z.strictObject({
-  path: z.string().transform((written) => posix.normalize(written.trim().replaceAll('\\', '/'))),
-  lines: z.union([line.transform((only): [number, number] => [only, only]), z.tuple([line, line])], {
-    error: 'must be a line number, or the first and last as [12, 14]',
-  }),
+  path: z
+    .string()
+    .transform((written) => posix.normalize(written.trim().replaceAll('\\', '/')))
+    .optional(),
+  lines: z
+    .union([line.transform((only): [number, number] => [only, only]), z.tuple([line, line])], {
+      error: 'must be a line number, or the first and last as [12, 14]',
+    })
+    .optional(),
   side: z.enum(['head', 'base']).default('head'),
   text: z.string().min(1),
 });
@@ -44,7 +53,7 @@ const caseSchema = z
     ({ base, head, findings }) =>
       typeof base === 'string' ||
       typeof head === 'string' ||
-      findings.every((finding) => finding.path in base || finding.path in head),
+      findings.every(({ path }) => path === undefined || path in base || path in head),
     { error: "a finding's path is not among the files of base or head" },
   );
 export type Case = z.infer<typeof caseSchema>;
@@ -75,12 +84,26 @@ const aacrSchema = z
   )
   .min(1);
 
-export async function loadDataset(written: string, cwd: string): Promise<Dataset> {
-  const value = written === BUILT_IN ? parse(builtIn) : await readData(resolve(cwd, written), written);
+const martianSchema = z
+  .array(z.object({ url: z.string(), comments: z.array(z.object({ comment: z.string() })) }))
+  .min(1);
+
+/** With at most `limit` cases. */
+export async function loadDataset(services: Services, written: string, limit: number | undefined): Promise<Dataset> {
+  if (written === HISTORY) return (await import('./history.ts')).casesFromHistory(services, limit);
+  const value = written === BUILT_IN ? parse(builtIn) : await readData(resolve(services.cwd, written), written);
+  const golden = martianSchema.safeParse(value);
+  if (golden.success) return fromMartian(services, golden.data.slice(0, limit));
+  // Both of AACR-Bench's files have one shape.
+  if (Array.isArray(value) && /negative/i.test(basename(written))) {
+    throw new UserError(
+      `${written} holds the comments that AACR-Bench rejected, which are no defects. Use positive_samples.json.`,
+    );
+  }
   const parsed = Array.isArray(value)
     ? aacrSchema.transform(fromAacr).safeParse(value)
     : datasetSchema.safeParse(value);
-  if (parsed.success) return parsed.data;
+  if (parsed.success) return { labels: parsed.data.labels, cases: parsed.data.cases.slice(0, limit) };
   const [issue] = parsed.error.issues;
   throw new UserError(
     `${written} is not a dataset: ${z.core.toDotPath(issue?.path ?? []) || 'the top level'}: ${issue?.message}.`,
@@ -94,7 +117,7 @@ async function readData(file: string, name: string): Promise<unknown> {
     return /\.json$/i.test(file) ? JSON.parse(text) : parse(text);
   } catch (error) {
     if (hasCode(error, 'ENOENT'))
-      throw new UserError(`There is no file ${name}. Name a JSON or YAML dataset, or ${BUILT_IN}.`);
+      throw new UserError(`There is no file ${name}. Name a JSON or YAML dataset, ${HISTORY} or ${BUILT_IN}.`);
     throw new UserError(`${name} cannot be read: ${messageOf(error).replace(/:?\n.*/s, '.')}`);
   }
 }
@@ -112,4 +135,22 @@ function fromAacr(samples: z.infer<typeof aacrSchema>): Dataset {
     return { id: `${repo}#${number}`, title: '', repo, base, head, findings };
   });
   return { labels: 'AACR-Bench', cases };
+}
+
+/** Martian's golden comments name a pull request, and no lines. */
+async function fromMartian(services: Services, samples: z.infer<typeof martianSchema>): Promise<Dataset> {
+  const cases: Case[] = [];
+  for (const { url, comments } of samples) {
+    const ref = parseItemRef(url, 'pull', { serverUrl: services.host.serverUrl, defaultRepo: undefined });
+    const pull = await getPullRequest(await services.github(), ref);
+    cases.push({
+      id: itemName(pull),
+      title: pull.title,
+      repo: repoName(pull.repo),
+      base: pull.recordedBaseSha,
+      head: pull.headSha,
+      findings: comments.map(({ comment }) => ({ side: 'head', text: comment })),
+    });
+  }
+  return { labels: "Martian's golden comments", cases };
 }

@@ -23,12 +23,19 @@ export interface Pair {
 }
 
 export function pairsInPlace(expectations: Expected[], findings: Finding[]): Pair[] {
-  const inPlace = ({ expected, reported: { file, side, line, line_end } }: Pair): boolean =>
-    file === expected.path &&
-    (side ?? 'head') === expected.side &&
-    line !== undefined &&
-    line <= Math.max(...expected.lines) + LINE_TOLERANCE &&
-    (line_end ?? line) >= Math.min(...expected.lines) - LINE_TOLERANCE;
+  const inPlace = ({
+    expected: { path, lines, ...expected },
+    reported: { file, side, line, line_end },
+  }: Pair): boolean => {
+    if (path === undefined || lines === undefined) return path === undefined || path === file;
+    return (
+      file === path &&
+      (side ?? 'head') === expected.side &&
+      line !== undefined &&
+      line <= Math.max(...lines) + LINE_TOLERANCE &&
+      (line_end ?? line) >= Math.min(...lines) - LINE_TOLERANCE
+    );
+  };
   return expectations.flatMap((expected) => findings.map((reported) => ({ expected, reported }))).filter(inPlace);
 }
 

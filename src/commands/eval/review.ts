@@ -1,7 +1,7 @@
 import { UserError } from '../../core/errors.ts';
 import type { Finding } from '../../core/report.ts';
 import { isAtLeast, type Severity } from '../../core/severity.ts';
-import { hasFailedPass, isWorthKeeping, stands } from '../../findings/verdict.ts';
+import { hasFailedPass } from '../../findings/verdict.ts';
 import type { AllKnowledgeOptions, KnowledgeSources } from '../../pipeline/context/resolve.ts';
 import type { ModelOptions, Models } from '../../pipeline/models.ts';
 import type { CacheOptions } from '../../pipeline/result-cache.ts';
@@ -13,6 +13,7 @@ import type { CaseChange } from './change.ts';
 /** One way of reviewing. */
 export interface Configuration extends ModelOptions, AllKnowledgeOptions, CacheOptions, PassOptions {
   minSeverity: Severity;
+  plain: boolean;
 }
 
 export interface Reviewer {
@@ -21,7 +22,7 @@ export interface Reviewer {
   models: Models;
 }
 
-/** The findings that a user would be asked to act on, from the stages that `review` runs. */
+/** The defects and remarks that a user would be shown, from the stages that `review` runs. */
 export async function reviewCase(
   { services, options, models }: Reviewer,
   subject: string,
@@ -36,15 +37,17 @@ export async function reviewCase(
     models,
     sources: Promise.resolve(knowledge),
     subject: { find: async () => ({ label: subject, repo, facts, open }) },
-    inputs: () => ({ facts, passes: passOptionsOf(options) }),
-    load: () => import('../../pipeline/review/analyse.ts'),
-    isWorthKeeping,
+    inputs: () => ({ facts, passes: passOptionsOf(options), plain: options.plain }),
+    load: () => (options.plain ? import('./plain.ts') : import('../../pipeline/review/analyse.ts')),
+    // Put together anew each time, so that an edit to a prompt or a check shows in the score.
+    byWording: true,
+    isWorthKeeping: () => false,
     render: async () => undefined,
   });
   if (!ended || hasFailedPass(ended.result)) throw new UserError('A pass failed.');
   return {
     findings: ended.result.findings.filter(
-      (finding) => stands(finding) && isAtLeast(finding.severity, options.minSeverity),
+      (finding) => !finding.unverified && isAtLeast(finding.severity, options.minSeverity),
     ),
     reused: ended.cached,
   };

@@ -16,6 +16,7 @@ export interface EvalOptions extends Configuration {
   /** 0 is all. */
   limit: number;
   json: boolean;
+  printCases: boolean;
 }
 
 /** Resolves to 1 when a case could not be scored. `other` is what the second configuration changes. */
@@ -29,8 +30,14 @@ export async function runEval(
     { name: 'as given', options },
     ...(other ? [{ name: other.name, options: comparedWith(options, other.options) }] : []),
   ];
-  const dataset = await loadDataset(written, services.cwd);
-  const cases = dataset.cases.slice(0, options.limit || undefined);
+  const { cases, labels } = await loadDataset(services, written, options.limit || undefined);
+  if (options.printCases) {
+    services.print(renderJson({ version: 1, labels, cases }));
+    return 0;
+  }
+  if (options.noJudge && cases.some(({ findings }) => findings.some(({ path }) => path === undefined))) {
+    throw new UserError(`Some defects of ${written} have no place, so only a judge can match them. Drop --no-judge.`);
+  }
   const started: Models[] = [];
   // Each stage has a meter of its own, and what the earlier ones left of --max-cost.
   const start = async (wanted: Configuration, rules: 'on-request' | 'never'): Promise<Models> => {
@@ -65,7 +72,7 @@ export async function runEval(
     const results = await scoreAll(reviewer, reviews, judge);
     runs.push({ name: configuration.name, models: reviewer.models, judge, results });
   }
-  const evaluation = summarise({ dataset: written, labels: dataset.labels, judge: judgeModel }, runs);
+  const evaluation = summarise({ dataset: written, labels, judge: judgeModel }, runs);
   services.print(options.json ? renderJson(evaluation) : renderEvaluation(evaluation));
   return evaluation.not_scored.length > 0 ? 1 : 0;
 }

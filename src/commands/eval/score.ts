@@ -59,7 +59,8 @@ export function scoreAll(
   reviews: (Reviewed | Failed)[],
   judge: Models | undefined,
 ): Promise<(Scored | Failed)[]> {
-  const sessions = judge && Sessions.open(services, judge, { command: 'eval', subject: 'judge', scope: {} }, options);
+  const sessions =
+    judge && Sessions.open(services, judge, { command: 'eval', subject: 'judge', scope: {}, byWording: true }, options);
   const score = async ({ id, expectations, findings, reused }: Reviewed): Promise<Scored> => {
     const inPlace = pairsInPlace(expectations, findings);
     const matches = oneToOne(
@@ -74,7 +75,7 @@ export function scoreAll(
       matched: matches.length,
       missed: expectations
         .filter((each) => !matched.has(each))
-        .map(({ path, lines, text }) => `${path}:${lines[0]}: ${text}`),
+        .map(({ path, lines, text }) => (path ? `${path}:${lines?.[0] ?? 1}: ${text}` : text)),
       unexpected: findings
         .filter((each) => !matched.has(each))
         .map(({ file, line, title }) => `${file}:${line ?? 0}: ${title}`),

@@ -72,13 +72,7 @@ async function review(job: Job, first: boolean): Promise<Analysis> {
   };
   try {
     const { open, facts } = await editor.change(situation.issue);
-    const plan = await planReview(
-      await changeScope(open, facts),
-      editor.knowledge,
-      passes,
-      models.setup.tiers,
-      services.log,
-    );
+    const plan = await planReview(await changeScope(open, facts), editor.knowledge, passes, models, services);
     const analysis = await runPlan(plan, services, models, job.sessions, isOneSessionsFault);
     return withUnchecked(analysis, job.sources.unchecked);
   } catch (error) {
@@ -96,8 +90,9 @@ async function applyFindings(job: Job, findings: Finding[]): Promise<{ fixed: st
   });
   progress.unresolved = [...earlier, ...findings.map((finding) => entry(finding, 'its repair failed'))];
   job.services.progress.stage(`Repairing ${plural(findings.length, 'finding')}`);
-  const listed = findings.map(({ id, severity, file, line, title, code_snippet, problem, action, suggested_fix }) =>
-    JSON.stringify({ id, severity, file, line, title, code_snippet, problem, action, suggested_fix }),
+  const listed = findings.map(
+    ({ id, severity, file, line, title, code_snippet, problem, action, suggested_fix, other_places }) =>
+      JSON.stringify({ id, severity, file, line, title, code_snippet, problem, action, suggested_fix, other_places }),
   );
   const spec = { pass: 'review-apply', schema: findingsRepair };
   const { answer, commits } = await change(job, spec, [delimit('findings', listed.join('\n')), task]);

@@ -1,10 +1,10 @@
 import type { NapiConfig, SgNode } from '@ast-grep/napi';
 import type { Grammar } from './languages.ts';
 
-/** The first and last line of a match, from 1. */
-export type Span = [line: number, lineEnd: number];
+/** The first and last line of a match, from 1, and if asked for, what it declares. */
+export type Span = [line: number, lineEnd: number, name?: string];
 /** A `find` searches the text of the last `parse`. */
-export type Request = { parse: string; grammar: Grammar } | { find: NapiConfig };
+export type Request = { parse: string; grammar: Grammar } | { find: NapiConfig; named?: boolean };
 /** The time is the processor's, so that a busy machine does not use up a rule's budget. */
 export type Found = { spans: Span[]; milliseconds: number };
 export type Reply = Found | { error: string };
@@ -19,7 +19,9 @@ export function serve(load: NodeJS.Require): void {
     if ('find' in request) {
       return (root?.findAll(request.find) ?? []).map((node): Span => {
         const { start, end } = node.range();
-        return [start.line + 1, Math.max(start.line + 1, end.column === 0 ? end.line : end.line + 1)];
+        const span: Span = [start.line + 1, Math.max(start.line + 1, end.column === 0 ? end.line : end.line + 1)];
+        if (request.named) span[2] = (node.field('name') ?? node.field('left'))?.text();
+        return span;
       });
     }
     if (!registered && added.includes(request.grammar)) {

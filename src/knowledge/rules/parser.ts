@@ -26,8 +26,8 @@ export class Parser {
   }
 
   /** The matches in the text that was parsed last. */
-  find(config: NapiConfig, milliseconds: number): Promise<Found> {
-    return this.#ask({ find: config }, milliseconds);
+  find(config: NapiConfig, milliseconds: number, named?: boolean): Promise<Found> {
+    return this.#ask({ find: config, named }, milliseconds);
   }
 
   close(): void {

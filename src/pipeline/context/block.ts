@@ -9,6 +9,8 @@ import type { Knowledge } from './load.ts';
 
 export interface KnowledgeBlock {
   text: string;
+  /** Only the guidance and the memory's index. */
+  recorded: string;
   /** How many patterns are shown whole, and how many only named. */
   patterns: { inline: number; indexed: number };
 }
@@ -40,15 +42,18 @@ export async function knowledgeBlocks(setup: Setup): Promise<(focus: Focus) => K
   return (focus) => {
     const applicable = new Set(instructionPaths(focus.paths));
     const { text: listed, ...patterns } = patternsForPrompt(knowledge.patterns, focus, { scopeByPath });
+    const recorded = paragraphs(
+      ...instructions.filter(({ path }) => applicable.has(path)).map((page) => pageBlock('guidance', page)),
+      delimit('memory_index', memoryForPrompt(knowledge.memory, focus.text, warnOnce), { open_with: 'read_memory' }),
+    );
     const text = paragraphs(
       ...own,
       pageBlock('glossary', glossary),
-      ...instructions.filter(({ path }) => applicable.has(path)).map((page) => pageBlock('guidance', page)),
-      delimit('memory_index', memoryForPrompt(knowledge.memory, focus.text, warnOnce), { open_with: 'read_memory' }),
+      recorded,
       delimit('patterns', listed, { open_with: 'read_pattern' }),
       evidenceBlock(evidence),
     );
-    return { text, patterns };
+    return { text, recorded, patterns };
   };
 }
 

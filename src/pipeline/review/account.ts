@@ -4,8 +4,9 @@ import type { Analysis, Finding } from '../../core/report.ts';
 import { plural } from '../../core/text.ts';
 import { isRuleFile } from '../context/guidance.ts';
 import type { KnowledgeSources } from '../context/resolve.ts';
-import { type PassOutcome, partOf } from './model-findings.ts';
+import type { PassOutcome } from './model-findings.ts';
 import type { Outcome } from './outcomes.ts';
+import { partOf } from './partition.ts';
 import { type Plan, PRIMARY } from './plan.ts';
 import type { MissingFile } from './readable.ts';
 

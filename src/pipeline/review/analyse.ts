@@ -13,12 +13,12 @@ import type { PassOptions, Scope } from './scope.ts';
 export type ReviewContext = Context<PassOptions, FixedChange, Scope>;
 
 export async function open({ subject }: Run<unknown, FixedChange>): Promise<Scope> {
-  return changeScope(await subject.open(), subject.facts);
+  return changeScope(await subject.open(), subject.facts, await subject.issues?.());
 }
 
 export const planOf = memoized(
   ({ code, knowledge, options, models, services }: ReviewContext): Promise<Plan> =>
-    planReview(code, knowledge, options, models.setup.tiers, services.log),
+    planReview(code, knowledge, options, models, services),
 );
 
 export async function analyse(context: ReviewContext): Promise<Analysis> {

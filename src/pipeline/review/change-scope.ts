@@ -1,10 +1,14 @@
+import { posix } from 'node:path';
 import { section } from '../../claude/prompt.ts';
-import { renderPatch } from '../../core/patch.ts';
+import type { ChangedFile } from '../../core/change.ts';
+import { describeFile, quotePath, renderPatch } from '../../core/patch.ts';
 import { delimit, paragraphs } from '../../core/template.ts';
+import { truncate } from '../../core/text.ts';
 import { readChange } from '../../git/diff.ts';
 import { Tree } from '../../git/tree.ts';
-import type { ChangeFacts, OpenChange } from '../subject/subject.ts';
+import type { ChangeFacts, Linked, OpenChange } from '../subject/subject.ts';
 import reviewPrompt from './prompts/review.md';
+import { inContext } from './related.ts';
 import type { Scope } from './scope.ts';
 
 const instructions = section(reviewPrompt, 'instructions');
@@ -12,11 +16,20 @@ const onePart = section(reviewPrompt, 'one-part');
 const primary = section(reviewPrompt, 'primary');
 const wholeChange = section(reviewPrompt, 'whole-change');
 
-const CONTEXT_LINES = 10;
+const CONTEXT_LINES = 5;
+const MAX_ISSUE_CHARACTERS = 8000;
+const MAX_LISTED_FILES = 60;
 
-export async function changeScope({ git, base }: OpenChange, facts: ChangeFacts): Promise<Scope> {
+export async function changeScope(
+  { git, base }: OpenChange,
+  facts: ChangeFacts,
+  issues: Linked[] = [],
+): Promise<Scope> {
   const rules = new Tree(git, facts.rules);
-  const description = delimit('description', paragraphs(facts.title, facts.body));
+  const description = paragraphs(
+    delimit('description', paragraphs(facts.title, facts.body)),
+    ...issues.map(({ name, text }) => delimit('linked_issue', truncate(text, MAX_ISSUE_CHARACTERS), { name })),
+  );
   const files = await readChange(git, base, facts.head, CONTEXT_LINES);
   return {
     head: new Tree(git, facts.head),
@@ -27,9 +40,29 @@ export async function changeScope({ git, base }: OpenChange, facts: ChangeFacts)
     about: facts,
     instructions: { name: 'review', template: instructions },
     primaryTask: { name: 'primary', template: primary },
-    present: (part, split) =>
-      part
-        ? paragraphs(description, delimit('patch', part.files.map(renderPatch).join('\n\n')), split ? onePart : '')
-        : paragraphs(description, wholeChange),
+    overview: (parts, excluded) =>
+      paragraphs(
+        description,
+        delimit(
+          'not_shown',
+          listed(excluded.map(({ path, reason, summary }) => `${quotePath(path)} (${reason}): ${summary}`)),
+        ),
+        parts.length > 1 ? paragraphs(delimit('whole_change', outlineOf(files)), onePart) : '',
+      ),
+    async present(part, symbols): Promise<string> {
+      if (!part) return wholeChange;
+      const { files: shown, related } = symbols ? await inContext(part.files, symbols) : { ...part, related: '' };
+      return paragraphs(delimit('patch', shown.map(renderPatch).join('\n\n')), delimit('related_code', related));
+    },
   };
+}
+
+/** Names only, so that it stays the same while files are edited. */
+function outlineOf(files: ChangedFile[]): string {
+  if (files.length <= MAX_LISTED_FILES) return files.map(describeFile).join('\n');
+  return listed([...new Set(files.map(({ path }) => quotePath(`${posix.dirname(path)}/`)))]);
+}
+
+function listed(lines: string[]): string {
+  return [...lines.slice(0, MAX_LISTED_FILES), ...(lines.length > MAX_LISTED_FILES ? ['(and more)'] : [])].join('\n');
 }

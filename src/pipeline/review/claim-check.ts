@@ -1,64 +1,97 @@
 import { section } from '../../claude/prompt.ts';
+import { groupBy, inBatches } from '../../core/group.ts';
 import type { Finding } from '../../core/report.ts';
 import { isAtLeast } from '../../core/severity.ts';
 import { delimit } from '../../core/template.ts';
+import { demotionOf } from '../../findings/anchor.ts';
 import type { Locator } from '../../findings/locate.ts';
 import { pageSays } from '../../findings/quote.ts';
 import { nameKey } from '../../knowledge/patterns/pattern.ts';
 import { patternText } from '../../knowledge/patterns/prompt.ts';
-import { type ClaimAnswer, claimAnswer } from './answers.ts';
+import { type ClaimVerdict, claimsAnswer } from './answers.ts';
 import type { Outcomes } from './outcomes.ts';
+import { partOf } from './partition.ts';
 import type { BriefedPart, Plan } from './plan.ts';
-import reviewPrompt from './prompts/review.md';
+import promptFile from './prompts/claim-check.md';
 
-const template = section(reviewPrompt, 'claim-check');
+const template = section(promptFile, 'instructions');
+const CLAIMS_PER_SESSION = 8;
 
-export function needsClaimCheck(finding: Finding): boolean {
-  return !finding.unverified && isAtLeast(finding.severity, 'CRITICAL');
+export interface Checks {
+  plan: Plan;
+  outcomes: Outcomes;
+  locator: Locator;
 }
 
-/** Has a second session try to refute a finding. One session each, so that its verdict is cached on its own. */
-export async function checkClaim(
-  finding: Finding,
-  part: BriefedPart,
-  { plan, outcomes, locator }: { plan: Plan; outcomes: Outcomes; locator: Locator },
-): Promise<Finding> {
-  const { title, file, line, code_snippet, problem, pattern } = finding;
-  const claim = delimit('claim', JSON.stringify({ title, file, line, code_snippet, problem, pattern }, null, 1));
+/** A defect with an inferred link, or a lead that its reporter could not settle. */
+export function needsClaimCheck(finding: Finding): boolean {
+  const { remark, confidence, severity } = finding;
+  return !remark && confidence !== 'verified' && isAtLeast(severity, 'WARNING') && demotionOf(finding) === undefined;
+}
+
+/** Has second sessions settle `doubted`, which are among `findings`. They get the claims' code, not the whole patch. */
+export async function checkClaims(findings: Finding[], doubted: Finding[], checks: Checks): Promise<Finding[]> {
+  const { parts } = checks.plan;
+  const checked = new Map<Finding, Finding>();
+  const batches = [...groupBy(doubted, (finding) => partOf(finding, parts) ?? parts[0])].flatMap(([part, claims]) =>
+    inBatches(claims, CLAIMS_PER_SESSION).map(async (batch) => {
+      const verdicts = part ? await ask(batch, part, checks) : [];
+      for (const [index, finding] of batch.entries()) {
+        checked.set(
+          finding,
+          await judged(
+            finding,
+            verdicts.find(({ number }) => number === index),
+            checks,
+          ),
+        );
+      }
+    }),
+  );
+  await Promise.all(batches);
+  return findings.map((finding) => checked.get(finding) ?? finding);
+}
+
+async function ask(claims: Finding[], part: BriefedPart, { plan, outcomes, locator }: Checks): Promise<ClaimVerdict[]> {
+  const listed = claims.map(({ title, file, line, code_snippet, problem, pattern }, number) =>
+    JSON.stringify({ number, title, file, line, code_snippet, problem, pattern }),
+  );
+  const excerpts = await Promise.all(claims.map((claim) => locator.excerpt(claim)));
   const { answer } = await outcomes.run(
     {
       pass: 'claim-check',
-      label: `claim-check ${file || title}${line ? `:${line}` : ''}`,
       tier: plan.tiers.finder,
-      instructions: plan.scope.instructions,
-      data: part.briefing.data,
-      task: { name: 'claim-check', template, values: { claim } },
+      instructions: { name: 'claim-checks', template },
+      data: [
+        part.briefing.recorded,
+        delimit('code', [...new Set(excerpts)].join('\n\n')),
+        delimit('claims', listed.join('\n')),
+      ].filter(Boolean),
       tools: plan.tools,
-      schema: claimAnswer,
+      schema: claimsAnswer,
     },
     part,
   );
+  return answer?.verdicts ?? [];
+}
+
+async function judged(finding: Finding, answer: ClaimVerdict | undefined, { plan, locator }: Checks): Promise<Finding> {
   if (!answer) return { ...finding, claim_check: 'no-verdict' };
-  if (answer.verdict === 'confirmed') {
-    return { ...finding, claim_check: 'confirmed', confidence: 'verified', verification_note: answer.reason };
+  const { verdict, reason, from_memory } = answer;
+  const shown = verdict !== 'undecided' && !from_memory && (await hasEvidence(answer, plan, locator));
+  if (verdict === 'confirmed') {
+    const confidence = shown ? 'verified' : 'likely';
+    return { ...finding, claim_check: verdict, confidence, unverified: false, verification_note: reason };
   }
   // A refutation lets the work through, so it needs a specific quote that stands where it says.
-  if (answer.verdict === 'refuted' && (await hasEvidence(answer, plan, locator))) {
-    return {
-      ...finding,
-      claim_check: 'refuted',
-      confidence: 'uncertain',
-      unverified: true,
-      verification_note: answer.reason,
-    };
-  }
-  const unfounded =
-    answer.verdict === 'refuted' ? 'A second session disagreed, but quoted nothing that shows it: ' : '';
-  return { ...finding, claim_check: 'no-verdict', verification_note: unfounded + answer.reason };
+  if (shown)
+    return { ...finding, claim_check: 'refuted', confidence: 'uncertain', unverified: true, verification_note: reason };
+  const unfounded = verdict === 'refuted' ? 'A second session disagreed, but quoted nothing that shows it: ' : '';
+  return { ...finding, claim_check: 'no-verdict', verification_note: unfounded + reason };
 }
 
 async function hasEvidence(
-  { evidence, evidence_file }: ClaimAnswer,
+  { evidence, evidence_file }: ClaimVerdict,
   { knowledge }: Plan,
   locator: Locator,
 ): Promise<boolean> {

@@ -1,57 +1,61 @@
 import type { Finding } from '../../core/report.ts';
-import { type Draft, lineNumber } from '../../findings/anchor.ts';
-import type { Locator } from '../../findings/locate.ts';
-import { mergeFindings } from '../../findings/merge.ts';
-import { nameKey } from '../../knowledge/patterns/pattern.ts';
-import type { CoverageAnswer, FindingsAnswer } from './answers.ts';
-import { checkClaim, needsClaimCheck } from './claim-check.ts';
-import { mergeFileless } from './duplicates.ts';
-import type { Outcome, Outcomes } from './outcomes.ts';
+import { isAtLeast } from '../../core/severity.ts';
+import { anchor, type Draft, lineNumber } from '../../findings/anchor.ts';
+import { mergeFindings, withPlaces } from '../../findings/merge.ts';
+import { nameKey, type Pattern } from '../../knowledge/patterns/pattern.ts';
+import type { CoverageAnswer, FindingsAnswer, Reported } from './answers.ts';
+import { type Checks, checkClaims, needsClaimCheck } from './claim-check.ts';
+import { mergeApart } from './duplicates.ts';
+import type { Outcome } from './outcomes.ts';
 import { place } from './placement.ts';
-import type { BriefedPart, Plan } from './plan.ts';
 
 export type PassOutcome = Outcome<FindingsAnswer | CoverageAnswer>;
 
-export interface Checks {
-  plan: Plan;
-  outcomes: Outcomes;
-  locator: Locator;
-}
+const MAX_OTHER_PLACES = 30;
 
 /** The passes' findings, each anchored to its quote. */
 export function anchorReported(answers: PassOutcome[], checks: Checks): Promise<Finding[]> {
-  const { plan } = checks;
-  const patternNames = new Map(plan.knowledge.patterns.map(({ name }) => [nameKey(name), name]));
+  const { plan, locator } = checks;
+  const patterns = new Map(plan.knowledge.patterns.map((pattern) => [nameKey(pattern.name), pattern]));
   const inPassOrder = answers.toSorted((a, b) => plan.passes.indexOf(a.pass) - plan.passes.indexOf(b.pass));
   const findings = inPassOrder.flatMap(({ pass, part, answer }) =>
-    (answer && 'findings' in answer ? answer.findings : []).map((reported) => {
+    (answer && 'findings' in answer ? answer.findings : []).map(async ({ other_places = [], ...reported }) => {
+      // A pattern that the model made up must not lend it the team's authority.
+      const pattern = patterns.get(nameKey(reported.pattern?.trim() ?? ''));
       const draft: Draft = {
         ...reported,
+        ...weigh(reported, pattern, plan.scope.base !== undefined),
         line: lineNumber(reported.line),
-        // A pattern that the model made up must not lend it the team's authority.
-        pattern: patternNames.get(nameKey(reported.pattern?.trim() ?? '')),
+        pattern: pattern?.name,
         confirmed_by: [pass],
       };
-      return place(draft, plan.parts.find((each) => each === part) ?? plan.parts[0], checks);
+      const others = await Promise.all(
+        other_places
+          .slice(0, MAX_OTHER_PLACES)
+          .map((other) =>
+            anchor({ ...draft, suggested_fix: undefined, ...other, line: lineNumber(other.line) }, locator),
+          ),
+      );
+      return withPlaces(await place(draft, plan.parts.find((each) => each === part) ?? plan.parts[0], checks), others);
     }),
   );
   return Promise.all(findings);
 }
 
-/** Merges the findings across passes, then has each severe one checked by a second session. */
-export async function mergeAndCheck(anchored: Finding[], checks: Checks): Promise<Finding[]> {
-  const merged = await mergeFileless(mergeFindings(anchored), checks.plan, checks.outcomes);
-  return Promise.all(
-    merged.map((finding) => {
-      const part = partOf(finding, checks.plan.parts) ?? checks.plan.parts[0];
-      return part && needsClaimCheck(finding) ? checkClaim(finding, part, checks) : finding;
-    }),
-  );
+/** A pattern's severity is a floor, and new code that breaks one of the team's is a defect. In an audit all code is old. */
+export function weigh(
+  { remark, severity }: Pick<Reported, 'remark' | 'severity'>,
+  pattern: Pick<Pattern, 'severity' | 'tier'> | undefined,
+  isChange: boolean,
+): Pick<Finding, 'remark' | 'severity'> {
+  const floor = pattern?.severity ?? 'INFO';
+  const breaksTeamRule = pattern?.tier !== 'built-in' && floor !== 'INFO';
+  if (remark === 'old-defect' ? isChange : remark && !breaksTeamRule) return { remark, severity };
+  return { remark: undefined, severity: isAtLeast(severity, floor) ? severity : floor };
 }
 
-/** The part whose patch has the finding's file; of a file in several parts, the one that reaches its line. */
-export function partOf({ file, line = 0 }: Finding, parts: BriefedPart[]): BriefedPart | undefined {
-  const holding = parts.filter((part) => part.files.some(({ path }) => path === file));
-  const lastLine = (part: BriefedPart): number => part.files[0]?.hunks.at(-1)?.lines.at(-1)?.headLine ?? 0;
-  return holding.find((part) => lastLine(part) >= line) ?? holding.at(-1);
+/** Merges the findings across passes and parts, then has the doubtful ones checked. */
+export async function mergeAndCheck(anchored: Finding[], checks: Checks): Promise<Finding[]> {
+  const merged = await mergeApart(mergeFindings(anchored), checks.plan, checks.outcomes);
+  return checkClaims(merged, merged.filter(needsClaimCheck), checks);
 }

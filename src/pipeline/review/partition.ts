@@ -81,3 +81,10 @@ function sharedDepth(a: string, b: string): number {
   const differing = folders.findIndex((folder, index) => folder !== other[index]);
   return differing < 0 ? folders.length : differing;
 }
+
+/** The part whose patch has this file; of a file in several parts, the one that reaches the line. */
+export function partOf<P extends Part>({ file, line = 0 }: { file: string; line?: number }, parts: P[]): P | undefined {
+  const holding = parts.filter((part) => part.files.some(({ path }) => path === file));
+  const lastLine = (part: P): number => part.files[0]?.hunks.at(-1)?.lines.at(-1)?.headLine ?? 0;
+  return holding.find((part) => lastLine(part) >= line) ?? holding.at(-1);
+}

@@ -5,7 +5,7 @@ import { delimit } from '../../core/template.ts';
 import { oneLine, truncate } from '../../core/text.ts';
 import { anchor, type Draft, demotionOf, isDoubtful, lineNumber } from '../../findings/anchor.ts';
 import { placementAnswer } from './answers.ts';
-import type { Checks } from './model-findings.ts';
+import type { Checks } from './claim-check.ts';
 import type { BriefedPart } from './plan.ts';
 import reviewPrompt from './prompts/review.md';
 
@@ -16,7 +16,7 @@ export async function place(draft: Draft, part: BriefedPart | undefined, checks:
   const { plan, outcomes, locator } = checks;
   const finding = await anchor(draft, locator);
   const fault = demotionOf(finding);
-  if (fault === undefined || !part || isDoubtful(draft)) return finding;
+  if (fault === undefined || !part || draft.remark || isDoubtful(draft)) return finding;
   const { title, file, line, code_snippet, problem } = draft;
   const claim = delimit('claim', JSON.stringify({ title, file, line, code_snippet, problem }, null, 1));
   const { answer } = await outcomes.run(

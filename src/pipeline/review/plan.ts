@@ -1,23 +1,29 @@
+import pLimit from 'p-limit';
 import type { Tiers } from '../../claude/models.ts';
 import { section } from '../../claude/prompt.ts';
 import { repositoryTools } from '../../claude/tools/repository.ts';
 import type { Tool } from '../../claude/tools/tool.ts';
-import { type ChangedFile, linesOf } from '../../core/change.ts';
+import type { ChangedFile } from '../../core/change.ts';
 import { UserError } from '../../core/errors.ts';
-import { sum } from '../../core/group.ts';
-import type { Log } from '../../core/log.ts';
 import type { Unchecked } from '../../core/report.ts';
 import { delimit, fill } from '../../core/template.ts';
+import type { Draft } from '../../findings/anchor.ts';
+import { Outliner } from '../../knowledge/code/outline.ts';
+import { Symbols } from '../../knowledge/code/symbols.ts';
 import { type Feature, specificationOf } from '../../knowledge/features.ts';
 import { Guidance } from '../context/guidance.ts';
 import type { Knowledge } from '../context/load.ts';
 import { knowledgeTools } from '../context/tools.ts';
+import type { Models } from '../models.ts';
+import type { Runtime } from '../services.ts';
 import type { Prompt, ReadOnlySession } from '../sessions.ts';
 import { type CoverageAnswer, coverageAnswer, type FindingsAnswer, findingsAnswer } from './answers.ts';
 import { type Briefing, prepareBriefings } from './briefing.ts';
-import { type Exclusion, exclusionByName, findExclusions } from './exclusions.ts';
+import { definitionTool, historyTool } from './code-tools.ts';
+import type { Exclusion } from './exclusions.ts';
 import { matchFeature } from './feature.ts';
-import { MAX_PART_CHARACTERS, type Part, partition } from './partition.ts';
+import { findMachineWritten } from './machine-written.ts';
+import { type Part, partition } from './partition.ts';
 import reviewPrompt from './prompts/review.md';
 import specialistsPrompt from './prompts/specialists.md';
 import { type MissingFile, sortReadable } from './readable.ts';
@@ -30,6 +36,8 @@ const coverage = section(reviewPrompt, 'coverage');
 const specialist = section(specialistsPrompt, 'specialist');
 
 export const PRIMARY = 'primary';
+/** Each part searches the whole repository for the code around it, which a sweeping change cannot afford. */
+const MAX_PARTS_IN_CONTEXT = 30;
 
 export interface BriefedPart extends Part {
   briefing: Briefing;
@@ -54,6 +62,8 @@ export interface Plan {
   /** Part by part, so that passes over one part run close together and share its prompt cache. */
   sessions: PlannedSession[];
   excluded: Exclusion[];
+  /** What the summaries of excluded files give away. */
+  drafts: Draft[];
   missing: MissingFile[];
   /** What the sessions should be given and are not. */
   unshown: Unchecked[];
@@ -70,27 +80,36 @@ export async function planReview(
   scope: Scope,
   knowledge: Knowledge,
   options: PassOptions,
-  tiers: Tiers,
-  log: Log,
+  { setup: { tiers, engine } }: Pick<Models, 'setup'>,
+  { log, signal, defer }: Pick<Runtime, 'log' | 'signal' | 'defer'>,
 ): Promise<Plan> {
-  const excluded = options.diffExclusions ? await findExclusions(scope.files, scope.rules) : [];
+  const { excluded, drafts } = options.diffExclusions ? await findMachineWritten(scope) : { excluded: [], drafts: [] };
   const { readable, missing } = await sortReadable(scope, excluded);
-  if (!options.diffExclusions) suggestExclusions(readable, log);
   const plain = partition(readable, options.partitionFiles);
   const guidance = new Guidance(scope.rules, log);
-  const brief = await prepareBriefings(scope, plain, knowledge, { scopeByPath: options.scopePatterns, guidance, log });
+  const outliner = new Outliner(signal);
+  defer(() => outliner.close());
+  const symbols = new Symbols(scope.head, outliner);
+  const brief = await prepareBriefings(scope, knowledge, {
+    overview: scope.overview(plain, excluded),
+    symbols: engine !== 'rules' && plain.length <= MAX_PARTS_IN_CONTEXT ? symbols : undefined,
+    scopeByPath: options.scopePatterns,
+    guidance,
+    log,
+  });
   const unshown = [...knowledge.unreadMemory, ...guidance.unread];
-  const parts = plain.map((part) => ({ ...part, briefing: brief(part) }));
+  const parts = await pLimit(4).map(plain, async (part) => ({ ...part, briefing: await brief(part) }));
   const change = scope.base && { base: scope.base, files: scope.files };
   const tools = [
     ...repositoryTools({ head: scope.head, change }),
+    definitionTool(symbols),
+    historyTool(scope.base ?? scope.head, scope.base !== undefined),
     ...knowledgeTools(knowledge),
     ...knowledge.searchTools,
   ];
   const finderTools = restrictTools(tools, options.finderTools);
 
-  const planned = ({ name, task }: Pass, part: BriefedPart | undefined): PlannedSession => {
-    const briefing = part?.briefing ?? brief(undefined);
+  const planned = ({ name, task }: Pass, part: BriefedPart | undefined, briefing: Briefing): PlannedSession => {
     const session = {
       pass: name,
       label: part && parts.length > 1 ? `${name} ${parts.indexOf(part) + 1}/${parts.length}` : name,
@@ -104,13 +123,16 @@ export async function planReview(
   };
   const passes = passesOf(scope, options);
   const sessions = parts.flatMap((part) =>
-    passes.filter(({ concerns }) => !concerns || part.files.some(concerns)).map((pass) => planned(pass, part)),
+    passes
+      .filter(({ concerns }) => !concerns || part.files.some(concerns))
+      .map((pass) => planned(pass, part, part.briefing)),
   );
   const feature = parts.length > 0 ? await matchFeature(scope, log, unshown) : undefined;
   if (feature) {
     const pass = compliancePass(feature);
     passes.push(pass);
-    sessions.push(planned(pass, parts.length === 1 ? parts[0] : undefined));
+    const only = parts.length === 1 ? parts[0] : undefined;
+    sessions.push(planned(pass, only, only?.briefing ?? (await brief(undefined))));
   }
   return {
     scope,
@@ -121,6 +143,7 @@ export async function planReview(
     passes: passes.map(({ name }) => name),
     sessions,
     excluded,
+    drafts,
     missing,
     unshown,
     feature,
@@ -144,7 +167,17 @@ function compliancePass(feature: Feature): Pass {
   return { name: 'compliance', task: { name: 'compliance', template: compliance, values: { specification } } };
 }
 
-const TOOL_NAMES = ['read', 'grep', 'glob', 'diff', 'read_pattern', 'read_memory', 'brain_search'];
+const TOOL_NAMES = [
+  'read',
+  'grep',
+  'glob',
+  'diff',
+  'definition',
+  'history',
+  'read_pattern',
+  'read_memory',
+  'brain_search',
+];
 
 function restrictTools(tools: Tool[], written: string[]): Tool[] {
   const names = written.map((name) => name.toLowerCase());
@@ -153,12 +186,4 @@ function restrictTools(tools: Tool[], written: string[]): Tool[] {
   if (names.length === 0) return tools;
   // Patterns and memory pages are files to a user, so `read` opens them too.
   return tools.filter(({ name }) => names.includes(name) || (name.startsWith('read_') && names.includes('read')));
-}
-
-function suggestExclusions(files: ChangedFile[], log: Log): void {
-  const machineWritten = files.filter(({ path }) => exclusionByName(path));
-  if (sum(machineWritten.flatMap(linesOf), ({ text }) => text.length) < MAX_PART_CHARACTERS) return;
-  log.info(
-    `Much of this is lock, vendored or generated files, such as ${machineWritten[0]?.path}. --diff-exclusions leaves them out.`,
-  );
 }

@@ -7,6 +7,7 @@ import { anchor, asAdvice } from '../../findings/anchor.ts';
 import type { Locator } from '../../findings/locate.ts';
 import { mergeFindings } from '../../findings/merge.ts';
 import { numberFindings } from '../../findings/number.ts';
+import { rankRemarks } from '../../findings/remarks.ts';
 import { withUnchecked } from '../../findings/verdict.ts';
 import type { Models } from '../models.ts';
 import type { Runtime } from '../services.ts';
@@ -46,16 +47,16 @@ export async function runPlan(
   if (failure) throw new UserError(`Nothing was ${plan.scope.base ? 'reviewed' : 'audited'}: ${failure.message}.`);
 
   const reported = await anchorReported(answers, checks);
-  if (reported.some(needsClaimCheck)) progress.stage('Checking the severe findings');
+  if (reported.some(needsClaimCheck)) progress.stage('Checking the doubtful findings');
   const checked = await mergeAndCheck(reported, checks);
   const leaked = findCommittedSecrets(plan.scope.files, secrets);
   // Rule hits join last: they are facts, which no session may refute.
   const hits = await Promise.all(
-    [...ruled.drafts, ...leaked.drafts].map((draft) =>
+    [...ruled.drafts, ...leaked.drafts, ...plan.drafts].map((draft) =>
       anchor({ ...draft, code_snippet: secrets.redact(draft.code_snippet ?? '') }, checks.locator),
     ),
   );
-  const findings = numberFindings(mergeFindings([...checked, ...hits])).map((finding) =>
+  const findings = numberFindings(rankRemarks(mergeFindings([...checked, ...hits]))).map((finding) =>
     withSafeFix(finding, secrets.redact),
   );
 
@@ -105,7 +106,10 @@ async function unreadableParts({ parts }: Plan, locator: Locator): Promise<strin
 
 /** Applying a fix that redaction has altered would write the placeholder into the code. */
 function withSafeFix(finding: Finding, redact: (text: string) => string): Finding {
-  return finding.fix_class === 'AUTO-FIX' && redact(finding.suggested_fix ?? '').includes('[REDACTED:')
-    ? asAdvice(finding)
-    : finding;
+  const isAltered = ({ suggested_fix = '' }: { suggested_fix?: string }): boolean =>
+    redact(suggested_fix).includes('[REDACTED:');
+  const other_places = finding.other_places?.map((place) =>
+    isAltered(place) ? { ...place, suggested_fix: undefined } : place,
+  );
+  return { ...(finding.fix_class === 'AUTO-FIX' && isAltered(finding) ? asAdvice(finding) : finding), other_places };
 }

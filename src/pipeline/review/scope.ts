@@ -1,7 +1,9 @@
 import type { ChangedFile } from '../../core/change.ts';
 import type { Tree } from '../../git/tree.ts';
+import type { Symbols } from '../../knowledge/code/symbols.ts';
 import type { Code } from '../job.ts';
 import type { Prompt } from '../sessions.ts';
+import type { Exclusion } from './exclusions.ts';
 import type { Part } from './partition.ts';
 
 /** What is read for findings, and how it is put to the model. */
@@ -13,8 +15,10 @@ export interface Scope extends Code {
   about: { branch: string; title: string; body: string };
   instructions: Prompt;
   primaryTask: Prompt;
+  /** What every part is told of the whole. */
+  overview(parts: Part[], excluded: Exclusion[]): string;
   /** The data block for one part, or with undefined for a session that must find its own way through all of them. */
-  present(part: Part | undefined, split: boolean): string;
+  present(part: Part | undefined, symbols: Symbols | undefined): Promise<string>;
 }
 
 /** The flags that change what is analysed. All of them are in the cache key. */

@@ -1,11 +1,15 @@
 import { UserError } from '../../core/errors.ts';
 import { once } from '../../core/once.ts';
+import { truncate } from '../../core/text.ts';
 import type { Checkout } from '../../git/checkout.ts';
 import { emptyTree, Tree } from '../../git/tree.ts';
 import type { Services } from '../services.ts';
 import { Workspace } from '../workspace.ts';
 import { remoteRepos, requireCheckout, snapshotOf } from './local.ts';
-import type { ChangeSubject } from './subject.ts';
+import type { ChangeFacts, ChangeSubject } from './subject.ts';
+
+const MAX_COMMITS = 50;
+const MAX_DESCRIPTION_CHARACTERS = 8000;
 
 export interface LocalWorkOptions {
   /** Without it, the work is compared with HEAD. */
@@ -29,20 +33,22 @@ export async function localWorkSubject(services: Services, { base, staged }: Loc
     baseName: name,
     repo: repos.get('origin'),
     workspace: new Workspace(services.cwd, { checkout, name, tree: async () => tree }),
-    facts: async () => ({
-      title: '',
-      body: '',
-      branch: branch ?? '',
-      head: (await snapshot()).tree,
-      rules,
-      comparedWith,
-    }),
+    async facts(): Promise<ChangeFacts> {
+      const [body, { tree: head }] = await Promise.all([base ? messagesSince(checkout, comparedWith) : '', snapshot()]);
+      return { title: '', body, branch: branch ?? '', head, rules, comparedWith };
+    },
     notices: async () => (await snapshot()).notices,
     open: once(async () => {
       await checkout.fetchMissing([(await snapshot()).tree, rules, comparedWith]);
       return { git: checkout.objects(), base: comparedWith };
     }),
   };
+}
+
+/** They stand in for a description, oldest first. */
+async function messagesSince({ git }: Checkout, base: string): Promise<string> {
+  const options = ['--no-merges', '--reverse', '--no-show-signature', `-${MAX_COMMITS}`, '--format=%B'];
+  return truncate(await git.text(['log', ...options, `${base}..HEAD`, '--']), MAX_DESCRIPTION_CHARACTERS);
 }
 
 async function baseOf(checkout: Checkout, ref: string | undefined): Promise<{ rules: string; comparedWith: string }> {

@@ -79,6 +79,7 @@ export async function pullRequestSubject(services: Services, ref: ItemRef, local
       rules: await baseTip(),
       comparedWith: await comparedWith(),
     }),
+    issues: async () => (await import('./linked-issues.ts')).readLinkedIssues(services, pull),
     open: once(async () => {
       const other = await comparedWith();
       // A shallow clone can give a wrong merge base, and a partial one would fetch its files on every run.

@@ -26,6 +26,11 @@ export interface OpenChange {
   base: string;
 }
 
+export interface Linked {
+  name: string;
+  text: string;
+}
+
 export interface ChangeSubject {
   label: string;
   /** The branch or ref that it is compared with. */
@@ -37,11 +42,13 @@ export interface ChangeSubject {
   facts(): Promise<ChangeFacts>;
   /** What was left out of it. Never cached. */
   notices?(): Promise<string[]>;
+  /** The issues that it says it settles. */
+  issues?(): Promise<Linked[]>;
   /** Fetches what is missing. */
   open(): Promise<OpenChange>;
 }
 
 /** A change at one moment, as the pipeline takes it. */
-export interface FixedChange extends Subject, Pick<ChangeSubject, 'open'> {
+export interface FixedChange extends Subject, Pick<ChangeSubject, 'open' | 'issues'> {
   facts: ChangeFacts;
 }

@@ -3,7 +3,7 @@ import type { Finding } from '../../core/report.ts';
 import { SEVERITIES, type Severity } from '../../core/severity.ts';
 import { plural, stripControl, truncate } from '../../core/text.ts';
 import { replacementOf } from '../finding-facts.ts';
-import { renderFix } from '../markdown-finding.ts';
+import { renderFix, renderOtherPlaces } from '../markdown-finding.ts';
 import { fence, inline, labelled, paragraphs } from '../markdown-text.ts';
 import { firstThatFits } from './fit.ts';
 import { HiddenData } from './hidden.ts';
@@ -30,6 +30,7 @@ export function renderInlineComment(finding: Finding, tracked: Tracked): string 
   const whole = paragraphs(
     explain(finding),
     suggestionOf(finding) ?? renderFix(finding),
+    renderOtherPlaces(finding),
     labelled('Pattern', finding.pattern ?? ''),
   );
   const short = paragraphs(explain(tracked), '_Shortened, and without its fix, to fit a comment._');

@@ -2,8 +2,8 @@
 import { groupBy } from '../../core/group.ts';
 import type { Finding, Report } from '../../core/report.ts';
 import { truncate } from '../../core/text.ts';
-import { hasHeadLines } from '../finding-facts.ts';
-import { renderFinding, renderPlace } from '../markdown-finding.ts';
+import { hasHeadLines, remarksOf } from '../finding-facts.ts';
+import { renderFinding, renderPlace, renderRemarks } from '../markdown-finding.ts';
 import { code, inline, paragraphs } from '../markdown-text.ts';
 import type { Detail } from './detail.ts';
 import type { State } from './state.ts';
@@ -40,7 +40,12 @@ export function renderTally({ report, findings, standings, state, repoUrl }: Sum
 
 export function renderSections(summary: Summary, { explained, listed }: Detail): string {
   const { report, standings, state } = summary;
-  const shown = report.findings.filter(({ dismissed }) => !dismissed);
+  const shown = report.findings.filter(({ dismissed, remark }) => !dismissed && !remark);
+  const remarks = renderRemarks(
+    report.findings,
+    (remark) => urlOf(remark, summary),
+    Math.max(0, listed - shown.length),
+  );
   const ranked = shown.map((finding, rank) => ({ finding, rank }));
   const groups = groupBy(ranked, ({ finding }) => standings.get(finding.id)?.status ?? 'unverified');
   const section = (status: Standing['status'] | 'unverified', title: string, wrap: typeof folded): string => {
@@ -62,6 +67,7 @@ export function renderSections(summary: Summary, { explained, listed }: Detail):
     section('new', 'New', headed),
     section('open', 'Still Open', headed),
     headed(`Fixed (${state.fixed.length})`, fixed.join('\n')),
+    folded(`Remarks (${remarksOf(report.findings).count})`, remarks),
     section('folded', 'Minor findings on lines that an earlier review had read', folded),
     section('unverified', 'Unverified / Low-Confidence', folded),
     folded(`Dismissed by a maintainer (${dismissed.length})`, dismissedLines.join('\n')),

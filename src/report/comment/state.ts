@@ -45,6 +45,8 @@ export const stateSchema = z.object({
   baseline: commitSchema.optional(),
   open: z.array(trackedSchema),
   fixed: z.array(trackedSchema.pick({ key: true, severity: true, title: true, file: true })),
+  /** The fingerprints of the remarks that were shown, which may stay on lines that a review has read. */
+  remarks: z.array(z.string()).optional(),
   /** When the summary has no room for all that is open: how many comments beside it hold that. */
   overflow: z.int().optional(),
 });

@@ -17,6 +17,7 @@ import type { State } from './state.ts';
 const MARKER = '<!-- planwerk-agent -->';
 const MAX_LABEL = 300;
 const MOST_UNCHECKED = 10;
+const MOST_REMARKS = 100;
 const SHORT_DESCRIPTION = 80;
 
 export function isSummaryComment(body: string): boolean {
@@ -101,16 +102,32 @@ function withoutFrame(finding: Finding): Finding {
   return { ...finding, frame: undefined };
 }
 
-function brief({ id, severity, title, file, line, line_end, unverified, dismissed, fingerprint }: Finding): Finding {
+function brief({
+  id,
+  severity,
+  remark,
+  title,
+  file,
+  line,
+  line_end,
+  unverified,
+  dismissed,
+  fingerprint,
+}: Finding): Finding {
   const texts = { title: truncate(title, SHORT_DESCRIPTION), problem: '', action: '' };
-  return { id, severity, ...texts, file, line, line_end, unverified, dismissed, fingerprint };
+  return { id, severity, remark, ...texts, file, line, line_end, unverified, dismissed, fingerprint };
 }
 
-function stateOf({ baseline, open, fixed }: State, { descriptions, tracked }: Detail): State {
+function stateOf({ baseline, open, fixed, remarks }: State, { descriptions, tracked }: Detail): State {
   const kept = open
     .slice(0, tracked)
     .map((entry) =>
       descriptions ? entry : { ...entry, problem: truncate(entry.problem, SHORT_DESCRIPTION), action: '' },
     );
-  return { baseline, open: kept, fixed: fixed.slice(0, tracked - kept.length) };
+  return {
+    baseline,
+    open: kept,
+    fixed: fixed.slice(0, tracked - kept.length),
+    remarks: remarks?.slice(0, MOST_REMARKS),
+  };
 }

@@ -19,7 +19,7 @@ export interface Entry extends Standing {
 export interface Reconciled {
   /** With carried findings added and dismissed ones flagged. */
   analysis: Analysis;
-  /** By finding id. Unverified findings are not followed. */
+  /** By finding id. Remarks and unverified findings are not followed. */
   entries: Map<string, Entry>;
   state: State;
 }
@@ -35,7 +35,11 @@ export async function reconcile(
 ): Promise<Reconciled> {
   const { commit } = code.source;
   const earlier = await followAll(stored?.open ?? unresolved(threads), threads, code);
-  const matches = matchFindings(analysis.findings, earlier);
+  const defects = analysis.findings.filter(({ remark }) => !remark);
+  const remarks = analysis.findings.filter(
+    (finding) => finding.remark && (!code.wasRead(finding) || stored?.remarks?.includes(finding.fingerprint)),
+  );
+  const matches = matchFindings(defects, earlier);
   const repeated = new Set([...matches].flatMap(([finding, match]) => (finding.unverified ? [] : [match])));
   const missed = earlier.filter((one) => one.open && !repeated.has(one));
   const lowered = [...matches].flatMap(([finding, match]) => (isLowered(finding, match) ? [match] : []));
@@ -45,14 +49,14 @@ export async function reconcile(
 
   const keys = new Set(earlier.map(({ tracked }) => tracked.key));
   const all: Followed[] = [];
-  for (const finding of analysis.findings) {
+  for (const finding of defects) {
     const match = matches.get(finding);
     if (!finding.unverified) all.push(await found(rated(finding, match, rulingOn(match)), match, keys, code));
     else if (!match?.open || fixed.has(match)) all.push(finding);
   }
   for (const one of missed) if (!fixed.has(one)) all.push(await carried(one, code, rulingOn(one)));
 
-  const numbered: Followed[] = numberFindings(all);
+  const numbered: Followed[] = numberFindings([...all, ...remarks]);
   const entries = new Map(numbered.flatMap(({ id, entry }) => (entry ? [[id, entry] as const] : [])));
   const open = [...entries.values()].map(({ tracked }) => tracked);
   const fixedNow = [...fixed].map(({ tracked: { key, severity, title }, place }) => ({
@@ -70,6 +74,7 @@ export async function reconcile(
     state: {
       baseline: readInFull ? commit : stored?.baseline,
       open,
+      remarks: remarks.length > 0 ? remarks.map(({ fingerprint }) => fingerprint) : undefined,
       fixed: [...fixedBefore.filter(({ key }) => !openKeys.has(key)), ...fixedNow],
     },
   };
