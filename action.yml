@@ -37,6 +37,8 @@ inputs:
   thorough:
     description: Whether to add a pass that tries to break the change.
     default: 'false'
+  prove:
+    description: Whether to run the code of the team's own pull requests in a sandbox, to reproduce each defect.
   local:
     description: Whether to read the commits from the job's checkout when it has them.
     default: 'false'
@@ -120,6 +122,7 @@ runs:
         INPUT_POST_INLINE: ${{ inputs.post-inline }}
         INPUT_RESOLVE_OUTDATED: ${{ inputs.resolve-outdated }}
         INPUT_THOROUGH: ${{ inputs.thorough }}
+        INPUT_PROVE: ${{ inputs.prove }}
         INPUT_LOCAL: ${{ inputs.local }}
         INPUT_STRUCTURE_MODEL: ${{ inputs.structure-model }}
         INPUT_STRUCTURE_EFFORT: ${{ inputs.structure-effort }}

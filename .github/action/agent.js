@@ -38,6 +38,8 @@ function sharedArguments() {
 function environment() {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('INPUT_')));
   if (input('anthropic-api-key')) env.ANTHROPIC_API_KEY = input('anthropic-api-key');
+  // Not as a flag, which would have a stranger's code run too.
+  if (input('prove')) env.PLANWERK_PROVE = String(isOn('prove'));
   if (input('github-token')) {
     env.GH_TOKEN = input('github-token');
     // On an Enterprise Server these would outrank the input.

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { hasCode } from '../core/errors.ts';
 import { sum } from '../core/group.ts';
 import { type Entry, isIntact, isOfKnownVersion, isSound, readUnchecked } from './entry.ts';
-import { clonesDirectory, entryFile, type Level, levelDirectory } from './layout.ts';
+import { clonesDirectory, entryFile, environmentsDirectory, type Level, levelDirectory } from './layout.ts';
 
 export interface Stored {
   path: string;
@@ -30,14 +30,20 @@ export async function listEntries(root: string, level: Level): Promise<StoredEnt
   return entries.sort((a, b) => b.writtenAt.getTime() - a.writtenAt.getTime());
 }
 
-/** A clone's `writtenAt` is when it was last used. */
+/** With the prepared environments. Their `writtenAt` is when they were last used. */
 export async function listClones(root: string): Promise<Stored[]> {
-  const names = (await namesIn(clonesDirectory(root))).filter((name) => /-[0-9a-f]{12}\.git(\.new-\w+)?$/.test(name));
+  const pathsIn = async (directory: string, form: RegExp): Promise<string[]> =>
+    (await namesIn(directory)).flatMap((name) => (form.test(name) ? join(directory, name) : []));
+  const paths = [
+    ...(await pathsIn(clonesDirectory(root), /-[0-9a-f]{12}\.git(\.new-\w+)?$/)),
+    ...(await pathsIn(environmentsDirectory(root), /^[0-9a-f]{32}$/)),
+  ];
   return Promise.all(
-    names.map(async (name) => {
-      const path = join(clonesDirectory(root), name);
-      const files = await readdir(path, { recursive: true });
-      const sizes = await Promise.all(files.map((file) => stat(join(path, file)).catch(() => undefined)));
+    paths.map(async (path) => {
+      const files = (await readdir(path, { recursive: true, withFileTypes: true })).filter((file) => file.isFile());
+      const sizes = await Promise.all(
+        files.map((file) => stat(join(file.parentPath, file.name)).catch(() => undefined)),
+      );
       return {
         path,
         bytes: sum(sizes, (size) => (size?.isFile() ? size.size : 0)),

@@ -15,6 +15,10 @@ export function clonesDirectory(root: string): string {
   return join(root, 'clones');
 }
 
+export function environmentsDirectory(root: string): string {
+  return join(root, 'environments');
+}
+
 export function locksDirectory(root: string): string {
   return join(root, 'locks');
 }

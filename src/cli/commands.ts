@@ -16,6 +16,7 @@ import { implement } from '../commands/implement/command.ts';
 import { init } from '../commands/init/command.ts';
 import { patterns } from '../commands/patterns/command.ts';
 import { prompt } from '../commands/prompt/command.ts';
+import { proof } from '../commands/proof/command.ts';
 import { propose } from '../commands/propose/command.ts';
 import { rebase } from '../commands/rebase/command.ts';
 import { review } from '../commands/review/command.ts';
@@ -27,7 +28,7 @@ import type { CommandSpec } from '../settings/command.ts';
 
 /** By task, in the order of `--help`. */
 export const COMMAND_GROUPS: Record<string, CommandSpec[]> = {
-  Review: [withCacheActions(review), audit, evaluate],
+  Review: [withCacheActions(review), proof, audit, evaluate],
   Plan: [propose, elaborate, gapAnalysis, reviewPrepared, glossary, prompt],
   'Change code': [
     implement,

@@ -109,7 +109,11 @@ function callOf(invocation: Invocation, services: Services): Call<Flags> {
       const config = await loadConfig(workspace);
       const values = resolve(config);
       warnOnce(idleWikiWarnings(invocation, values));
-      return { ...values, prices: early.maxCost > 0 ? notBelowList(config.prices) : config.prices };
+      return {
+        ...values,
+        project: config.project,
+        prices: early.maxCost > 0 ? notBelowList(config.prices) : config.prices,
+      };
     },
   };
 }

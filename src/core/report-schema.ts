@@ -13,6 +13,20 @@ export const fixOptionSchema = z.object({
   risk_if_skipped: z.string(),
 });
 
+export const proofSchema = z.object({
+  status: z
+    .enum(['reproduced', 'not-reproduced', 'not-run'])
+    .describe('Judged by the program, from running the script'),
+  reason: z.string().optional().describe('Why it is not reproduced'),
+  script: z.string().optional().describe('Bash, run in the root of a checkout. It exits 0 when the behaviour is right'),
+  setup: z.string().optional().describe('What prepares that checkout, unless the config has project.setup'),
+  passes_on: z.enum(['base', 'fix']).optional(),
+  passing_output: z.string().optional(),
+  failing_output: z.string().optional(),
+  fix: z.enum(['tested', 'failed']).optional().describe('Tested: the script and the related tests pass with it'),
+  patch: z.string().optional().describe('That fix, when it is not suggested_fix'),
+});
+
 export const findingSchema = z.object({
   id: z.string().describe('B, C, W or I by severity, and a number: B-001'),
   severity: z.enum(SEVERITIES),
@@ -47,6 +61,7 @@ export const findingSchema = z.object({
   recommendation_reasoning: z.string().optional(),
   related_to: z.array(z.string()).optional().describe('Ids of other findings'),
   confirmed_by: z.array(z.string()).optional().describe('The passes that reported it'),
+  proof: proofSchema.optional().describe('With --prove'),
   verification_note: z.string().optional(),
   snippet_check: z.string().optional().describe('"passed", "verified: …" or "demoted: …"'),
   claim_check: z.enum(['confirmed', 'refuted', 'no-verdict']).optional(),

@@ -6,12 +6,14 @@ import type {
   captureSchema,
   dryRunSchema,
   findingSchema,
+  proofSchema,
   proposalSchema,
   reportSchema,
   usageSchema,
 } from './report-schema.ts';
 
 export type Finding = z.infer<typeof findingSchema>;
+export type Proof = z.infer<typeof proofSchema>;
 export type Usage = z.infer<typeof usageSchema>;
 export type Analysis = z.infer<typeof analysisSchema>;
 /** In plain text: `what` is a noun phrase or a path, and `reason` is whole sentences that end with the remedy. */

@@ -11,6 +11,7 @@ export function numberFindings(findings: Finding[]): Finding[] {
       Number(a.unverified) - Number(b.unverified) ||
       Number(Boolean(a.remark)) - Number(Boolean(b.remark)) ||
       SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
+      Number(b.proof?.status === 'reproduced') - Number(a.proof?.status === 'reproduced') ||
       (a.remark ? 0 : byteOrder(a.file, b.file) || (a.line ?? 0) - (b.line ?? 0)),
   );
   const counts = { BLOCKING: 0, CRITICAL: 0, WARNING: 0, INFO: 0 };

@@ -17,7 +17,8 @@ export function hasFailedPass({ passes }: Pick<Analysis, 'passes'>): boolean {
 
 /** What was lacking may be back on the next run, which then replays the sessions and does the rest. */
 export function isWorthKeeping(analysis: Analysis): boolean {
-  return !hasFailedPass(analysis) && !analysis.unchecked?.length;
+  const wasStopped = analysis.findings.some(({ proof }) => proof?.status === 'not-run' && !proof.script);
+  return !hasFailedPass(analysis) && !analysis.unchecked?.length && !wasStopped;
 }
 
 /** The way for any stage to keep a run from being green. The same entry twice is listed once. */

@@ -2,8 +2,9 @@ import type { FileEntry, FileSource } from '../core/files.ts';
 import { once } from '../core/once.ts';
 import type { Git } from './git.ts';
 
-interface TreeEntry extends FileEntry {
+export interface TreeEntry extends FileEntry {
   object: string;
+  mode: string;
 }
 
 const KINDS: Record<string, FileEntry['kind']> = { '120000': 'symlink', '160000': 'submodule' };
@@ -58,7 +59,7 @@ export class Tree implements FileSource {
       .map((record) => {
         const tab = record.indexOf('\t');
         const [mode = '', , object = '', size] = record.slice(0, tab).split(/ +/);
-        return { path: record.slice(tab + 1), kind: KINDS[mode] ?? 'file', size: Number(size) || 0, object };
+        return { path: record.slice(tab + 1), kind: KINDS[mode] ?? 'file', size: Number(size) || 0, object, mode };
       });
   }
 }

@@ -6,9 +6,50 @@ import { SEVERITIES } from '../core/severity.ts';
 export function findingSections(findings: Finding[]): { title: string; findings: Finding[] }[] {
   const open = findings.filter((finding) => !finding.dismissed && !finding.remark);
   return [
-    ...SEVERITIES.map((title) => ({ title, findings: open.filter((f) => !f.unverified && f.severity === title) })),
+    { title: 'Reproduced', findings: open.filter(isReproduced) },
+    ...SEVERITIES.map((title) => ({
+      title,
+      findings: open.filter((f) => !f.unverified && !isReproduced(f) && f.severity === title),
+    })),
     { title: 'Unverified / Low-Confidence', findings: open.filter((finding) => finding.unverified) },
   ].filter((section) => section.findings.length > 0);
+}
+
+export function isReproduced({ proof }: Finding): boolean {
+  return proof?.status === 'reproduced';
+}
+
+/** What running the code showed: a sentence, and then labelled output. */
+export function proofFacts({ proof, fingerprint }: Finding): { text: string; outputs: [string, string][] } | undefined {
+  if (!proof) return undefined;
+  const { status, reason, passes_on, fix, passing_output = '', failing_output = '' } = proof;
+  if (status !== 'reproduced') {
+    return {
+      text: `${status === 'not-run' ? 'Not run' : 'Not reproduced'}: ${reason?.replace(/\.$/, '')}.`,
+      outputs: [],
+    };
+  }
+  const passes = passes_on && { base: 'before the change', fix: 'with the fix' }[passes_on];
+  const tested =
+    fix &&
+    {
+      tested: 'The fix is tested: the script and the related tests pass with it.',
+      failed: 'The proposed fix failed its test, so it is not offered.',
+    }[fix];
+  const outputs: [string, string][] = [
+    [`Passes ${passes}`, passing_output],
+    ['Fails on this change', failing_output],
+  ];
+  return {
+    text: [
+      `Reproduced: a script fails on this change${passes ? `, and passes ${passes}` : ''}.`,
+      tested,
+      `Run it again with \`planwerk-agent proof ${fingerprint}\`.`,
+    ]
+      .filter(Boolean)
+      .join(' '),
+    outputs: outputs.filter(([, output]) => output !== ''),
+  };
 }
 
 const LEADING_REMARKS = 5;

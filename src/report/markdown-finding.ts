@@ -1,8 +1,16 @@
 import { extname } from 'node:path';
 import type { Finding } from '../core/report.ts';
 import { oneLine } from '../core/text.ts';
-import { findingSections, locationOf, remarksOf, replacementOf, verificationOf } from './finding-facts.ts';
-import { code, codeBlock, inline, labelled, paragraphs, table, tableCell } from './markdown-text.ts';
+import {
+  findingSections,
+  isReproduced,
+  locationOf,
+  proofFacts,
+  remarksOf,
+  replacementOf,
+  verificationOf,
+} from './finding-facts.ts';
+import { code, codeBlock, folded, inline, labelled, paragraphs, table, tableCell } from './markdown-text.ts';
 
 /** A section for each severity that has findings, then the unverified ones. */
 export function renderFindings(all: Finding[]): string {
@@ -26,6 +34,7 @@ export function renderFinding(finding: Finding, links?: Links): string {
     `### ${inline(`${finding.id}: ${finding.title}`)}`,
     renderAttributes(finding, links),
     labelled('Problem', finding.problem),
+    renderProof(finding),
     finding.code_snippet && `**Code**:\n\n${codeBlock(finding.code_snippet, languageOf(finding))}`,
     labelled(verification.label, verification.text),
     labelled('Action Required', finding.action),
@@ -41,6 +50,18 @@ export function renderFix(finding: Finding): string {
   return replacement
     ? `**Suggested Fix**:\n\n${codeBlock(replacement, languageOf(finding))}`
     : labelled('Suggested Fix', finding.suggested_fix ?? '');
+}
+
+export function renderProof(finding: Finding): string {
+  const facts = proofFacts(finding);
+  if (!facts) return '';
+  const { script = '', patch, status } = finding.proof ?? {};
+  return paragraphs(
+    labelled('Proof', facts.text),
+    ...facts.outputs.map(([label, output]) => `${label}:\n\n${codeBlock(output, 'text')}`),
+    patch && `A fix that makes it pass:\n\n${codeBlock(patch.trimEnd(), 'diff')}`,
+    status !== 'not-run' && folded('The script', script && codeBlock(script.trimEnd(), 'sh')),
+  );
 }
 
 export function renderOtherPlaces({ other_places: places = [] }: Finding): string {
@@ -86,7 +107,7 @@ function renderAttributes(finding: Finding, links: Links | undefined): string {
   const passes = finding.confirmed_by ?? [];
   const attributes = {
     File: renderPlace(finding, links?.url),
-    Severity: (finding.unverified || links) && finding.severity,
+    Severity: (finding.unverified || links || isReproduced(finding)) && finding.severity,
     Fix: finding.fix_class,
     Confidence: finding.confidence,
     Pattern: inline(finding.pattern ?? ''),

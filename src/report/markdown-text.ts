@@ -102,3 +102,7 @@ function defuse(text: string): string {
 function longestBacktickRun(text: string): number {
   return (text.match(/`+/g) ?? []).reduce((longest: number, run: string) => Math.max(longest, run.length), 0);
 }
+
+export function folded(title: string, content: string): string {
+  return content && `<details>\n<summary>${title}</summary>\n\n${content}\n\n</details>`;
+}

@@ -2,7 +2,7 @@ import { groupBy } from '../core/group.ts';
 import type { Finding, Report } from '../core/report.ts';
 import type { Severity } from '../core/severity.ts';
 import { oneLine, renderJson, stripControl } from '../core/text.ts';
-import { hasHeadLines, locationOf, replacementOf, verificationOf } from './finding-facts.ts';
+import { hasHeadLines, locationOf, proofFacts, replacementOf, verificationOf } from './finding-facts.ts';
 import { prose } from './markdown-text.ts';
 import { failuresOf } from './run-facts.ts';
 import { explainVerdict, isIncomplete } from './verdict-text.ts';
@@ -70,11 +70,12 @@ function resultOf(finding: Finding): object {
 
 /** What a result and the notification of a file-less finding have in common. */
 function describeFinding(finding: Finding): object {
-  const { id, severity, remark, confidence, actionability, unverified, line_check } = finding;
+  const { id, severity, remark, confidence, actionability, unverified, line_check, proof } = finding;
   const { note } = locationOf(finding);
   const text = [
     oneLine(finding.title) + (note ? ` (${note})` : ''),
     finding.problem,
+    proofFacts(finding)?.text,
     finding.action && `Action: ${finding.action}`,
     unverified && `Unverified: ${verificationOf(finding).text}`,
   ]
@@ -83,7 +84,7 @@ function describeFinding(finding: Finding): object {
   return {
     level: unverified ? 'note' : LEVELS[severity],
     message: { text: messageText(text), markdown: doubleBraces(prose(text)) },
-    properties: { finding_id: id, severity, remark, confidence, actionability, unverified, line_check },
+    properties: { finding_id: id, severity, remark, confidence, actionability, unverified, line_check, proof },
   };
 }
 

@@ -1,8 +1,8 @@
 import type { Finding } from '../core/report.ts';
 import { oneLine, stripControl } from '../core/text.ts';
-import { hasHeadLines, locationOf, replacementOf, verificationOf } from './finding-facts.ts';
+import { hasHeadLines, locationOf, proofFacts, replacementOf, verificationOf } from './finding-facts.ts';
 import { drawFrame, drawReplacement } from './terminal-frame.ts';
-import { hang, type Page, type Paint, paragraph, proseLines, spaced } from './terminal-text.ts';
+import { codeLines, hang, type Page, type Paint, paragraph, proseLines, spaced } from './terminal-text.ts';
 
 /** By severity; whatever has none, such as the unverified, is grey. */
 export function accentOf({ colors }: Page, severity: string): Paint {
@@ -24,6 +24,7 @@ export function drawFinding(page: Page, finding: Finding): string[] {
       [...drawLocation(inner, finding), ...drawAttributes(inner, finding)],
       drawFrame(inner, finding, accent),
       proseLines(inner, finding.problem),
+      ...drawProof(inner, finding),
       drawLabelled(inner, verification.label, verification.text),
       drawLabelled(inner, 'Action', finding.action),
       drawFix(inner, finding),
@@ -64,6 +65,22 @@ function drawAttributes(page: Page, finding: Finding): string[] {
     related.length > 0 && `see ${related.join(', ')}`,
   ];
   return paragraph(page, attributes.filter(Boolean).join(' · '), page.colors.dim);
+}
+
+function drawProof(page: Page, finding: Finding): string[][] {
+  const facts = proofFacts(finding);
+  if (!facts) return [];
+  const blocks = [
+    ...facts.outputs,
+    ...(finding.proof?.patch ? [['A fix that makes it pass', finding.proof.patch]] : []),
+  ];
+  return [
+    drawLabelled(page, 'Proof', facts.text),
+    ...blocks.map(([label = '', text = '']) => [
+      ...paragraph(page, label, page.colors.dim),
+      ...hang(page, '  ', (inner) => codeLines(inner, stripControl(text).trimEnd().split('\n'))),
+    ]),
+  ];
 }
 
 function drawFix(page: Page, finding: Finding): string[] {

@@ -1,5 +1,6 @@
 import type { ZodType } from 'zod';
 import type { Prices } from '../claude/prices.ts';
+import type { Project } from '../core/project.ts';
 import type { Services } from '../pipeline/services.ts';
 import type { Workspace } from '../pipeline/workspace.ts';
 import { type GLOBAL_FLAGS, LOG_FLAGS } from './flag-groups.ts';
@@ -22,7 +23,7 @@ export interface Call<F extends Flags> {
   /** Whether the flag is on the command line. */
   given(name: keyof F): boolean;
   /** With the config file, which is read through `workspace`: by default the working directory as it is. */
-  options(workspace?: Workspace): Promise<Options<F> & { prices: Prices }>;
+  options(workspace?: Workspace): Promise<Options<F> & { prices: Prices; project: Project }>;
 }
 
 export interface CommandSpec<F extends Flags = Flags> {

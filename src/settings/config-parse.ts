@@ -3,8 +3,9 @@ import { isAlias, isMap, isScalar, isSeq, LineCounter, type Node, parseDocument 
 import { modelId } from '../claude/models.ts';
 import type { Price, Prices } from '../claude/prices.ts';
 import { UserError } from '../core/errors.ts';
+import type { Project } from '../core/project.ts';
 import { parse } from './resolve.ts';
-import { dollars, type Setting } from './setting.ts';
+import { dollars, type Setting, text, texts } from './setting.ts';
 import { SETTINGS } from './settings.ts';
 
 const MAX_BYTES = 64 * 1024;
@@ -21,7 +22,9 @@ export const BY_KEY = new Map<string, Setting<unknown>>(
     (setting) => setting.config?.map((key) => [key, setting] as const) ?? [],
   ),
 );
-const KEYS = [...BY_KEY.keys(), PRICES];
+const KEYS = [...BY_KEY.keys(), PRICES, 'project.setup', 'project.test', 'project.env'];
+const PLAIN_TEXT = { flag: '', help: '', kind: text };
+const COMMANDS = { flag: '', help: '', kind: texts };
 
 export interface Config {
   /** From the working directory. */
@@ -29,6 +32,7 @@ export interface Config {
   /** By dotted key: one text, or a list's items. */
   values: ReadonlyMap<string, string[]>;
   prices: Prices;
+  project: Project;
 }
 
 /** A key with its value, and the place to name in a message. */
@@ -43,6 +47,7 @@ export function parseConfig(bytes: Uint8Array, file: string, folder = ''): Confi
   const fieldsOf = readYaml(decode(bytes, file), file);
   const values = new Map<string, string[]>();
   const prices = new Map<string, Price>();
+  const project: Project = { env: {} };
   for (const section of fieldsOf()) {
     requireKnown(
       section,
@@ -59,12 +64,16 @@ export function parseConfig(bytes: Uint8Array, file: string, folder = ''): Confi
       const fromCwd = (text: string): string =>
         folder && setting?.isPath?.(text.trim()) ? join(folder, text.trim()) : text;
       if (setting && field.value) values.set(key, textsOf(field, setting, key).map(fromCwd));
+      if (key === 'project.env') project.env = Object.fromEntries(fieldsOf(field, 'NODE_ENV').map(variableOf));
+      else if (section.name === 'project' && field.value) {
+        project[field.name as 'setup' | 'test'] = textsOf(field, COMMANDS, key).join('\n').trim();
+      }
       if (key !== PRICES) continue;
       for (const model of fieldsOf(field, 'opus'))
         prices.set(modelId(model.name), priceOf(model, fieldsOf(model, 'input')));
     }
   }
-  return { values, prices };
+  return { values, prices, project };
 }
 
 function decode(bytes: Uint8Array, file: string): string {
@@ -129,9 +138,15 @@ function textsOf({ where, value }: Field, setting: Setting<unknown>, key: string
   const items = setting.kind.list && isSeq(value) ? value.items : [value];
   if (!items.every(isScalar))
     throw new UserError(`${where}: ${key} must be ${setting.kind.expected}${setting.kind.list ? ' of texts' : ''}.`);
-  const texts = items.map((item) => String(item.value));
-  parse(setting, texts, `${where}: ${key}`, false);
-  return texts;
+  const written = items.map((item) => String(item.value));
+  parse(setting, written, `${where}: ${key}`, false);
+  return written;
+}
+
+function variableOf(field: Field): [string, string] {
+  if (!/^[A-Za-z_]\w*$/.test(field.name))
+    throw new UserError(`${field.where}: ${spelledOut(field.name)} is no name for a variable.`);
+  return [field.name, field.value ? textsOf(field, PLAIN_TEXT, `project.env.${field.name}`).join('') : ''];
 }
 
 function priceOf(model: Field, fields: Field[]): Price {

@@ -1,5 +1,5 @@
 import { BY_KEY, PRICE_KEYS, PRICES } from './config-parse.ts';
-import { boolean, count, dollars, type Kind } from './setting.ts';
+import { boolean, count, dollars, type Kind, texts } from './setting.ts';
 
 type Schema = Record<string, unknown>;
 
@@ -19,7 +19,7 @@ export function configSchema(): Schema {
     { description: help, default: fallback, anyOf: [...formsOf(kind), BLANK] },
   ]);
   const sections: Record<string, Schema> = {};
-  for (const [key, schema] of [...keys, [PRICES, pricesSchema()] as const]) {
+  for (const [key, schema] of [...keys, [PRICES, pricesSchema()] as const, ...projectKeys()]) {
     const [section = '', name = ''] = key.split('.');
     sections[section] = { ...sections[section], [name]: schema };
   }
@@ -51,6 +51,16 @@ function formsOf(kind: Kind<unknown>): Schema[] {
 function inAnyCase(words: string[]): Schema {
   const choices = words.join('|').replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
   return { type: 'string', pattern: `^(${choices})$` };
+}
+
+function projectKeys(): [string, Schema][] {
+  const commands = { anyOf: [...formsOf(texts), BLANK] };
+  const variables = { type: ['object', 'null'], additionalProperties: { anyOf: [...TEXT, BLANK] } };
+  return [
+    ['project.setup', { description: 'installs and builds, in the sandbox', ...commands }],
+    ['project.test', { description: 'runs the tests, in the sandbox', ...commands }],
+    ['project.env', { description: 'plain variables for commands in the sandbox', ...variables }],
+  ];
 }
 
 function pricesSchema(): Schema {

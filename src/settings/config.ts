@@ -6,7 +6,7 @@ import type { Config } from './config-parse.ts';
 
 const NAMES = ['.planwerk/config.yaml', '.planwerk/config.yml'];
 
-export const NO_CONFIG: Config = { values: new Map(), prices: new Map() };
+export const NO_CONFIG: Config = { values: new Map(), prices: new Map(), project: { env: {} } };
 
 /** The nearest config file, from the working directory up to the root of its checkout. */
 export async function loadConfig(workspace: Workspace): Promise<Config> {

@@ -15,7 +15,7 @@ const hosts: Kind<string[]> = {
 };
 
 /** Flags only: no repository's configuration may widen the sandbox. */
-const SANDBOX_FLAGS = grouped('Sandbox', {
+export const SANDBOX_FLAGS = grouped('Sandbox', {
   allowHosts: {
     flag: '--allow-host <host>',
     help: 'a host that commands may reach, none, or registries (the default: those of your package managers); repeatable',
@@ -72,6 +72,7 @@ export const STAGE_FLAGS = grouped('Stages', {
   noSimplify: toggle('--no-simplify', 'skip the pass that removes needless code'),
   noVerify: toggle('--no-verify', 'skip the check of the acceptance criteria; the verification commands still run'),
   noReview: toggle('--no-review', 'skip the review loop'),
+  noProve: toggle('--no-prove', "do not reproduce the review's findings before repairing them"),
   noCommitProgress: toggle('--no-commit-progress', 'do not print and push each commit; push once for each stage'),
 });
 

@@ -199,6 +199,11 @@ export const SETTINGS = {
     config: ['brain.enabled'],
   }),
 
+  prove: toggle('--prove', "run the change's code in the sandbox, to reproduce each defect and test its fix", {
+    env: 'PLANWERK_PROVE',
+    config: ['review.prove'],
+  }),
+
   minSeverity: {
     flag: '--min-severity <level>',
     help: 'show only info, warning, critical or blocking and above',

@@ -32,6 +32,8 @@ export const writes =
 
 const STEPS = {
   placement: 'placement',
+  'set-up': 'setUp',
+  prove: 'prove',
   plan: 'plan',
   'plan-review': 'planReview',
   implement: 'implement',
@@ -57,6 +59,8 @@ export function openIssue(world, replies = {}, { body = BODY, ...options } = {})
     simplify: () => done(),
     verify: () => judged('met'),
     review: () => found(),
+    setUp: () => answer({ setup: '', test: '' }),
+    prove: () => answer({ attempts: [] }),
     ...replies,
   };
   world.claude.handle((request) => script[stageOf(request)](request));

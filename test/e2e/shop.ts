@@ -69,13 +69,17 @@ export const passOf = (request) => request.stage;
 /** The claim check's answer on the first claim. */
 export function judged(verdict, more = {}) {
   const evidence = { evidence_file: 'src/routes.ts', evidence: 'findOrder(request.params.id)' };
-  return answer({ verdicts: [{ number: 0, reason: 'The route passes the id unchecked.', ...evidence, verdict, ...more }] });
+  return answer({
+    verdicts: [{ number: 0, reason: 'The route passes the id unchecked.', ...evidence, verdict, ...more }],
+  });
 }
 
 const USUAL = {
   'claim-check': judged('confirmed'),
   placement: answer({ file: '', line: 0, code_snippet: '' }),
   'follow-up': answer({ rulings: [] }),
+  'set-up': answer({ setup: '', test: '' }),
+  prove: answer({ attempts: [] }),
   coverage: answer({ entries: [] }),
   dedup: answer({ groups: [] }),
   repair: answer({ repaired: null }),

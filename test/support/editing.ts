@@ -70,7 +70,7 @@ export const test = base.extend<{ editing }>({
       const { branch = 'main', sandbox = { noSandbox: true } } = options;
       const services = servicesOf(world, options, (action) => deferred.push(action));
       const models = await resolveModels(services, MODEL_OPTIONS as never, 'never');
-      const limits = { allowHosts: ['none'], allowRead: [], noSandbox: false, ...sandbox };
+      const limits = { allowHosts: ['none'], allowRead: [], noSandbox: false, project: { env: {} }, ...sandbox };
       const workshop = await openEditors(services, limits, models);
       const clone = await services.githubClone(new URL(repo.url).pathname.slice(1).replace(/\.git$/, ''));
       const start = { branch, head: repo.sha(branch), base: repo.sha('main') };

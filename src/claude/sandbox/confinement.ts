@@ -15,6 +15,8 @@ export interface FileRules {
 export interface Confinement {
   /** The command line that runs a shell command confined. */
   wrap(command: string, rules: FileRules): Promise<string[]>;
+  /** No host can be reached while `work` runs. */
+  offline<T>(work: () => Promise<T>): Promise<T>;
   /** Call once after each wrapped command. */
   tidy(): void;
   close(): Promise<void>;
@@ -30,7 +32,8 @@ export async function confine(hosts: string[], onBlocked: (host: string) => void
   if (process.platform !== 'linux' && process.platform !== 'darwin') throw noSandbox('it needs Linux or macOS');
   const { SandboxManager: manager } = await import('@anthropic-ai/sandbox-runtime');
   const config = {
-    network: { allowedDomains: hosts, deniedDomains: [] },
+    // On Linux a command has its own network, and the folders with the machine's sockets are hidden from it.
+    network: { allowedDomains: hosts, deniedDomains: [], allowAllUnixSockets: process.platform === 'linux' },
     filesystem: { denyRead: [], allowWrite: [], denyWrite: [] },
     // The library searches our own working directory before each command, and that is read-only anyway.
     mandatoryDenySearchDepth: 1,
@@ -58,6 +61,10 @@ export async function confine(hosts: string[], onBlocked: (host: string) => void
         denyWrite: [...rules.denyWrite, ...(existsSync(SHARED_TEMP) ? [SHARED_TEMP] : [])],
       };
       return (await manager.wrapWithSandboxArgv([...prelude, command].join('\n'), '/bin/bash', { filesystem })).argv;
+    },
+    async offline<T>(work: () => Promise<T>): Promise<T> {
+      manager.updateConfig({ ...config, network: { ...config.network, allowedDomains: [] } });
+      return work().finally(() => manager.updateConfig(config));
     },
     tidy: () => manager.cleanupAfterCommand(),
     close: () => manager.reset(),

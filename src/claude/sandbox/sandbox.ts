@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { UserError } from '../../core/errors.ts';
 import type { Log } from '../../core/log.ts';
+import type { Project } from '../../core/project.ts';
 import type { Scratch } from '../../system/scratch.ts';
 import { type Confinement, confine, noSandbox } from './confinement.ts';
 import { type CommandResult, removePipes, runProcess } from './process.ts';
@@ -16,6 +17,9 @@ export interface SandboxOptions {
   allowRead: string[];
   noSandbox: boolean;
 }
+
+/** For a command that runs the project's code. */
+export type ProjectOptions = SandboxOptions & { project: Project };
 
 export interface SandboxHost {
   cwd: string;
@@ -32,6 +36,14 @@ export interface Shell {
   /** Every host that a command of this shell was kept from. */
   blockedHosts(): string[];
   remove(): Promise<void>;
+}
+
+export interface ShellOptions {
+  /** By default an empty one of its own. */
+  home?: string;
+  /** The project's plain variables. */
+  env?: Record<string, string>;
+  offline?: boolean;
 }
 
 const MAX_BLOCKED_HOSTS = 50;
@@ -82,10 +94,10 @@ export class Sandbox {
   }
 
   /** `root` can be written, except for its `.git`; `gitDirectory` can be read. */
-  shell({ root, gitDirectory }: { root: string; gitDirectory: string }): Shell {
+  shell({ root, gitDirectory }: { root: string; gitDirectory: string }, options: ShellOptions = {}): Shell {
     const own = realpathSync(this.host.scratch.directory('shell'));
-    const [home, temp, scripts] = [join(own, 'home'), join(own, 'tmp'), join(own, 'scripts')];
-    for (const folder of [home, temp, scripts]) mkdirSync(folder);
+    const [home, temp, scripts] = [options.home ?? join(own, 'home'), join(own, 'tmp'), join(own, 'scripts')];
+    for (const folder of [home, temp, scripts]) mkdirSync(folder, { recursive: true });
     const env = { ...this.around.env, ...UNATTENDED, HOME: home, TMPDIR: temp };
     const rules = {
       denyRead: this.around.hidden,
@@ -100,12 +112,16 @@ export class Sandbox {
         // A file has no limit on its length, and needs no quoting.
         const script = join(scripts, `command-${++count}`);
         await writeFile(script, command);
-        const start = `export TMPDIR=${quoted(temp)}; exec /bin/bash ${quoted(script)} 2>&1`;
+        // Exported inside: a variable such as LD_PRELOAD must not reach the program that builds the sandbox.
+        const variables = Object.entries({ ...options.env, TMPDIR: temp }).map((pair) => quoted(pair.join('=')));
+        const start = `export ${variables.join(' ')}; exec /bin/bash ${quoted(script)} 2>&1`;
         const argv = (await this.#confinement?.wrap(start, rules)) ?? ['/bin/bash', '-c', start];
         const blocked = new Set<string>();
         this.#watchers.add(blocked);
         try {
-          const result = await runProcess(argv, { cwd: root, env, timeoutMs, signal: this.host.signal });
+          const run = (): Promise<CommandResult> =>
+            runProcess(argv, { cwd: root, env, timeoutMs, signal: this.host.signal });
+          const result = await (options.offline && this.#confinement ? this.#confinement.offline(run) : run());
           return { ...result, blockedHosts: [...blocked] };
         } finally {
           this.#watchers.delete(blocked);

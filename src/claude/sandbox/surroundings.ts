@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join, parse } from 'node:path';
 import { pathInside } from '../../system/paths.ts';
@@ -14,6 +14,21 @@ export interface Surroundings {
 const PRIVATE_VARIABLES =
   /^(TMPDIR|RUNNER_TEMP|GITHUB_WORKSPACE|GH_CONFIG_DIR|CLAUDE_CONFIG_DIR|GNUPGHOME|XDG_(CONFIG|CACHE|DATA|STATE)_HOME|XDG_RUNTIME_DIR|NETRC|KUBECONFIG|DOCKER_CONFIG|NPM_CONFIG_USERCONFIG|GIT_CONFIG_GLOBAL|AWS_(SHARED_CREDENTIALS|WEB_IDENTITY_TOKEN)_FILE|GOOGLE_APPLICATION_CREDENTIALS)$/i;
 const PRIVATE_FOLDERS = ['/home', '/root', '/Users', '/run/secrets', '/run/user'];
+/** On Linux, all else at the top is hidden. */
+const SYSTEM_FOLDERS = /^(usr|s?bin|libx?\d*|opt|nix|gnu|snap|proc|sys|dev)$/;
+/** What programs need of /etc. */
+const SYSTEM_SETTINGS =
+  /^(alternatives|ca-certificates|crypto-policies|fonts|group|hosts|java.*|ld\.so\..+|ld-musl.+|locale.*|localtime|mime\.types|mono|nsswitch\.conf|passwd|perl|php|protocols|python[\d.]*|R|resolv\.conf|services|shells|terminfo|timezone|.+[-_](release|version))$/;
+const WITHIN_SETTINGS = [
+  'ssl/certs',
+  'ssl/cert.pem',
+  'ssl/openssl.cnf',
+  'pki/ca-trust',
+  'pki/tls/certs',
+  'maven/m2.conf',
+  'maven/logging',
+];
+const BESIDE_PROGRAMS = ['lib', 'lib64', 'libexec', 'include'];
 const PLAIN_VARIABLES = /^(LANG|LC_\w+|TZ)$/;
 /** Each names a path that a toolchain needs. */
 const PATH_VARIABLES =
@@ -37,7 +52,9 @@ export function surroundings(userEnv: NodeJS.ProcessEnv, secluded: string[]): Su
   const named = (names: RegExp): [string, string][] =>
     Object.entries(userEnv).flatMap(([name, value]) => (value && names.test(name) ? [[name, value]] : []));
   const closed = existing(secluded);
+  const isLinux = process.platform === 'linux';
   const hidden = existing([
+    ...(isLinux ? namesIn('/', (name) => !SYSTEM_FOLDERS.test(name)) : []),
     home,
     tmpdir(),
     ...PRIVATE_FOLDERS,
@@ -51,14 +68,17 @@ export function surroundings(userEnv: NodeJS.ProcessEnv, secluded: string[]): Su
     .filter(([, path]) => existsSync(path));
   const located = [...managers, ...named(PATH_VARIABLES)];
   const toolchains = existing([
-    ...searchPath.flatMap((folder) => [folder, join(dirname(folder), 'lib')]),
+    ...searchPath.flatMap((folder) => [folder, ...BESIDE_PROGRAMS.map((name) => join(dirname(folder), name))]),
     ...located.map(([, path]) => path),
     ...TOOLCHAINS.map((folder) => join(home, folder)),
     ...SHARED_TOOLCHAINS,
   ]);
+  const settings = isLinux
+    ? [...namesIn('/etc', (name) => SYSTEM_SETTINGS.test(name)), ...WITHIN_SETTINGS.map((name) => join('/etc', name))]
+    : [];
   return {
     hidden,
-    readable: toolchains.filter(
+    readable: [...settings.filter((path) => existsSync(path)), ...toolchains].filter(
       (path) =>
         isOpen(path) &&
         hidden.some((folder) => contains(folder, path)) &&
@@ -66,6 +86,10 @@ export function surroundings(userEnv: NodeJS.ProcessEnv, secluded: string[]): Su
     ),
     env: { ...Object.fromEntries([...named(PLAIN_VARIABLES), ...located]), PATH: searchPath.join(delimiter) },
   };
+}
+
+function namesIn(folder: string, wanted: (name: string) => boolean): string[] {
+  return readdirSync(folder).flatMap((name) => (wanted(name) ? join(folder, name) : []));
 }
 
 function contains(folder: string, path: string): boolean {

@@ -1,9 +1,9 @@
-import type { SandboxOptions } from '../../claude/sandbox/sandbox.ts';
+import type { ProjectOptions } from '../../claude/sandbox/sandbox.ts';
 import type { PatternOptions } from '../../pipeline/context/resolve.ts';
 import type { WikiOptions } from '../../pipeline/context/wiki.ts';
 import type { ModelOptions } from '../../pipeline/models.ts';
 
-export interface AddressOptions extends ModelOptions, PatternOptions, WikiOptions, SandboxOptions {
+export interface AddressOptions extends ModelOptions, PatternOptions, WikiOptions, ProjectOptions {
   all: boolean;
   threads: string[];
   includeResolved: boolean;

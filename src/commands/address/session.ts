@@ -4,7 +4,8 @@ import { section } from '../../claude/prompt.ts';
 import type { PullRequest } from '../../github/pulls.ts';
 import { EDIT_ANSWER, isDone } from '../../pipeline/change/answer.ts';
 import type { Editor } from '../../pipeline/change/editor.ts';
-import { edit } from '../../pipeline/change/session.ts';
+import { editUntilProved } from '../../pipeline/change/proofs.ts';
+import { proofInThread } from '../../pipeline/prove/posted.ts';
 import promptFile from './prompt.md';
 import { focusOf, pullBlock, threadBlock } from './prompt.ts';
 import { trailerFor, withoutTrailers } from './records.ts';
@@ -32,8 +33,16 @@ export async function addressThread(editor: Editor, tier: Tier, pull: PullReques
     instructions,
     commits: false,
   };
-  const { answer } = await edit(editor, spec, [pullBlock(pull), threadBlock(request), task]);
+  const { answer, failing } = await editUntilProved(editor, spec, [pullBlock(pull), threadBlock(request), task], {
+    item: pull,
+    proved: [proofInThread(request.thread) ?? []].flat(),
+    claimsFix: (given) => isDone(given) && given.outcome === 'changed',
+  });
   const result = { request, text: answer.reply.trim() || answer.summary, concerns: answer.concerns };
+  if (failing.length > 0) {
+    await editor.work.discard();
+    return { ...result, outcome: 'failed', text: "The finding's proof still fails, so the change was not pushed." };
+  }
   if (isDone(answer) && answer.outcome === 'changed') {
     const message = answer.commit_message.trim() || `Address the review of ${request.thread.path}`;
     if (await commitFor(editor, message, [request])) return { ...result, outcome: 'changed', message };

@@ -1,4 +1,5 @@
 import { defineCommand } from '../../settings/command.ts';
+import { SANDBOX_FLAGS } from '../../settings/editing-flags.ts';
 import { MODEL_FLAGS, WIKI_FLAGS } from '../../settings/flag-groups.ts';
 import { toggle } from '../../settings/setting.ts';
 
@@ -6,7 +7,13 @@ export const doctor = defineCommand({
   usage: 'doctor [repo]',
   summary: 'check the set-up, and say how to mend it',
   examples: 'planwerk-agent doctor\nplanwerk-agent doctor --wiki --json owner/repo',
-  flags: { ...WIKI_FLAGS, engine: MODEL_FLAGS.engine, json: toggle('--json', 'print JSON') },
+  flags: {
+    ...WIKI_FLAGS,
+    engine: MODEL_FLAGS.engine,
+    json: toggle('--json', 'print JSON'),
+    setup: toggle('--setup', 'also run project.setup and project.test in the sandbox'),
+    ...SANDBOX_FLAGS,
+  },
   diagnostic: true,
   async run(call): Promise<number> {
     const { services, args, flags, options } = call;
@@ -17,6 +24,7 @@ export const doctor = defineCommand({
     return runDoctor(services, {
       repo: args[0],
       json: flags.json,
+      project: flags.setup ? options : undefined,
       settings: () => effectiveSettings(call),
       options: () => options().catch(() => flags),
     });

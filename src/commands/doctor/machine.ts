@@ -1,7 +1,8 @@
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Sandbox } from '../../claude/sandbox/sandbox.ts';
+import { type ProjectOptions, Sandbox } from '../../claude/sandbox/sandbox.ts';
 import { messageOf } from '../../core/errors.ts';
+import { checkoutEnvironment } from '../../pipeline/prove/checkout.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { fail, ok, type Verdict, warn } from './verdict.ts';
 
@@ -22,6 +23,22 @@ export async function checkGit({ git }: Services): Promise<Verdict> {
 export async function checkSandbox(services: Services): Promise<Verdict> {
   await Sandbox.open(services, { allowHosts: ['none'], allowRead: [], noSandbox: false }, []);
   return ok('A trial command ran in it.');
+}
+
+export async function checkProject(services: Services, options: ProjectOptions): Promise<Verdict> {
+  const { setup = '', test } = options.project;
+  if (!setup && !test)
+    return warn(
+      'The config has no project.setup or project.test.',
+      '`review --prove` works them out, and offers them.',
+    );
+  const { environment, tree } = await checkoutEnvironment(services, options, 'doctor --setup');
+  await environment.prepared(tree, setup);
+  if (!test) return ok('project.setup ran in the sandbox.');
+  const { exitCode, timedOut, output } = await environment.run({ tree }, setup, test, Date.now());
+  if (exitCode === 0) return ok('project.setup ran, and project.test passed with no network.');
+  const ending = timedOut ? 'ran out of time' : `exited with ${exitCode}`;
+  return warn(`project.test ${ending}: ${output.slice(-300)}`, 'It has five minutes, and no network.');
 }
 
 export async function checkCache({ directories: { cache, data } }: Services): Promise<Verdict> {

@@ -1,4 +1,5 @@
 import type { EngineChoice } from '../../claude/choose-engine.ts';
+import type { ProjectOptions } from '../../claude/sandbox/sandbox.ts';
 import { messageOf } from '../../core/errors.ts';
 import { parseRepoRef, type RepoRef } from '../../core/references.ts';
 import { oneLine, plural, renderJson } from '../../core/text.ts';
@@ -7,12 +8,14 @@ import type { Services } from '../../pipeline/services.ts';
 import { remoteRepos } from '../../pipeline/subject/local.ts';
 import { checkEngine } from './engine.ts';
 import { checkPermissions, checkToken, checkWiki } from './github.ts';
-import { checkCache, checkGit, checkSandbox } from './machine.ts';
+import { checkCache, checkGit, checkProject, checkSandbox } from './machine.ts';
 import { explained, ok, type Verdict } from './verdict.ts';
 
 export interface DoctorRequest {
   repo: string | undefined;
   json: boolean;
+  /** With --setup. */
+  project?(): Promise<ProjectOptions>;
   /** Rejects when the config file or a variable is not valid. */
   settings(): Promise<{ file: string | undefined }>;
   /** From the command line alone in that case. */
@@ -42,7 +45,13 @@ export async function runDoctor(given: Services, request: DoctorRequest): Promis
     ),
     run('engine', checkEngine(services, options.engine), 'Choose another with --engine.'),
     run('wiki', checkWiki(services, options, repo), 'Correct --wiki-repo and --wiki-ref, or their keys.'),
-    run('sandbox', checkSandbox(services), 'Only commands that change code need it.', 'warn'),
+    request.project
+      ? run(
+          'project',
+          request.project().then((given) => checkProject(services, given)),
+          'Correct project.setup, or see --allow-host.',
+        )
+      : run('sandbox', checkSandbox(services), 'Only --prove and the commands that change code need it.', 'warn'),
     run('cache', checkCache(services), 'Set PLANWERK_CACHE_DIR to a directory that you can write.'),
   ]);
   services.signal.throwIfAborted();

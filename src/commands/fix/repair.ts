@@ -1,11 +1,12 @@
-import { EDIT_ANSWER, type EditAnswer } from '../../pipeline/change/answer.ts';
+import { EDIT_ANSWER, type EditAnswer, isDone } from '../../pipeline/change/answer.ts';
 import type { Editor, Editors } from '../../pipeline/change/editor.ts';
 import { guardedChanges } from '../../pipeline/change/guarded.ts';
-import { edit } from '../../pipeline/change/session.ts';
+import { editUntilProved } from '../../pipeline/change/proofs.ts';
 import { listChecks } from '../../pipeline/ci/checks.ts';
 import type { Evidence } from '../../pipeline/ci/evidence.ts';
 import type { KnowledgeSources } from '../../pipeline/context/resolve.ts';
 import type { Models } from '../../pipeline/models.ts';
+import { postedProofs } from '../../pipeline/prove/posted.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { type Delivered, type EditablePull, PushRefused } from '../../pipeline/subject/editable-pull.ts';
 import type { Journal } from './journal.ts';
@@ -49,7 +50,12 @@ export async function repair(
     const { input, focus } = await repairPrompt(material, options);
     services.progress.stage(`Repairing ${head.slice(0, 7)}`);
     const spec = { pass: 'fix', tier, schema: EDIT_ANSWER, focus, fixups: !options.noFixup };
-    const answer = (await edit(editor, spec, input)).answer;
+    const proved = await postedProofs(await services.github(), target.pull);
+    const { answer, failing } = await editUntilProved(editor, spec, input, {
+      item: target.pull,
+      proved,
+      claimsFix: isDone,
+    });
     const changes = await work.changes(head);
     const stop = stopFor(answer, changes.length > 0);
     const round = roundOf({
@@ -60,7 +66,7 @@ export async function repair(
       outcome: 'Not pushed yet.',
       failed: listChecks(evidence.map(({ check }) => check)),
       summary: answer.summary,
-      concerns: answer.concerns,
+      concerns: [...failing.map(({ title }) => `The proof of "${title}" still fails.`), ...answer.concerns],
       guarded: stop ? [] : guardedChanges(changes),
       blockedHosts: editor.shell.blockedHosts(),
       model: tier.model,

@@ -1,4 +1,4 @@
-import type { SandboxOptions } from '../../claude/sandbox/sandbox.ts';
+import type { ProjectOptions } from '../../claude/sandbox/sandbox.ts';
 import { UserError } from '../../core/errors.ts';
 import { itemName, repoName } from '../../core/references.ts';
 import { oneLine } from '../../core/text.ts';
@@ -11,7 +11,7 @@ import type { Workspace } from '../../pipeline/workspace.ts';
 import type { FixOptions } from './options.ts';
 import { barePrompt } from './prompt.ts';
 
-interface CommandOptions extends FixOptions, ModelOptions, SandboxOptions, LocalOptions {
+interface CommandOptions extends FixOptions, ModelOptions, ProjectOptions, LocalOptions {
   dryRun: boolean;
   printPrompt: boolean;
 }

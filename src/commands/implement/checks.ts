@@ -47,7 +47,10 @@ export async function runChecks(job: Job): Promise<Ran[]> {
   const { services, editor, progress } = job;
   const ran: Ran[] = [];
   // The exit codes must be those of the commit, not of what a session left lying around.
-  if (commandsOf(job).length > 0) await editor.work.removeIgnored();
+  if (commandsOf(job).length > 0) {
+    await editor.work.removeIgnored();
+    await editor.setUp();
+  }
   for (const command of commandsOf(job)) {
     services.progress.stage(`Running ${truncate(oneLine(command), 80)}`);
     const { exitCode, timedOut, output } = await editor.run(command);
@@ -60,8 +63,9 @@ export async function runChecks(job: Job): Promise<Ran[]> {
   return ran;
 }
 
-function commandsOf({ plan, progress }: Job): string[] {
-  return plan?.commands.length ? plan.commands : progress.commands;
+function commandsOf({ plan, progress, editor }: Job): string[] {
+  const { test } = editor.host.project;
+  return [...new Set([...(plan?.commands.length ? plan.commands : progress.commands), ...(test ? [test] : [])])];
 }
 
 /** False when another try would meet the same files. */

@@ -14,6 +14,7 @@ export interface ImplementOptions extends KnowledgeOptions {
   implementWorkerEffort: Effort;
   maxCost: number;
   diffExclusions: boolean;
+  noProve: boolean;
   finderTools: string[];
   noPlan: boolean;
   noPlanReuse: boolean;

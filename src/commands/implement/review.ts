@@ -1,11 +1,14 @@
 import { isOneSessionsFault, SessionError } from '../../claude/errors.ts';
 import { section } from '../../claude/prompt.ts';
 import { UserError } from '../../core/errors.ts';
+import { itemName, repoName } from '../../core/references.ts';
 import type { Analysis, Finding } from '../../core/report.ts';
 import { isAtLeast } from '../../core/severity.ts';
 import { delimit } from '../../core/template.ts';
 import { plural, truncate } from '../../core/text.ts';
 import { isIncomplete, stands, withUnchecked } from '../../findings/verdict.ts';
+import { failingProofs, proofsBlock } from '../../pipeline/change/proofs.ts';
+import { Prover } from '../../pipeline/prove/prover.ts';
 import { changeScope } from '../../pipeline/review/change-scope.ts';
 import { planReview } from '../../pipeline/review/plan.ts';
 import { runPlan } from '../../pipeline/review/run.ts';
@@ -70,13 +73,26 @@ async function review(job: Job, first: boolean): Promise<Analysis> {
     diffExclusions: options.diffExclusions,
     finderTools: options.finderTools,
   };
+  const { ref } = situation.issue;
+  const environment = editor.environment(repoName(ref.repo), itemName(ref));
   try {
     const { open, facts } = await editor.change(situation.issue);
-    const plan = await planReview(await changeScope(open, facts), editor.knowledge, passes, models, services);
-    const analysis = await runPlan(plan, services, models, job.sessions, isOneSessionsFault);
+    const scope = await changeScope(open, facts);
+    const prover = options.noProve ? undefined : new Prover(services, models, environment, scope.head);
+    const plan = await planReview(
+      scope,
+      editor.knowledge,
+      passes,
+      models,
+      services,
+      prover ? [prover.dependencyTool()] : [],
+    );
+    const analysis = await runPlan(plan, services, models, job.sessions, { tolerates: isOneSessionsFault, prover });
     return withUnchecked(analysis, job.sources.unchecked);
   } catch (error) {
     throw error instanceof UserError && !(error instanceof SessionError) ? new SessionError(error.message) : error;
+  } finally {
+    await environment.close();
   }
 }
 
@@ -95,13 +111,22 @@ async function applyFindings(job: Job, findings: Finding[]): Promise<{ fixed: st
       JSON.stringify({ id, severity, file, line, title, code_snippet, problem, action, suggested_fix, other_places }),
   );
   const spec = { pass: 'review-apply', schema: findingsRepair };
-  const { answer, commits } = await change(job, spec, [delimit('findings', listed.join('\n')), task]);
+  const proved = findings.flatMap(({ id, title, file, proof: { status, script, setup } = {} }) =>
+    status === 'reproduced' && script ? { id, title, file, proof: { script, setup } } : [],
+  );
+  const { answer, commits } = await change(job, spec, [
+    delimit('findings', listed.join('\n')),
+    proofsBlock(proved),
+    task,
+  ]);
+  const failing = new Set((await failingProofs(job.editor, job.situation.issue.ref, proved)).map(({ id }) => id));
   addConcerns(job, answer.concerns);
   const fixed: string[] = [];
   const left: typeof earlier = [];
   for (const finding of findings) {
     const said = answer.findings.find(({ id }) => id === finding.id);
-    if (said?.outcome === 'fixed' && commits.length > 0) fixed.push(headline(finding));
+    if (said?.outcome === 'fixed' && failing.has(finding.id)) left.push(entry(finding, 'its proof still fails'));
+    else if (said?.outcome === 'fixed' && commits.length > 0) fixed.push(headline(finding));
     else left.push(entry(finding, said?.outcome === 'declined' ? said.note : 'no repair was made'));
   }
   progress.fixed += fixed.length;

@@ -1,4 +1,4 @@
-import type { SandboxOptions } from '../../claude/sandbox/sandbox.ts';
+import type { ProjectOptions } from '../../claude/sandbox/sandbox.ts';
 import { UserError } from '../../core/errors.ts';
 import { openEditors } from '../../pipeline/change/editor.ts';
 import { type ModelOptions, resolveModels } from '../../pipeline/models.ts';
@@ -8,7 +8,7 @@ import type { ImplementOptions } from './options.ts';
 import { type PreviewOptions, preview } from './preview.ts';
 import { implementIssue } from './run.ts';
 
-type CommandOptions = ImplementOptions & ModelOptions & SandboxOptions & PreviewOptions;
+type CommandOptions = ImplementOptions & ModelOptions & ProjectOptions & PreviewOptions;
 
 export async function runImplement(
   services: Services,

@@ -1,4 +1,4 @@
-import type { SandboxOptions } from '../../claude/sandbox/sandbox.ts';
+import type { ProjectOptions } from '../../claude/sandbox/sandbox.ts';
 import type { Worktree } from '../../git/work/worktree.ts';
 import type { Editor } from '../../pipeline/change/editor.ts';
 import type { PatternOptions } from '../../pipeline/context/resolve.ts';
@@ -17,7 +17,7 @@ export interface Job {
   editor(): Promise<Editor>;
 }
 
-export interface RebaseOptions extends ModelOptions, PatternOptions, SandboxOptions {
+export interface RebaseOptions extends ModelOptions, PatternOptions, ProjectOptions {
   onto: string | undefined;
   push: boolean;
   applyAdjustments: boolean;

@@ -1,5 +1,6 @@
 import { UserError } from '../../core/errors.ts';
 import { type Call, defineCommand } from '../../settings/command.ts';
+import { SANDBOX_FLAGS } from '../../settings/editing-flags.ts';
 import {
   BRAIN_FLAGS,
   CACHE_FLAGS,
@@ -13,6 +14,7 @@ import {
   WIKI_FLAGS,
 } from '../../settings/flag-groups.ts';
 import { optional, text, toggle } from '../../settings/setting.ts';
+import { SETTINGS } from '../../settings/settings.ts';
 
 const FLAGS = {
   base: {
@@ -21,6 +23,7 @@ const FLAGS = {
     kind: optional(text),
   },
   staged: toggle('--staged', 'review what is staged'),
+  prove: SETTINGS.prove,
   ...LOCAL_FLAGS,
   ...WIKI_FLAGS,
   ...BRAIN_FLAGS,
@@ -35,6 +38,7 @@ const FLAGS = {
   printPrompt: toggle('--print-prompt', 'print the prompts, and call no model'),
   ...MODEL_FLAGS,
   ...REVIEWER_FLAGS,
+  ...SANDBOX_FLAGS,
   ...CACHE_FLAGS,
 };
 
@@ -44,7 +48,7 @@ export const review = defineCommand({
   examples: [
     'planwerk-agent review --wiki owner/repo#123',
     'planwerk-agent review --inline --fail-on critical owner/repo#123',
-    'planwerk-agent review --base main',
+    'planwerk-agent review --base main --prove',
     'planwerk-agent review --staged --fail-on critical',
   ].join('\n'),
   flags: FLAGS,
@@ -56,7 +60,10 @@ export const review = defineCommand({
     refuseMisuse(call);
     const { reviewSubject, runReview } = await import('./run.ts');
     const subject = await reviewSubject(call.services, call.args[0], call.flags);
-    return runReview(call.services, subject, await call.options(subject.workspace));
+    return runReview(call.services, subject, {
+      ...(await call.options(subject.workspace)),
+      proveGiven: call.given('prove'),
+    });
   },
 });
 

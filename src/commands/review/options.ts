@@ -1,9 +1,11 @@
 import type { RulesUse } from '../../claude/choose-engine.ts';
+import type { ProjectOptions } from '../../claude/sandbox/sandbox.ts';
 import { UserError } from '../../core/errors.ts';
 import type { KnowledgeOptions } from '../../pipeline/context/resolve.ts';
 import type { ModelOptions } from '../../pipeline/models.ts';
 import type { OutputOptions } from '../../pipeline/outcome.ts';
 import type { CacheOptions } from '../../pipeline/result-cache.ts';
+import type { Provable } from '../../pipeline/review/analyse.ts';
 import type { PassOptions } from '../../pipeline/review/scope.ts';
 import type { LocalWorkOptions } from '../../pipeline/subject/local-work.ts';
 import type { LocalOptions } from '../../pipeline/subject/repository.ts';
@@ -23,7 +25,11 @@ export interface ReviewOptions
     KnowledgeOptions,
     CacheOptions,
     PassOptions,
+    ProjectOptions,
     OutputOptions {
+  prove: boolean;
+  /** On the command line, which alone can have a stranger's code run. */
+  proveGiven: boolean;
   noCapture: boolean;
   dryRun: boolean;
   printPrompt: boolean;
@@ -63,14 +69,22 @@ export function rulesUseOf(options: ReviewOptions, env: NodeJS.ProcessEnv): Rule
   return env.CI || options.failOn || postFlagOf(options) ? 'on-request' : 'fall-back';
 }
 
-function modelFlagOf({ thorough, specialists, coverageMap, printPrompt }: ReviewOptions): string | undefined {
+function modelFlagOf({
+  thorough,
+  specialists,
+  coverageMap,
+  printPrompt,
+  prove,
+  proveGiven,
+}: ReviewOptions): string | undefined {
   const flags = {
     '--thorough': thorough,
     '--specialists': specialists,
     '--coverage-map': coverageMap,
     '--print-prompt': printPrompt,
+    '--prove': prove && proveGiven,
   };
   return Object.entries(flags).find(([, on]) => on)?.[0];
 }
 
-export type Reviewed = FixedChange & Omit<ChangeSubject, 'facts'>;
+export type Reviewed = FixedChange & Provable & Omit<ChangeSubject, 'facts'>;

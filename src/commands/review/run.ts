@@ -1,8 +1,12 @@
 import { UserError } from '../../core/errors.ts';
+import { isSource } from '../../core/file-kinds.ts';
+import { once } from '../../core/once.ts';
 import type { Analysis, Capture, Report } from '../../core/report.ts';
+import { plural } from '../../core/text.ts';
 import { isWorthKeeping, withUnchecked } from '../../findings/verdict.ts';
 import type { Outcome, Rendered, Run } from '../../pipeline/job.ts';
 import { exitCodeOf, printFindings, printReport, reportOf } from '../../pipeline/outcome.ts';
+import type { Provable } from '../../pipeline/review/analyse.ts';
 import type { FollowUp } from '../../pipeline/review/follow-up.ts';
 import { passOptionsOf } from '../../pipeline/review/scope.ts';
 import { runPipeline } from '../../pipeline/run.ts';
@@ -52,22 +56,37 @@ export async function runReview(services: Services, change: ChangeSubject, optio
   const isPreview = options.dryRun || options.printPrompt;
   const load = (): Promise<typeof import('../../pipeline/review/analyse.ts')> =>
     import('../../pipeline/review/analyse.ts');
+  const wantsProofs = options.prove && options.engine !== 'rules' && !isPreview;
+  const proves = wantsProofs && (await (await import('./proving.ts')).mayProve(services, change, options));
+  const environment = once(async () => (await import('./proving.ts')).environmentOf(services, change, options));
+  let history: History | undefined;
+  const proving: Provable['proving'] = async () => ({
+    environment: await environment(),
+    earlier: history?.proven ?? [],
+  });
   const find = async (): Promise<Reviewed> => {
     const facts = await change.facts();
-    return { ...change, facts, source: facts.pullRequest };
+    return { ...change, facts, source: facts.pullRequest, proving: proves ? proving : undefined };
   };
   const ended = await runPipeline(services, options, {
     command: 'review',
     rules: isPreview ? 'preview' : rulesUseOf(options, services.env),
     subject: { find, place: change },
-    inputs: ({ facts }) => ({ facts, passes: passOptionsOf(options) }),
+    inputs: ({ facts }) => ({ facts, passes: passOptionsOf(options), ...(proves && { project: options.project }) }),
     load,
     preview: isPreview ? async (context) => (await import('./preview.ts')).printPreview(context) : undefined,
     async prepare(_run, context): Promise<History | undefined> {
       // A finding that an earlier review left open holds a gate too, whether or not this run posts.
-      if (!postFlagOf(options) && !(options.failOn && change.pull && (await services.token()))) return undefined;
+      if (!postFlagOf(options) && !((options.failOn || proves) && change.pull && (await services.token())))
+        return undefined;
       const followUp: FollowUp = async (questions) => (await load()).followUpIn(await context())(questions);
-      return (await import('./post/history.ts')).History.open(services, change, followUp);
+      history = await (await import('./post/history.ts')).History.open(
+        services,
+        change,
+        followUp,
+        proves ? environment : undefined,
+      );
+      return history;
     },
     isWorthKeeping,
     render,
@@ -89,8 +108,9 @@ async function render(
     commit_sha: subject.facts.head,
     cached,
     knowledge: sources,
-    notices: await subject.notices?.(),
+    notices: [...((await subject.notices?.()) ?? []), ...(subject.proving ? [] : hintsToProve(analysis))],
   };
+  if (subject.proving) await (await import('../../pipeline/prove/kept.ts')).keepProofs(services, analysis.findings);
   const reportOn = (found: Analysis): Report => reportOf(services, found, heading, options);
   const view = await history?.look(analysis).catch(async (error: unknown) => {
     // What was paid for is shown, even if GitHub fails now.
@@ -114,4 +134,13 @@ async function render(
       return exitCodeOf(services, counted, options.failOn);
     },
   };
+}
+
+function hintsToProve({ findings }: Analysis): string[] {
+  const { length } = findings.filter(
+    ({ remark, severity, file, confirmed_by, claim_check }) =>
+      !remark && severity !== 'INFO' && isSource(file) && !confirmed_by?.includes('rules') && claim_check !== 'refuted',
+  );
+  const hint = `No code was run: "verified" means traced by reading. --prove would try to reproduce ${plural(length, 'finding')}.`;
+  return length > 0 ? [hint] : [];
 }

@@ -1,5 +1,6 @@
 import type { Prices } from '../../claude/prices.ts';
 import { UserError } from '../../core/errors.ts';
+import type { Project } from '../../core/project.ts';
 import type { ItemRef } from '../../core/references.ts';
 import type { EditingSetup } from '../../pipeline/change/editor.ts';
 import type { Services } from '../../pipeline/services.ts';
@@ -54,7 +55,7 @@ const FLAGS = {
   ...REVIEWER_FLAGS,
 };
 
-type ShipCall = Options<typeof FLAGS> & { prices: Prices };
+type ShipCall = Options<typeof FLAGS> & { prices: Prices; project: Project };
 
 /** The modules of the commands that `ship` drives. */
 interface Driven {

@@ -1,11 +1,11 @@
-import { mkdir } from 'node:fs/promises';
 import { stripVTControlCharacters } from 'node:util';
 import type { Claude } from '../../claude/claude.ts';
 import type { Tier } from '../../claude/models.ts';
 import type { CommandResult } from '../../claude/sandbox/process.ts';
-import { Sandbox, type SandboxOptions, type Shell } from '../../claude/sandbox/sandbox.ts';
+import type { ProjectOptions, Sandbox, Shell } from '../../claude/sandbox/sandbox.ts';
 import type { Committer } from '../../claude/tools/commit.ts';
 import type { Log } from '../../core/log.ts';
+import type { Project } from '../../core/project.ts';
 import type { Tree } from '../../git/tree.ts';
 import { commit } from '../../git/work/commit.ts';
 import { findIdentity, records, Worktree, type WorktreeStart } from '../../git/work/worktree.ts';
@@ -13,6 +13,8 @@ import { Guidance } from '../context/guidance.ts';
 import { type Knowledge, loadKnowledge } from '../context/load.ts';
 import type { KnowledgeSources } from '../context/resolve.ts';
 import type { Models } from '../models.ts';
+import { openSandbox } from '../open-sandbox.ts';
+import { Environment } from '../prove/environment.ts';
 import type { Services } from '../services.ts';
 import type { ChangeFacts, OpenChange } from '../subject/subject.ts';
 
@@ -32,14 +34,10 @@ export async function checkOut({ git, env, scratch }: Services, start: WorktreeS
 }
 
 /** Once for a run, before anything is spent: it refuses when the sandbox does not work. */
-export async function openEditors(services: Services, options: SandboxOptions, models: Models): Promise<Editors> {
-  const { log, directories } = services;
-  const checkout = await services.checkout();
-  const repository = await checkout?.git.text(['rev-parse', '--path-format=absolute', '--git-common-dir']);
-  const secluded = [directories.cache, directories.data, checkout?.root ?? [], repository ?? []].flat();
-  // Created first: only what exists can be hidden.
-  for (const directory of Object.values(directories)) await mkdir(directory, { recursive: true, mode: 0o700 });
-  const sandbox = await Sandbox.open(services, options, secluded);
+export async function openEditors(services: Services, options: ProjectOptions, models: Models): Promise<Editors> {
+  const { log } = services;
+  const sandbox = await openSandbox(services, options);
+  const { project } = options;
   return {
     async open(start: WorktreeStart, sources: KnowledgeSources, made?: Worktree): Promise<Editor> {
       const work = made ?? (await checkOut(services, start));
@@ -47,7 +45,10 @@ export async function openEditors(services: Services, options: SandboxOptions, m
       const changed = await work.objects.text(['diff-tree', '-r', '-z', '--name-only', work.base, start.head]);
       const knowledge = await loadKnowledge(sources, { rules, changedPaths: records(changed) }, log);
       const attribution = await allowsAttribution(rules, log);
-      return new Editor(services, models, work, sandbox.shell(work), rules, knowledge, attribution);
+      const shell = sandbox.shell(work, { env: project.env });
+      const editor = new Editor(services, models, work, shell, rules, knowledge, attribution, { sandbox, project });
+      await editor.setUp();
+      return editor;
     },
   };
 }
@@ -65,7 +66,24 @@ export class Editor {
     readonly rules: Tree,
     readonly knowledge: Knowledge,
     private readonly attribution: boolean,
+    readonly host: { sandbox: Sandbox; project: Project },
   ) {}
+
+  /** Runs `project.setup`. A session can still find its own way if that fails. */
+  async setUp(): Promise<void> {
+    const { setup } = this.host.project;
+    if (!setup) return;
+    this.services.progress.stage('Running project.setup');
+    const { exitCode, output } = await this.run(`set -e\n${setup}`);
+    if (exitCode !== 0) this.services.log.warn(`project.setup exited with ${exitCode}:\n${output.slice(-1500).trim()}`);
+  }
+
+  /** For running proofs on this work. `name` tells it from other changes. */
+  environment(repo: string, name: string): Environment {
+    const { sandbox, project } = this.host;
+    const base = this.work.tree(this.work.base);
+    return new Environment(this.services, { sandbox: async () => sandbox, project, repo, name, base });
+  }
 
   get tier(): Tier {
     return this.models.setup.tiers.main;

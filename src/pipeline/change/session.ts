@@ -4,6 +4,7 @@ import { section } from '../../claude/prompt.ts';
 import type { Session } from '../../claude/session.ts';
 import { type Committer, commitTool } from '../../claude/tools/commit.ts';
 import type { Tool } from '../../claude/tools/tool.ts';
+import { projectBlock } from '../../core/project.ts';
 import { delimit, fill, paragraphs } from '../../core/template.ts';
 import { truncate } from '../../core/text.ts';
 import type { Commit } from '../../git/work/worktree.ts';
@@ -78,7 +79,7 @@ export class EditSession<T extends EditAnswer> {
       own: paragraphs(worker && delegating, spec.instructions),
     });
     const session = claude.open({ pass, label, tier, instructions, tools, schema, editing: true, timeoutMs });
-    return new EditSession(editor, spec, session, [known]);
+    return new EditSession(editor, spec, session, [paragraphs(known, projectBlock(editor.host.project))]);
   }
 
   /** `input` is delimited data, then the task. If it throws, the files stay as the session left them. */

@@ -2,6 +2,8 @@
 import { memoized } from '../../core/once.ts';
 import type { Analysis } from '../../core/report.ts';
 import type { Context, Run } from '../job.ts';
+import type { Environment } from '../prove/environment.ts';
+import type { Proven, Prover } from '../prove/prover.ts';
 import type { FixedChange } from '../subject/subject.ts';
 import { ruleChangeNotices } from './account.ts';
 import { changeScope } from './change-scope.ts';
@@ -10,20 +12,35 @@ import { type Plan, planReview } from './plan.ts';
 import { runPlan } from './run.ts';
 import type { PassOptions, Scope } from './scope.ts';
 
-export type ReviewContext = Context<PassOptions, FixedChange, Scope>;
+/** With --prove. */
+export interface Provable {
+  proving?(): Promise<{ environment: Environment; earlier: Proven[] }>;
+}
+
+export type ReviewContext = Context<PassOptions, FixedChange & Provable, Scope>;
 
 export async function open({ subject }: Run<unknown, FixedChange>): Promise<Scope> {
   return changeScope(await subject.open(), subject.facts, await subject.issues?.());
 }
 
-export const planOf = memoized(
-  ({ code, knowledge, options, models, services }: ReviewContext): Promise<Plan> =>
-    planReview(code, knowledge, options, models, services),
-);
+const proverOf = memoized(async ({ services, models, code, subject }: ReviewContext): Promise<Prover | undefined> => {
+  if (!subject.proving) return undefined;
+  const { environment, earlier } = await subject.proving();
+  return new (await import('../prove/prover.ts')).Prover(services, models, environment, code.head, earlier);
+});
+
+export const planOf = memoized(async (context: ReviewContext): Promise<Plan> => {
+  const { code, knowledge, options, models, services } = context;
+  const prover = await proverOf(context);
+  return planReview(code, knowledge, options, models, services, prover ? [prover.dependencyTool()] : []);
+});
 
 export async function analyse(context: ReviewContext): Promise<Analysis> {
   const { services, models, sessions, code, sources } = context;
-  const analysis = await runPlan(await planOf(context), services, models, sessions);
+  const prover = await proverOf(context);
+  // A sandbox that does not work must show before anything is spent.
+  await prover?.environment.setting.sandbox();
+  const analysis = await runPlan(await planOf(context), services, models, sessions, { prover });
   return { ...analysis, notices: [...ruleChangeNotices(code.files, sources), ...analysis.notices] };
 }
 

@@ -17,6 +17,8 @@ export interface Briefing {
   data: string[];
   /** What the team has decided, for a session that only checks a claim. */
   recorded: string;
+  /** The blocks that show the change. */
+  change: string[];
   patterns: { inline: number; indexed: number };
 }
 
@@ -48,7 +50,7 @@ export async function prepareBriefings(
     const changed = part?.files.flatMap(linesOf).filter(({ kind }) => kind !== 'context') ?? [];
     const text = [scope.about.title, scope.about.body, ...paths, ...changed.map((line) => line.text)].join('\n');
     const known = blockFor({ paths, text });
-    const data = [known.text, overview, await scope.present(part, symbols)].filter(Boolean);
-    return { data, recorded: known.recorded, patterns: known.patterns };
+    const change = [overview, await scope.present(part, symbols)].filter(Boolean);
+    return { data: [known.text, ...change], change, recorded: known.recorded, patterns: known.patterns };
   };
 }

@@ -23,9 +23,10 @@ export interface Checks {
   locator: Locator;
 }
 
-/** A defect with an inferred link, or a lead that its reporter could not settle. */
+/** A defect with an inferred link, a lead that its reporter could not settle, or what a script failed to show. */
 export function needsClaimCheck(finding: Finding): boolean {
-  const { remark, confidence, severity } = finding;
+  const { remark, confidence, severity, proof } = finding;
+  if (proof?.status === 'not-reproduced') return true;
   return !remark && confidence !== 'verified' && isAtLeast(severity, 'WARNING') && demotionOf(finding) === undefined;
 }
 
@@ -53,8 +54,17 @@ export async function checkClaims(findings: Finding[], doubted: Finding[], check
 }
 
 async function ask(claims: Finding[], part: BriefedPart, { plan, outcomes, locator }: Checks): Promise<ClaimVerdict[]> {
-  const listed = claims.map(({ title, file, line, code_snippet, problem, pattern }, number) =>
-    JSON.stringify({ number, title, file, line, code_snippet, problem, pattern }),
+  const listed = claims.map(({ title, file, line, code_snippet, problem, pattern, proof }, number) =>
+    JSON.stringify({
+      number,
+      title,
+      file,
+      line,
+      code_snippet,
+      problem,
+      pattern,
+      passing_script: proof?.status === 'not-reproduced' ? proof.script : undefined,
+    }),
   );
   const excerpts = await Promise.all(claims.map((claim) => locator.excerpt(claim)));
   const { answer } = await outcomes.run(
@@ -80,7 +90,7 @@ async function judged(finding: Finding, answer: ClaimVerdict | undefined, { plan
   const { verdict, reason, from_memory } = answer;
   const shown = verdict !== 'undecided' && !from_memory && (await hasEvidence(answer, plan, locator));
   if (verdict === 'confirmed') {
-    const confidence = shown ? 'verified' : 'likely';
+    const confidence = shown && finding.proof?.status !== 'not-reproduced' ? 'verified' : 'likely';
     return { ...finding, claim_check: verdict, confidence, unverified: false, verification_note: reason };
   }
   // A refutation lets the work through, so it needs a specific quote that stands where it says.

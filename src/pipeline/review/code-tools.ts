@@ -20,7 +20,9 @@ export function definitionTool(symbols: Symbols): Tool {
     async run({ name, path }) {
       const mentions = path ? [{ path, line: 1, declares: true }] : (await symbols.mentions([name])).get(name);
       const found = mentions && (await symbols.definitions(name, mentions));
-      if (!found) throw new ToolError('Many files have that name. Give the path of one.');
+      const paths = [...new Set(mentions?.flatMap((each) => (each.declares ? quotePath(each.path) : [])))];
+      if (!found)
+        throw new ToolError(`Many files have that name. Give the path of one.\n${paths.slice(0, 30).join('\n')}`);
       // Finding none is no proof that there is none.
       if (found.length === 0) throw new ToolError('No definition was recognised. Search for it with grep.');
       const rendered = await Promise.all(found.map((excerpt) => symbols.render(excerpt)));

@@ -1,11 +1,10 @@
 import type { Finding } from '../../core/report.ts';
 import { isAtLeast } from '../../core/severity.ts';
 import { anchor, type Draft, lineNumber } from '../../findings/anchor.ts';
-import { mergeFindings, withPlaces } from '../../findings/merge.ts';
+import { withPlaces } from '../../findings/merge.ts';
 import { nameKey, type Pattern } from '../../knowledge/patterns/pattern.ts';
 import type { CoverageAnswer, FindingsAnswer, Reported } from './answers.ts';
-import { type Checks, checkClaims, needsClaimCheck } from './claim-check.ts';
-import { mergeApart } from './duplicates.ts';
+import type { Checks } from './claim-check.ts';
 import type { Outcome } from './outcomes.ts';
 import { place } from './placement.ts';
 
@@ -52,10 +51,4 @@ export function weigh(
   const breaksTeamRule = pattern?.tier !== 'built-in' && floor !== 'INFO';
   if (remark === 'old-defect' ? isChange : remark && !breaksTeamRule) return { remark, severity };
   return { remark: undefined, severity: isAtLeast(severity, floor) ? severity : floor };
-}
-
-/** Merges the findings across passes and parts, then has the doubtful ones checked. */
-export async function mergeAndCheck(anchored: Finding[], checks: Checks): Promise<Finding[]> {
-  const merged = await mergeApart(mergeFindings(anchored), checks.plan, checks.outcomes);
-  return checkClaims(merged, merged.filter(needsClaimCheck), checks);
 }

@@ -82,6 +82,7 @@ export async function planReview(
   options: PassOptions,
   { setup: { tiers, engine } }: Pick<Models, 'setup'>,
   { log, signal, defer }: Pick<Runtime, 'log' | 'signal' | 'defer'>,
+  moreTools: Tool[] = [],
 ): Promise<Plan> {
   const { excluded, drafts } = options.diffExclusions ? await findMachineWritten(scope) : { excluded: [], drafts: [] };
   const { readable, missing } = await sortReadable(scope, excluded);
@@ -106,6 +107,7 @@ export async function planReview(
     historyTool(scope.base ?? scope.head, scope.base !== undefined),
     ...knowledgeTools(knowledge),
     ...knowledge.searchTools,
+    ...moreTools,
   ];
   const finderTools = restrictTools(tools, options.finderTools);
 

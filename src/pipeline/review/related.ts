@@ -148,7 +148,12 @@ function usersOf(name: string, from: string, mentions: Mention[] = [], shown: Sh
   const reachable = mentions.filter(({ path }) => canReach(from, path));
   const isAmbiguous = reachable.filter(({ declares }) => declares).length > 3;
   if (reachable.length > MAX_MENTIONS || isAmbiguous) return [];
-  const users = reachable.filter((mention) => !mention.declares && !shown.has(mention));
+  // A folder that declares the name itself most likely means its own.
+  const namesakes = new Set(reachable.flatMap(({ path, declares }) => (declares ? posix.dirname(path) : [])));
+  namesakes.delete(posix.dirname(from));
+  const users = reachable.filter(
+    (mention) => !mention.declares && !shown.has(mention) && !namesakes.has(posix.dirname(mention.path)),
+  );
   const [test, ...tests] = users.filter(({ path }) => isTest(path));
   const [caller, ...callers] = users.filter(({ path }) => !isTest(path));
   return [caller, test, ...callers, ...tests.slice(0, 1)]

@@ -10,12 +10,14 @@ import { numberFindings } from '../../findings/number.ts';
 import { rankRemarks } from '../../findings/remarks.ts';
 import { withUnchecked } from '../../findings/verdict.ts';
 import type { Models } from '../models.ts';
+import type { Prover } from '../prove/prover.ts';
 import type { Runtime } from '../services.ts';
 import type { Sessions } from '../sessions.ts';
 import { gatesOf, partitionsOf, summaryOf } from './account.ts';
-import { needsClaimCheck } from './claim-check.ts';
+import { checkClaims, needsClaimCheck } from './claim-check.ts';
 import { locatorFor } from './code.ts';
-import { anchorReported, mergeAndCheck } from './model-findings.ts';
+import { mergeApart } from './duplicates.ts';
+import { anchorReported } from './model-findings.ts';
 import { Outcomes } from './outcomes.ts';
 import { unplacedSevere } from './placement.ts';
 import type { Plan } from './plan.ts';
@@ -28,7 +30,7 @@ export async function runPlan(
   runtime: Runtime,
   models: Models,
   sessions: Sessions,
-  tolerates?: (error: unknown) => boolean,
+  { tolerates, prover }: { tolerates?: (error: unknown) => boolean; prover?: Prover } = {},
 ): Promise<Analysis> {
   const { setup } = models;
   const { log, progress, secrets } = runtime;
@@ -47,8 +49,11 @@ export async function runPlan(
   if (failure) throw new UserError(`Nothing was ${plan.scope.base ? 'reviewed' : 'audited'}: ${failure.message}.`);
 
   const reported = await anchorReported(answers, checks);
-  if (reported.some(needsClaimCheck)) progress.stage('Checking the doubtful findings');
-  const checked = await mergeAndCheck(reported, checks);
+  const merged = await mergeApart(mergeFindings(reported), plan, checks.outcomes);
+  const proved = (await prover?.prove(merged, plan)) ?? merged;
+  const doubted = proved.filter(needsClaimCheck);
+  if (doubted.length > 0) progress.stage('Checking the doubtful findings');
+  const checked = await checkClaims(proved, doubted, checks);
   const leaked = findCommittedSecrets(plan.scope.files, secrets);
   // Rule hits join last: they are facts, which no session may refute.
   const hits = await Promise.all(
@@ -75,6 +80,7 @@ export async function runPlan(
       ...plan.knowledge.notices,
       ...ruled.notices,
       ...leaked.notices,
+      ...(prover?.notices ?? []),
       ...(await unreadableParts(plan, checks.locator)),
     ],
     gates: gatesOf(plan, answers, [...reported, ...hits], checked),

@@ -3,7 +3,7 @@ import type { Finding } from '../../core/report.ts';
 import { SEVERITIES, type Severity } from '../../core/severity.ts';
 import { plural, stripControl, truncate } from '../../core/text.ts';
 import { replacementOf } from '../finding-facts.ts';
-import { renderFix, renderOtherPlaces } from '../markdown-finding.ts';
+import { renderFix, renderOtherPlaces, renderProof } from '../markdown-finding.ts';
 import { fence, inline, labelled, paragraphs } from '../markdown-text.ts';
 import { firstThatFits } from './fit.ts';
 import { HiddenData } from './hidden.ts';
@@ -29,6 +29,7 @@ export function renderInlineComment(finding: Finding, tracked: Tracked): string 
     paragraphs(labelled('Problem', problem), labelled('Action Required', action));
   const whole = paragraphs(
     explain(finding),
+    renderProof(finding),
     suggestionOf(finding) ?? renderFix(finding),
     renderOtherPlaces(finding),
     labelled('Pattern', finding.pattern ?? ''),

@@ -4,7 +4,7 @@ import type { Finding, Report } from '../../core/report.ts';
 import { truncate } from '../../core/text.ts';
 import { hasHeadLines, remarksOf } from '../finding-facts.ts';
 import { renderFinding, renderPlace, renderRemarks } from '../markdown-finding.ts';
-import { code, inline, paragraphs } from '../markdown-text.ts';
+import { code, folded, inline, paragraphs } from '../markdown-text.ts';
 import type { Detail } from './detail.ts';
 import type { State } from './state.ts';
 
@@ -72,10 +72,6 @@ export function renderSections(summary: Summary, { explained, listed }: Detail):
     section('unverified', 'Unverified / Low-Confidence', folded),
     folded(`Dismissed by a maintainer (${dismissed.length})`, dismissedLines.join('\n')),
   );
-}
-
-export function folded(title: string, content: string): string {
-  return content && `<details>\n<summary>${title}</summary>\n\n${content}\n\n</details>`;
 }
 
 function headed(title: string, content: string): string {

@@ -17,6 +17,8 @@ const markSchema = z.object({
   around: z.string().optional(),
 });
 
+const keptProof = z.object({ script: z.string(), setup: z.string().optional() });
+
 export const trackedSchema = z.object({
   /** The fingerprint it had when first seen, with `-2` and so on if that was taken. It never changes. */
   key: z.string().regex(/^[0-9a-f]{16}(-\d+)?$/),
@@ -31,6 +33,8 @@ export const trackedSchema = z.object({
   line_end: line.optional(),
   side: z.literal('base').optional(),
   code: markSchema.optional(),
+  /** What reproduced it. */
+  proof: keptProof.optional(),
   passes: z.array(z.string()),
   since: z.string(),
   folded: z.boolean().optional(),
@@ -51,6 +55,7 @@ export const stateSchema = z.object({
   overflow: z.int().optional(),
 });
 
+export type KeptProof = z.infer<typeof keptProof>;
 export type CodeMark = z.infer<typeof markSchema>;
 /** The Go tool kept the `quote` where we keep a mark. */
 export type Tracked = z.infer<typeof trackedSchema> & { quote?: string };

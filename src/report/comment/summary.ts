@@ -5,13 +5,13 @@ import { NOTHING_USED } from '../../core/usage.ts';
 import { renderFooter } from '../footer.ts';
 import { renderCoverage, renderUnchecked, renderUnreadFiles } from '../markdown-scope.ts';
 import { renderCounts, renderHeader, renderNotices, renderRunFacts, renderVerdict } from '../markdown-summary.ts';
-import { paragraphs, prose } from '../markdown-text.ts';
+import { folded, paragraphs, prose } from '../markdown-text.ts';
 import { summaryOf } from '../verdict-text.ts';
 import { renderDataBlock } from './data-block.ts';
 import { type Detail, detailLevels, omissionsOf } from './detail.ts';
 import { firstThatFits } from './fit.ts';
 import { overflowComments } from './overflow.ts';
-import { folded, renderSections, renderTally, type Summary } from './sections.ts';
+import { renderSections, renderTally, type Summary } from './sections.ts';
 import type { State } from './state.ts';
 
 const MARKER = '<!-- planwerk-agent -->';
@@ -99,7 +99,8 @@ function dataOf({ report, findings, state }: Summary, detail: Detail, omitted: s
 }
 
 function withoutFrame(finding: Finding): Finding {
-  return { ...finding, frame: undefined };
+  // The state has the script.
+  return { ...finding, frame: undefined, proof: finding.proof && { status: finding.proof.status } };
 }
 
 function brief({

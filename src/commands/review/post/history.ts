@@ -1,15 +1,18 @@
 import { UserError } from '../../../core/errors.ts';
 import type { Analysis } from '../../../core/report.ts';
 import { withUnchecked } from '../../../findings/verdict.ts';
+import { Tree } from '../../../git/tree.ts';
 import type { PullRequest } from '../../../github/pulls.ts';
 import { HOW_TO_SIGN_IN } from '../../../github/token.ts';
+import type { Environment } from '../../../pipeline/prove/environment.ts';
+import type { Proven } from '../../../pipeline/prove/prover.ts';
 import type { FollowUp, Ruling } from '../../../pipeline/review/follow-up.ts';
 import type { Services } from '../../../pipeline/services.ts';
 import type { ChangeSubject } from '../../../pipeline/subject/subject.ts';
 import type { HeadCode } from './head-code.ts';
 import { openCode } from './open-code.ts';
 import { type OwnComments, type OwnThread, Posted } from './posted.ts';
-import { type Reconciled, reconcile } from './reconcile.ts';
+import { type Reconciled, type RunProof, reconcile } from './reconcile.ts';
 
 /** An analysis, seen against the pull request as it is now. */
 export interface View extends Reconciled {
@@ -34,12 +37,19 @@ export class History {
     readonly pull: PullRequest,
     readonly posted: Posted,
     private readonly followUp: FollowUp,
+    private readonly environment: (() => Promise<Environment>) | undefined,
+    readonly proven: Proven[],
     /** The summary's commit at a time when ours was the head, which makes it an older one. */
     private readonly older: string | undefined,
   ) {}
 
   /** Call it before spending anything: it fails if the pull request's comments cannot be read. */
-  static async open(services: Services, subject: ChangeSubject, followUp: FollowUp): Promise<History> {
+  static async open(
+    services: Services,
+    subject: ChangeSubject,
+    followUp: FollowUp,
+    environment?: () => Promise<Environment>,
+  ): Promise<History> {
     const { pull } = subject;
     if (!pull) throw new UserError('Only the review of a pull request can be posted.');
     if (!(await services.token())) throw new UserError(`Posting a review needs a token: ${HOW_TO_SIGN_IN}.`);
@@ -52,6 +62,8 @@ export class History {
       pull,
       posted,
       followUp,
+      environment,
+      stored?.open.flatMap(({ proof, ...tracked }) => (proof ? { ...tracked, ...proof } : [])) ?? [],
       headSha === pull.headSha ? stored?.commit : undefined,
     );
   }
@@ -67,7 +79,12 @@ export class History {
       (await openCode(this.services, this.pull, await this.subject.open(), stored?.baseline));
     this.#codeByBaseline.set(stored?.baseline, code);
     const known = withUnchecked(analysis, comments.overflow.size < (stored?.overflow ?? 0) ? [LOST_STATE] : []);
-    return { ...(await reconcile(known, stored, threads, code, this.#askOnce)), comments, threads, code };
+    return {
+      ...(await reconcile(known, stored, threads, code, this.#askOnce, this.#runProof)),
+      comments,
+      threads,
+      code,
+    };
   }
 
   /** Whether the summary may be of a later commit than ours. */
@@ -76,6 +93,13 @@ export class History {
     if (headSha === ours || !stored || stored.commit === ours) return false;
     return stored.commit === headSha || stored.commit !== this.older;
   }
+
+  readonly #runProof: RunProof = async (file, proof) => {
+    if (!this.environment) return undefined;
+    const { runProof } = await import('../../../pipeline/prove/follow.ts');
+    const environment = await this.environment();
+    return runProof(environment, new Tree(environment.setting.base.git, this.pull.headSha), file, proof);
+  };
 
   readonly #askOnce: FollowUp = async (questions) => {
     const unasked = questions.filter(({ key }) => !this.#rulings.has(key));

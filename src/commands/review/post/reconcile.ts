@@ -3,9 +3,10 @@ import type { Analysis, Finding } from '../../../core/report.ts';
 import { isAtLeast } from '../../../core/severity.ts';
 import { truncate } from '../../../core/text.ts';
 import { numberFindings } from '../../../findings/number.ts';
+import type { Rerun } from '../../../pipeline/prove/follow.ts';
 import type { FollowUp, Question, Ruling } from '../../../pipeline/review/follow-up.ts';
 import type { Standing } from '../../../report/comment/sections.ts';
-import type { State, StoredReview, Tracked } from '../../../report/comment/state.ts';
+import type { KeptProof, State, StoredReview, Tracked } from '../../../report/comment/state.ts';
 import type { HeadCode } from './head-code.ts';
 import { type Earlier, matchFindings } from './match.ts';
 import type { OwnThread } from './posted.ts';
@@ -24,6 +25,8 @@ export interface Reconciled {
   state: State;
 }
 
+export type RunProof = (file: string, proof: KeptProof) => Promise<Rerun>;
+
 type Followed = Finding & { entry?: Entry };
 
 export async function reconcile(
@@ -32,6 +35,7 @@ export async function reconcile(
   threads: OwnThread[],
   code: HeadCode,
   followUp: FollowUp,
+  runProof: RunProof = async () => undefined,
 ): Promise<Reconciled> {
   const { commit } = code.source;
   const earlier = await followAll(stored?.open ?? unresolved(threads), threads, code);
@@ -40,21 +44,38 @@ export async function reconcile(
     (finding) => finding.remark && (!code.wasRead(finding) || stored?.remarks?.includes(finding.fingerprint)),
   );
   const matches = matchFindings(defects, earlier);
-  const repeated = new Set([...matches].flatMap(([finding, match]) => (finding.unverified ? [] : [match])));
+  const reruns = new Map<Earlier | undefined, Rerun>();
+  for (const one of earlier) {
+    const { proof } = one.tracked;
+    if (proof && one.open && !one.thread?.dismissed) reruns.set(one, await runProof(one.place.file, proof));
+  }
+  // A proof that passes outweighs the model's word, but not a new proof that fails.
+  const isDisproved = (finding: Finding): boolean =>
+    reruns.get(matches.get(finding))?.fails === false && finding.proof?.status !== 'reproduced';
+  const repeated = new Set(
+    [...matches].flatMap(([finding, match]) => (finding.unverified || isDisproved(finding) ? [] : [match])),
+  );
   const missed = earlier.filter((one) => one.open && !repeated.has(one));
   const lowered = [...matches].flatMap(([finding, match]) => (isLowered(finding, match) ? [match] : []));
-  const rulings = await followUp([...missed, ...lowered].filter((one) => needsAsking(one, code)).map(questionOf));
+  const rulings = await followUp(
+    [...missed, ...lowered].filter((one) => !reruns.get(one) && needsAsking(one, code)).map(questionOf),
+  );
   const rulingOn = (one: Earlier | undefined): Ruling | undefined => one && rulings.get(one.tracked.key);
-  const fixed = new Set(missed.filter((one) => rulingOn(one)?.verdict === 'fixed' || isOver(one, analysis)));
+  const fixed = new Set(
+    missed.filter(
+      (one) => reruns.get(one)?.fails === false || rulingOn(one)?.verdict === 'fixed' || isOver(one, analysis),
+    ),
+  );
 
   const keys = new Set(earlier.map(({ tracked }) => tracked.key));
   const all: Followed[] = [];
-  for (const finding of defects) {
+  for (const finding of defects.filter((each) => !isDisproved(each))) {
     const match = matches.get(finding);
     if (!finding.unverified) all.push(await found(rated(finding, match, rulingOn(match)), match, keys, code));
     else if (!match?.open || fixed.has(match)) all.push(finding);
   }
-  for (const one of missed) if (!fixed.has(one)) all.push(await carried(one, code, rulingOn(one)));
+  for (const one of missed)
+    if (!fixed.has(one)) all.push(withRerun(await carried(one, code, rulingOn(one)), reruns.get(one)));
 
   const numbered: Followed[] = numberFindings([...all, ...remarks]);
   const entries = new Map(numbered.flatMap(({ id, entry }) => (entry ? [[id, entry] as const] : [])));
@@ -169,6 +190,7 @@ async function found(
     ...descriptionOf(finding),
     ...{ file, line, line_end, side },
     code: await code.mark(finding),
+    proof: proofOf(finding) ?? before?.proof,
     passes: [...new Set([...(before?.passes ?? []), ...(finding.confirmed_by ?? ['primary'])])],
     since: before?.since ?? code.source.commit.slice(0, 7),
     folded: (minor && (before ? before.folded : !match && code.wasRead(finding))) || undefined,
@@ -180,7 +202,7 @@ async function found(
 
 async function carried(earlier: Earlier, code: HeadCode, ruling: Ruling | undefined): Promise<Followed> {
   const { place, changed, changedAround, thread } = earlier;
-  const { key, passes, since, folded } = earlier.tracked;
+  const { key, passes, since, folded, proof } = earlier.tracked;
   const description = descriptionOf({ ...earlier.tracked, ...(ruling?.verdict === 'lesser' && ruling) });
   // Changed code keeps its old mark, so that the next run asks about it too. Without a mark it gets one that matches
   // nothing.
@@ -188,7 +210,18 @@ async function carried(earlier: Earlier, code: HeadCode, ruling: Ruling | undefi
   const mark = touched ? (earlier.tracked.code ?? { hash: '' }) : await code.mark(place);
   const returned = hasReturned(thread);
   const dismissed = thread?.dismissed || undefined;
-  const tracked: Tracked = { key, ...description, ...place, code: mark, passes, since, folded, returned, dismissed };
+  const tracked: Tracked = {
+    key,
+    ...description,
+    ...place,
+    code: mark,
+    proof,
+    passes,
+    since,
+    folded,
+    returned,
+    dismissed,
+  };
   const unasked = touched
     ? 'its code has changed, but nothing has shown that it is fixed.'
     : 'this run did not confirm it, but its code has not changed.';
@@ -205,6 +238,16 @@ async function carried(earlier: Earlier, code: HeadCode, ruling: Ruling | undefi
     fingerprint: key.slice(0, 16),
     entry: entryOf(tracked, earlier, code, true),
   };
+}
+
+function proofOf({ proof }: Finding): KeptProof | undefined {
+  return proof?.status === 'reproduced' && proof.script ? { script: proof.script, setup: proof.setup } : undefined;
+}
+
+function withRerun(finding: Followed, rerun: Rerun): Followed {
+  if (!rerun?.fails) return finding;
+  const proof = { status: 'reproduced' as const, ...finding.entry?.tracked.proof, failing_output: rerun.output };
+  return { ...finding, proof, verification_note: 'Its proof was run on this commit, and still fails.' };
 }
 
 function hasReturned(thread: OwnThread | undefined): true | undefined {
