@@ -9,7 +9,7 @@ import { annotate, input, isOn, restriction, runStep, StepError, setOutputs, wri
 const NO_MONEY = '0.000001';
 const OUT_OF_MONEY = `stopped at --max-cost ${NO_MONEY}; raise it and run again to go on from here`;
 /** True of a second invocation, but not of the job. */
-const CACHE_LINE = /^\*\*Cache\*\*: .*\n\n/m;
+const CACHE_LINE = /^\*\*(?:Cache|Cost)\*\*: .*\n\n/gm;
 
 async function paidReview() {
   const format = input('format').toLowerCase();

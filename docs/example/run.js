@@ -36,7 +36,9 @@ function review(...extra) {
 function reviewWithWhatIsThere() {
   const { ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN } = process.env;
   if (ANTHROPIC_API_KEY || ANTHROPIC_AUTH_TOKEN || which.sync('claude', { nothrow: true })) {
-    const code = review();
+    const hasSandbox = ['bwrap', 'socat', 'rg'].every((program) => which.sync(program, { nothrow: true }));
+    const proved = hasSandbox ? review('--prove') : 1;
+    const code = proved === 1 ? review() : proved;
     if (code !== 1) return code;
     console.error('\nThat did not work, so here is the same review by the mechanical rules alone.');
   } else {

@@ -7,6 +7,7 @@ type PassUsage = Usage['passes'][number];
 
 /** Adds up what a run's sessions use, by pass. */
 export class Meter {
+  saved = 0;
   readonly #passes = new Map<string, PassUsage>();
   /** By the model that was asked: those that answered. */
   readonly #answering = new Map<string, Set<string>>();
@@ -24,8 +25,13 @@ export class Meter {
     this.#row(pass).tool_uses++;
   }
 
-  /** One request's tokens. */
-  record(pass: string, model: string, tokens: Tokens): void {
+  /** An answer came from the cache. `usd` is what it once cost. */
+  reused(usd = 0): void {
+    this.saved += usd;
+  }
+
+  /** One request's tokens. Gives their cost. */
+  record(pass: string, model: string, tokens: Tokens): number {
     const row = this.#row(pass);
     const price = this.prices.get(model);
     row.num_turns++;
@@ -35,6 +41,7 @@ export class Meter {
     row.cache_creation_input_tokens += tokens.cacheWrite;
     row.est_cost_usd = price && row.est_cost_usd !== null ? row.est_cost_usd + costOf(tokens, price) : null;
     this.onSpent(this.spent);
+    return price ? costOf(tokens, price) : 0;
   }
 
   /** Another model may answer than was asked: after a refusal, or by a pin of Claude Code's. */

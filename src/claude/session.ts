@@ -36,6 +36,7 @@ export interface SessionSpec<T> {
   timeoutMs?: number;
   onAnswering?(): void;
   onReply?(reply: Reply): void;
+  onCost?(usd: number): void;
   onToolResult?(name: string, input: unknown, result: ToolResult): void;
 }
 
@@ -76,7 +77,10 @@ export class Session<T> {
       callTool: (name, input) => this.#callTool(name, input),
       onAnswering: () => spec.onAnswering?.(),
       onText: (delta) => this.#show(delta),
-      onUsage: (tokens, model) => context.meter.record(pass, model, tokens),
+      onUsage: (tokens, model) => {
+        const usd = context.meter.record(pass, model, tokens);
+        spec.onCost?.(usd);
+      },
     });
     context.meter.sessionStarted(pass);
   }

@@ -18,3 +18,13 @@ export function memoized<K extends object, V extends object>(compute: (key: K) =
     return result;
   };
 }
+
+/** Computes once per text. */
+export function memoizedBy<V extends object>(compute: (key: string) => V): (key: string) => V {
+  const results = new Map<string, V>();
+  return (key: string): V => {
+    const result = results.get(key) ?? compute(key);
+    results.set(key, result);
+    return result;
+  };
+}

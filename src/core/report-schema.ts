@@ -31,6 +31,7 @@ export const findingSchema = z.object({
   id: z.string().describe('B, C, W or I by severity, and a number: B-001'),
   severity: z.enum(SEVERITIES),
   remark: z.enum(REMARKS).optional().describe('It is no defect, but worth knowing. It is INFO, and never gates'),
+  minor: z.boolean().optional().describe('A remark that reports only name'),
   title: z.string(),
   file: z.string().describe('Empty when the finding is about no single file'),
   line: line.optional(),
@@ -95,6 +96,10 @@ export const analysisSchema = z.object({
   summary: z.string(),
   engine: z.enum(['api', 'claude-code', 'rules']),
   model: z.string().optional(),
+  cost: z
+    .object({ spent_usd: z.number().nullable(), saved_usd: z.number() })
+    .optional()
+    .describe('Estimates for the findings, without capture'),
   notices: z.array(z.string()).describe('What a reader should know about this run, in plain text'),
   unchecked: z
     .array(z.object({ what: z.string(), reason: z.string() }))
@@ -190,6 +195,10 @@ export const proposalSchema = z.object({
       kept: z.boolean().describe("It is in the body: it passed its examples and matches the finding's code"),
       reason: z.string().optional().describe('Why it was not kept, or has no backtest'),
       backtest: backtestSchema.optional(),
+      today: z
+        .object({ lines: count, first: z.array(z.string()) })
+        .optional()
+        .describe('What it matches in the code as it is'),
     })
     .optional()
     .describe('What became of the mechanical rule that was proposed with the page'),

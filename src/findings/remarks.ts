@@ -12,6 +12,8 @@ export function rankRemarks(findings: Finding[]): Finding[] {
     .sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || kindOf(a) - kindOf(b));
   return [
     ...findings.filter(({ remark }) => !remark),
-    ...remarks.map((remark): Finding => ({ ...remark, severity: 'INFO' })),
+    ...remarks.map(
+      (remark): Finding => ({ ...remark, severity: 'INFO', minor: remark.severity === 'INFO' || undefined }),
+    ),
   ];
 }

@@ -8,6 +8,8 @@ export interface FeedbackThread {
   outdated: boolean;
   resolvedBy: string | undefined;
   opening: Comment;
+  /** The patch up to the commented line. */
+  hunk: string;
   replies: Comment[];
   /** Who gave the opening comment a thumbs down. */
   thumbsDown: string[];
@@ -33,7 +35,7 @@ interface ThreadNode {
   isOutdated: boolean;
   resolvedBy: { login: string } | null;
   comments: { nodes: (CommentNode & { state: string })[] };
-  opening: { nodes: { reactions: { nodes: { user: { login: string } | null }[] } }[] };
+  opening: { nodes: { diffHunk: string; reactions: { nodes: { user: { login: string } | null }[] } }[] };
 }
 
 interface PullNode {
@@ -51,7 +53,7 @@ const PULLS_PER_REQUEST = 25;
 const THREAD_PAGE = `nodes {
   path isOutdated resolvedBy { login }
   comments(first: 30) { nodes { ${COMMENT_FIELDS} state } }
-  opening: comments(first: 1) { nodes { reactions(content: THUMBS_DOWN, first: 50) { nodes { user { login } } } } }
+  opening: comments(first: 1) { nodes { diffHunk reactions(content: THUMBS_DOWN, first: 50) { nodes { user { login } } } } }
 } ${PAGE_INFO}`;
 
 const PULLS = `query($owner: String!, $repo: String!, $first: Int!, $after: String) {
@@ -111,5 +113,17 @@ export async function* readFeedback(
 function threadOf({ path, isOutdated, resolvedBy, comments, opening: first }: ThreadNode): FeedbackThread[] {
   const [opening, ...replies] = comments.nodes.filter(({ state }) => state !== 'PENDING').map(commentOf);
   const thumbsDown = first.nodes[0]?.reactions.nodes.flatMap(({ user }) => user?.login ?? []) ?? [];
-  return opening ? [{ path, outdated: isOutdated, resolvedBy: resolvedBy?.login, opening, replies, thumbsDown }] : [];
+  return opening
+    ? [
+        {
+          path,
+          outdated: isOutdated,
+          resolvedBy: resolvedBy?.login,
+          opening,
+          hunk: first.nodes[0]?.diffHunk ?? '',
+          replies,
+          thumbsDown,
+        },
+      ]
+    : [];
 }

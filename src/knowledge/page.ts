@@ -29,11 +29,16 @@ export async function readPages(
   files: FileSource,
   entries: FileEntry[],
   warn: (path: string, problem: string) => void,
+  maxBytes = MAX_PAGE_BYTES,
 ): Promise<Page[]> {
   const small: FileEntry[] = [];
   for (const entry of entries) {
-    if (entry.size <= MAX_PAGE_BYTES) small.push(entry);
-    else warn(entry.path, `skipped: its ${entry.size} bytes are over the limit of 64 KB. Shorten or split it.`);
+    if (entry.size <= maxBytes) small.push(entry);
+    else
+      warn(
+        entry.path,
+        `skipped: its ${entry.size} bytes are over the limit of ${maxBytes / 1024} KB. Shorten or split it.`,
+      );
   }
   if (small.length === 0) return [];
   const contents = await files.read(small);

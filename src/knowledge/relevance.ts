@@ -5,6 +5,8 @@ export interface Terms {
 }
 
 const WORD = /\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|\p{Lo}{1,2}/gu;
+/** An identifier of several words is much rarer than any of them. */
+const COMPOUND = /\b[A-Za-z\d]*(?:[a-z][A-Z]|[A-Za-z]_[A-Za-z])\w*/g;
 const HEADLINE_WEIGHT = 3;
 
 /** Words in the headline (a title, a summary) count more, and a long body gains nothing from its length. */
@@ -36,7 +38,7 @@ export function rankerOf<T>(items: readonly T[], terms: (item: T) => Terms): Ran
       const { indexes = [], weights = [] } = holders.get(word) ?? {};
       const rarity = Math.log((items.length + 1) / (indexes.length + 0.5));
       indexes.forEach((index, position) => {
-        scores[index] = (scores[index] ?? 0) + rarity * (weights[position] ?? 0);
+        scores[index] = (scores[index] ?? 0) + rarity ** 2 * (weights[position] ?? 0);
       });
     }
     const scored = items.map((item, index) => ({ item, score: scores[index] ?? 0 }));
@@ -45,11 +47,12 @@ export function rankerOf<T>(items: readonly T[], terms: (item: T) => Terms): Ran
 }
 
 /** Splits identifiers too, so that `runQueries` meets "query". */
-function wordsOf(text: string): Set<string> {
+export function wordsOf(text: string): Set<string> {
   const words = new Set<string>();
   for (const word of new Set(text.match(WORD))) {
     if (word.length > 1) words.add(stem(word.toLowerCase()));
   }
+  for (const name of new Set(text.match(COMPOUND))) words.add(name.toLowerCase());
   return words;
 }
 

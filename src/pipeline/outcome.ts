@@ -33,6 +33,7 @@ export function reportOf(
   { knowledge, notices = [], issues = new Map(), ...heading }: Heading,
   filters: DisplayFilters,
 ): Report {
+  const { cost } = analysis;
   const listed = analysis.findings.filter((finding) => !issues.has(finding));
   const findings = filterFindings(listed, filters);
   const tracked = [...issues].map(([{ id, severity, title, file, line }, issue]) => ({
@@ -54,6 +55,7 @@ export function reportOf(
     existing_issues: tracked.length > 0 ? tracked : undefined,
     ...analysis,
     findings,
+    cost: cost && heading.cached ? { spent_usd: 0, saved_usd: cost.saved_usd + (cost.spent_usd ?? 0) } : cost,
     notices: [...notices, ...knowledge.notices, ...analysis.notices, ...issueNotices(issues)],
     unchecked: analysis.unchecked && redactDeep(analysis.unchecked, runtime.secrets.redact),
   };

@@ -4,10 +4,16 @@ import { Cache } from '../cache/cache.ts';
 import type { Reply } from '../claude/engine.ts';
 import type { Tier } from '../claude/models.ts';
 import { inputSchemaOf, runTool, type Tool, type ToolResult } from '../claude/tools/tool.ts';
+import { groupBy } from '../core/group.ts';
 import { keyOf } from '../core/hash.ts';
+import { memoizedBy } from '../core/once.ts';
+import { maskShapes } from '../core/redact.ts';
 import { fill } from '../core/template.ts';
+import type { Tree } from '../git/tree.ts';
 import type { Models } from './models.ts';
 import type { CacheOptions } from './result-cache.ts';
+import { Replay, withoutLineNumbers } from './reuse/replay.ts';
+import { concernedBy, differenceOf } from './reuse/revisit.ts';
 import type { Runtime } from './services.ts';
 
 /** A template and what fills it. Keys hold the name and the values, so rewording a template keeps old entries. */
@@ -24,10 +30,23 @@ export interface ReadOnlySession<T> {
   instructions: Prompt;
   /** Delimited data, from stable to specific. */
   data: string[];
+  /** For a session whose answer quotes code, so that it outlives a shift of lines. */
+  durable?: Durable;
   /** What follows the data, for a session whose instructions are shared with others. */
   task?: Prompt;
   tools: Tool[];
   schema: z.ZodType<T>;
+}
+
+export interface Durable {
+  /** Blocks that come before `data`. After a small edit to them, `revisit` asks whether the answer still holds. */
+  background: string[];
+  /** What the session is about, for that question. */
+  paths: string[];
+  /** Whatever of the background certainly bears on it. */
+  keyed: unknown;
+  /** The tree that its tools read. */
+  tree: Tree;
 }
 
 interface TracedCall {
@@ -41,8 +60,14 @@ interface StoredSession {
   trace: TracedCall[];
   /** If another answered than was asked. */
   model?: string;
+  /** What it cost. */
+  usd?: number;
+  /** Of a durable session: the keys of its background's blocks, and its tree. */
+  background?: string[];
+  tree?: string;
 }
 
+const KNOWLEDGE_TOOLS = ['read_pattern', 'read_memory', 'search_knowledge'];
 const CONCURRENT_SESSIONS = 4;
 /** For commands with no cache flags: how long a run that stopped can go on without paying again. */
 const RESUMABLE_FOR_MS = 7 * 24 * 3_600_000;
@@ -56,6 +81,10 @@ export class Sessions {
   readonly #limit = pLimit(CONCURRENT_SESSIONS);
   /** By answer schema and prefix, which the prompt cache goes by: settles once the first such session is being answered. */
   readonly #leaders = new Map<z.ZodType, Map<string, Promise<void>>>();
+
+  readonly #replay = new Replay();
+  readonly #entries = new WeakMap<object, Promise<StoredSession | undefined>>();
+  readonly #keptBlocks = new Set<string>();
 
   #asked = 0;
   #reused = 0;
@@ -71,7 +100,7 @@ export class Sessions {
     return new Sessions(models, new Cache(directories.cache, policy, owner, log), scope, byWording);
   }
 
-  /** `scope` is whatever else every key must hold, such as the wiki's commit. */
+  /** `scope` is what release 0.1.0 also had in each key, the wiki's commit. Its entries are found by it. */
   constructor(
     private readonly models: Models,
     private readonly cache: Cache,
@@ -95,40 +124,102 @@ export class Sessions {
     });
   }
 
-  /** The cached answer, if each of its tool calls gives the same result today: the model would see the same bytes. */
+  /** The cached answer, if the model would see the same today. */
   async stored<T>(session: ReadOnlySession<T>): Promise<T | undefined> {
-    const stored = await this.cache.get<StoredSession>('sessions', this.#keys(session).whole);
-    const answer = stored && session.schema.safeParse(stored.answer);
-    if (!stored || !answer?.success) return undefined;
-    for (const call of stored.trace) {
-      if (hashOf(await runTool(session.tools, call.tool, call.input)) !== call.result) return undefined;
-    }
+    const stored = await this.#entryOf(session);
+    if (!stored || stored.background?.join() !== session.durable?.background.map((block) => keyOf(block)).join())
+      return undefined;
     this.models.meter.answered(session.tier.model, stored.model ?? session.tier.model);
-    return answer.data;
+    this.models.meter.reused(stored.usd);
+    return session.schema.parse(stored.answer);
+  }
+
+  /** Keeps the answers of those sessions whose background has changed in a way that does not concern them. */
+  async revisit(sessions: ReadOnlySession<unknown>[]): Promise<void> {
+    const blockOf = memoizedBy(async (key: string) => this.cache.get<string>('sessions', key));
+    const stale = await pLimit(CONCURRENT_SESSIONS).map(sessions, async (session) => {
+      const [stored, now] = [await this.#entryOf(session), session.durable?.background];
+      if (!stored?.background || !now || stored.background.join() === now.map((block) => keyOf(block)).join())
+        return [];
+      const before = await Promise.all(stored.background.map(blockOf));
+      const difference = before.includes(undefined) ? undefined : differenceOf(before.join('\n'), now.join('\n'));
+      return difference === undefined ? [] : [{ session, stored, difference }];
+    });
+    const groups = [...groupBy(stale.flat(), ({ difference }) => difference)].map(async ([difference, group]) => {
+      const parts = group.map(({ session, stored }) => ({
+        paths: session.durable?.paths ?? [],
+        answer: stored.answer,
+      }));
+      const tools = (group[0]?.session.tools ?? []).filter(
+        ({ name }) => name === 'grep' || KNOWLEDGE_TOOLS.includes(name),
+      );
+      const concerned = await concernedBy(difference, parts, (asked) =>
+        this.run({ ...asked, tools, tier: this.models.setup.tiers.finder }),
+      );
+      for (const [index, { session, stored }] of group.entries())
+        if (!concerned.has(index)) await this.#store(session, stored);
+    });
+    await Promise.all(groups);
+  }
+
+  /** The entry, if each of its tool calls gives the same result today. */
+  #entryOf(session: ReadOnlySession<unknown>): Promise<StoredSession | undefined> {
+    const find = async (): Promise<StoredSession | undefined> => {
+      const read = (scope: unknown): Promise<StoredSession | undefined> =>
+        this.cache.get('sessions', this.#keyOf(session, scope));
+      const stored = (await read(undefined)) ?? (this.scope && !session.durable ? await read(this.scope) : undefined);
+      if (!stored || !session.schema.safeParse(stored.answer).success) return undefined;
+      const { tools, durable } = session;
+      for (const call of stored.trace) {
+        if (durable && stored.tree && (await this.#replay.isUnaffected(call, stored.tree, durable.tree))) continue;
+        if (hashOf(await runTool(tools, call.tool, call.input), session) !== call.result) return undefined;
+      }
+      return stored;
+    };
+    const entry = this.#entries.get(session) ?? find();
+    this.#entries.set(session, entry);
+    return entry;
+  }
+
+  async #store(session: ReadOnlySession<unknown>, entry: StoredSession): Promise<void> {
+    const { background, tree } = session.durable ?? {};
+    for (const block of background ?? []) {
+      const key = keyOf(block);
+      if (this.#keptBlocks.has(key)) continue;
+      this.#keptBlocks.add(key);
+      await this.cache.put('sessions', key, maskShapes(block));
+    }
+    const stored = { ...entry, background: background?.map((block) => keyOf(block)), tree: tree?.id };
+    this.#entries.set(session, Promise.resolve(stored));
+    await this.cache.put('sessions', this.#keyOf(session), stored);
   }
 
   async #ask<T>(session: ReadOnlySession<T>): Promise<T> {
     const { pass, label, tier, tools, schema } = session;
-    const keys = this.#keys(session);
+    const input = [...(session.durable?.background ?? []), ...session.data].filter(Boolean);
     const claude = await this.models.claude();
-    const onAnswering = await this.#takeTurn(schema, keys.prefix);
+    const onAnswering = await this.#takeTurn(schema, keyOf([tier, session.instructions.name, tools.length, input[0]]));
     const trace = new Map<string, TracedCall>();
     const onToolResult = (tool: string, input: unknown, result: ToolResult): void => {
-      const call = { tool, input, result: hashOf(result) };
+      const call = { tool, input, result: hashOf(result, session) };
       trace.set(keyOf(call), call);
     };
     let model: string | undefined;
     const onReply = (reply: Reply): void => {
       model = reply.model === tier.model ? undefined : reply.model;
     };
+    let usd = 0;
+    const onCost = (cost: number): void => {
+      usd += cost;
+    };
     const instructions = promptText(session.instructions);
     const answer = await claude
-      .ask({ pass, label, tier, tools, schema, instructions, onAnswering, onReply, onToolResult }, [
-        ...session.data,
+      .ask({ pass, label, tier, tools, schema, instructions, onAnswering, onReply, onCost, onToolResult }, [
+        ...input,
         promptText(session.task),
       ])
       .finally(onAnswering);
-    await this.cache.put<StoredSession>('sessions', keys.whole, { answer, trace: [...trace.values()], model });
+    await this.#store(session, { answer, trace: [...trace.values()], model, usd });
     return answer;
   }
 
@@ -143,28 +234,28 @@ export class Sessions {
     return onAnswering;
   }
 
-  #keys({ tier, tools, instructions, data, task, schema }: ReadOnlySession<unknown>): {
-    prefix: string;
-    whole: string;
-  } {
+  #keyOf(session: ReadOnlySession<unknown>, scope?: unknown): string {
+    const { tier, tools, instructions, data, task, schema, durable } = session;
     const wording = this.byWording && [
       instructions.template,
       task?.template,
       tools.map(({ description }) => description),
       inputSchemaOf({ input: schema }),
     ];
+    const names = tools.map((tool) => tool.name);
     const prefix = keyOf({
       engine: this.models.setup.engine,
-      scope: this.scope,
+      scope,
       tier: this.models.keyOf(tier),
-      tools: tools.map((tool) => tool.name),
+      // The first page of its kind brings a tool, and that is a change of the background.
+      tools: durable ? names.filter((name) => !KNOWLEDGE_TOOLS.includes(name)) : names,
       instructions: [instructions.name, instructions.values],
-      data,
+      data: durable ? [data.map(withoutLineNumbers), durable.keyed] : data,
     });
-    return { prefix, whole: keyOf({ prefix, task: task && [task.name, task.values], ...(wording && { wording }) }) };
+    return keyOf({ prefix, task: task && [task.name, task.values], ...(wording && { wording }) });
   }
 }
 
-function hashOf(result: ToolResult): string {
-  return keyOf(result);
+function hashOf(result: ToolResult, { durable }: ReadOnlySession<unknown>): string {
+  return keyOf(durable ? { ...result, text: withoutLineNumbers(result.text) } : result);
 }

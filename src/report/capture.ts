@@ -31,10 +31,12 @@ export function renderRuleNote(rule: Proposal['rule']): string {
   return paragraphs(`**Rule**: ${inline(ruleNote(rule))}`, hits.join('\n'));
 }
 
-export function ruleNote({ kept, reason, backtest }: NonNullable<Proposal['rule']>): string {
+export function ruleNote({ kept, reason, backtest, today }: NonNullable<Proposal['rule']>): string {
   if (!kept) return `Left out, because ${reason}`;
   const history = backtest ? backtestSummary(backtest) : (reason ?? 'There was no history to backtest it on.');
-  return `It passes its examples and matches the finding's code. ${history}`;
+  const first = today?.first.length ? `: ${today.first.join(', ')}` : '';
+  const now = today ? ` It matches ${plural(today.lines, 'line')} of today's code${first}.` : '';
+  return `It passes its examples and matches the finding's code. ${history}${now}`;
 }
 
 export function backtestSummary(backtest: Backtest): string {

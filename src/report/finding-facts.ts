@@ -57,7 +57,8 @@ const LEADING_REMARKS = 5;
 /** The best remarks are explained, and the rest only named. */
 export function remarksOf(findings: Finding[]): { count: number; leading: Finding[]; rest: Finding[] } {
   const remarks = findings.filter(({ remark }) => remark);
-  return { count: remarks.length, leading: remarks.slice(0, LEADING_REMARKS), rest: remarks.slice(LEADING_REMARKS) };
+  const leading = remarks.filter(({ minor }) => !minor).slice(0, LEADING_REMARKS);
+  return { count: remarks.length, leading, rest: remarks.filter((remark) => !leading.includes(remark)) };
 }
 
 /** Whether its line numbers are true of the file as it is now. */

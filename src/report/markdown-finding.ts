@@ -86,7 +86,13 @@ export function renderRemarks(
 ): string {
   const { leading, rest } = remarksOf(findings);
   const item = (remark: Finding, text: string): string =>
-    [`- **${inline(remark.title)}**`, renderPlace(remark, urlOf(remark)), inline(text)].filter(Boolean).join(' — ');
+    [
+      text ? `- **${inline(remark.title)}**` : `- ${inline(remark.title)}`,
+      renderPlace(remark, urlOf(remark)),
+      inline(text),
+    ]
+      .filter(Boolean)
+      .join(' — ');
   const items = [
     ...leading.map((remark) => item(remark, `${remark.problem} ${remark.action}`)),
     ...rest.map((remark) => item(remark, '')),

@@ -1,6 +1,7 @@
 // What every format says about a run, in plain text.
+
 import type { Report } from '../core/report.ts';
-import { plural } from '../core/text.ts';
+import { formatUsd, plural } from '../core/text.ts';
 
 export function titleOf(report: Report): string {
   return report.command === 'audit' ? 'Audit' : 'Review';
@@ -45,12 +46,17 @@ export function unreadSections(report: Report): { title: string; groups: FileGro
 export function runFacts(report: Report): { label: string; text: string }[] {
   const { changed, reviewed } = report.gates.files;
   const dismissed = report.findings.filter((finding) => finding.dismissed).length;
-  const hidden = report.hidden_findings;
+  const { hidden_findings: hidden, cost } = report;
   const facts: [string, string | false][] = [
     ['Covered', (report.command === 'audit' || reviewed < changed) && `${reviewed} of ${plural(changed, 'file')}`],
     ['Passes', report.passes.map(describePass).join(', ')],
     ['Parts', describeParts(report.partitions)],
     ['Cache', report.cached && report.engine !== 'rules' && 'an earlier result was reused; no model was called'],
+    [
+      'Cost',
+      cost !== undefined &&
+        `${formatUsd(cost.spent_usd)}, estimated${cost.saved_usd > 0 ? `; reuse saved ${formatUsd(cost.saved_usd)}` : ''}`,
+    ],
     ['Hidden', hidden > 0 && `${plural(hidden, 'finding')}, by --min-severity, --min-confidence or --max-findings`],
     ['Dismissed', dismissed > 0 && `${plural(dismissed, 'finding')} that a maintainer resolved`],
   ];

@@ -58,7 +58,7 @@ export const CACHE_FLAGS = grouped('Cache', {
 export const WIKI_FLAGS = grouped('Knowledge', {
   ...pick('wiki'),
   noWiki: toggle('--no-wiki', 'read no wiki, whatever else says so'),
-  ...pick('wikiRef', 'wikiRepo'),
+  ...pick('wikiRef', 'wikiRepo', 'wikiMemory'),
 });
 
 export const BRAIN_FLAGS = grouped('Knowledge', {

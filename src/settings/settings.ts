@@ -74,7 +74,7 @@ export const SETTINGS = {
     flag: '--structure-effort <effort>',
     help: 'its effort',
     kind: effort,
-    default: 'xhigh',
+    default: 'low',
     env: 'PLANWERK_STRUCTURE_EFFORT',
   },
   planModel: {
@@ -163,7 +163,7 @@ export const SETTINGS = {
   },
   maxPatterns: {
     flag: '--max-patterns <n>',
-    help: 'keep only the n most severe patterns; 0 keeps all',
+    help: "keep only n patterns, the team's first and then the most severe; 0 keeps all",
     kind: count,
     env: 'PLANWERK_MAX_PATTERNS',
     config: forCommands('max-patterns', 'review', 'audit', 'propose'),
@@ -189,6 +189,12 @@ export const SETTINGS = {
     kind: optional(text),
     isPath: (source) => !/^([/~]|\w[\w-]*\/[\w.-]+$)|:/.test(source),
     config: ['wiki.repo'],
+  },
+  wikiMemory: {
+    flag: '--wiki-memory <page>',
+    help: "also use this ordinary wiki page as memory; a glob such as '*' names many; repeatable",
+    kind: texts,
+    config: ['wiki.memory'],
   },
   captureWiki: toggle('--capture-wiki', 'push the proposed pages to the wiki, after confirmation', {
     env: 'PLANWERK_CAPTURE_WIKI',

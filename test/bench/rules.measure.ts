@@ -5,7 +5,7 @@ import { expect } from 'vitest';
 import { groupBy, sum } from '../../src/core/group.ts';
 import { splitLines } from '../../src/core/patch.ts';
 import { catalogSource } from '../../src/knowledge/catalog.ts';
-import { patternsForPrompt } from '../../src/knowledge/patterns/prompt.ts';
+import { patternsForPrompts } from '../../src/knowledge/patterns/prompt.ts';
 import { grammarOf } from '../../src/knowledge/rules/languages.ts';
 import { matchRules } from '../../src/knowledge/rules/match.ts';
 import { compileRules } from '../../src/knowledge/rules/run.ts';
@@ -110,7 +110,7 @@ test('loading and ranking patterns', async () => {
     return millisecondsOf(async () => {
       const { patterns } = await load(pages);
       const focus = { paths: ['src/module7/a.ts'], text: 'helper7(kind7)' };
-      const { inline, indexed } = patternsForPrompt(patterns, focus, { scopeByPath: false });
+      const { inline, indexed } = patternsForPrompts(patterns, focus.paths, { scopeByPath: false })(focus);
       expect(inline + indexed).toBe(count);
     });
   };

@@ -1,3 +1,5 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { bash, done, skipSandbox, write } from '../support/editing.ts';
 import { answer, test, toolCalls } from '../support/world.ts';
@@ -10,7 +12,15 @@ const CONFIG = `project:\n  setup: ${JSON.stringify(SETUP)}\n  test: node test.j
 const SCRIPT = `node -e 'require("tax"); try { console.log("got", require("./cart.js").total([])) } catch (e) { console.log(e.message); process.exit(1) }'`;
 
 const defect = (more = {}) =>
-  finding({ file: 'cart.js', line: 1, code_snippet: BAD, title: 'An empty cart throws', problem: 'reduce has no start value for an empty cart.', severity: 'CRITICAL', ...more });
+  finding({
+    file: 'cart.js',
+    line: 1,
+    code_snippet: BAD,
+    title: 'An empty cart throws',
+    problem: 'reduce has no start value for an empty cart.',
+    severity: 'CRITICAL',
+    ...more,
+  });
 const tried = (script, more = {}) => answer({ attempts: [{ number: 0, script, ...more }] });
 const stages = (claude) => claude.sessions.map(({ stage }) => stage);
 
@@ -28,6 +38,29 @@ function openCart(github, { config = CONFIG, change = {}, author = undefined } =
 describe.skipIf(skipSandbox)('--prove', { timeout: 120_000 }, () => {
   const PROVE = ['--prove', '--allow-host', 'none'];
 
+  test('a job with no sandbox posts what another one proved', async ({ world, github, claude }) => {
+    const { repo, pull } = openCart(github);
+    const cwd = await world.checkout(repo);
+    claude.handle(reviewer({ primary: found(defect()), prove: tried(SCRIPT) }));
+    const bwrap = join(world.binDir, 'bwrap');
+    const bothJobs = async () => {
+      rmSync(bwrap, { force: true });
+      expect((await world.run([pull.ref, ...PROVE], { cwd })).code).toBe(0);
+      writeFileSync(bwrap, '#!/bin/sh\nexit 1\n', { mode: 0o755 });
+      const asked = claude.requests.length;
+      const { code, stderr } = await world.run([pull.ref, ...PROVE, '--inline'], { cwd });
+      expect([code, claude.requests.length], stderr).toEqual([0, asked]);
+    };
+
+    await bothJobs();
+    expect(pull.threads[0].comments[0].body).toContain('Reduce of empty array');
+
+    repo.commit('feature', { 'cart.js': `${GOOD} // Mended.\n` });
+    claude.handle(reviewer());
+    await bothJobs();
+    expect(pull.comments[0].body).toMatch(/"fixed":\[\{.*An empty cart throws/);
+  });
+
   test('reproduces a defect, tests its fix, and runs again on the checkout', async ({ world, github, claude }) => {
     const { repo, pull } = openCart(github, { change: { '.planwerk/config.yaml': 'project:\n  setup: exit 9\n' } });
     const cwd = await world.checkout(repo, { branch: 'feature' });
@@ -36,7 +69,9 @@ describe.skipIf(skipSandbox)('--prove', { timeout: 120_000 }, () => {
         ? toolCalls([{ name: 'read_dependency', input: { path: 'tax/index' } }])
         : found(defect({ actionability: 'auto-fix', suggested_fix: GOOD, confidence: 'uncertain' }));
     const prove = ({ turn }) =>
-      turn === 1 ? toolCalls([bash('echo $SHOP; git log'), { name: 'try_script', input: { script: SCRIPT } }]) : tried(SCRIPT);
+      turn === 1
+        ? toolCalls([bash('echo $SHOP; git log'), { name: 'try_script', input: { script: SCRIPT } }])
+        : tried(SCRIPT);
     claude.handle(reviewer({ primary, prove }));
 
     const { report, code } = await reviewJson(world, [pull.ref, ...PROVE, '--fail-on', 'critical'], { cwd });
@@ -50,7 +85,9 @@ describe.skipIf(skipSandbox)('--prove', { timeout: 120_000 }, () => {
       },
     ]);
     expect(stages(claude)).toEqual(['primary', 'prove']);
-    const [dependency, shell, trial] = claude.requests.flatMap(({ toolResults }) => toolResults.map(({ text }) => text));
+    const [dependency, shell, trial] = claude.requests.flatMap(({ toolResults }) =>
+      toolResults.map(({ text }) => text),
+    );
     expect(dependency).toBe('1|exports.rate = 19;');
     expect(shell).toMatch(/^open\n.*not a git repository/);
     expect(trial).toMatch(/before the change: exit code 0.*after the change: exit code 1/s);
@@ -59,21 +96,41 @@ describe.skipIf(skipSandbox)('--prove', { timeout: 120_000 }, () => {
 
     world.write({ '.planwerk/config.yaml': CONFIG }, cwd);
     const again = ['proof', report.findings[0].fingerprint, '--allow-host', 'none'];
-    expect(await world.run(again, { cwd })).toMatchObject({ code: 2, stdout: expect.stringContaining('It still fails') });
+    expect(await world.run(again, { cwd })).toMatchObject({
+      code: 2,
+      stdout: expect.stringContaining('It still fails'),
+    });
     world.write({ 'cart.js': `${GOOD}\n` }, cwd);
-    expect(await world.run(again, { cwd })).toMatchObject({ code: 0, stdout: 'got 0\nIt passes: An empty cart throws\n' });
+    expect(await world.run(again, { cwd })).toMatchObject({
+      code: 0,
+      stdout: 'got 0\nIt passes: An empty cart throws\n',
+    });
   });
 
   test.for([
     ['greps the source', 'grep -q ", 0" cart.js', 'only inspects'],
-    ['reads it from a program', `node -e 'process.exit(+!/, 0/.test(fs.readFileSync("cart.js")))'`, 'does not run the code'],
-    ['compares its length', `node -e 'process.exit(+(fs.statSync("cart.js").size !== ${GOOD.length + 1}))'`, 'only inspects'],
+    [
+      'reads it from a program',
+      `node -e 'process.exit(+!/, 0/.test(fs.readFileSync("cart.js")))'`,
+      'does not run the code',
+    ],
+    [
+      'compares its length',
+      `node -e 'process.exit(+(fs.statSync("cart.js").size !== ${GOOD.length + 1}))'`,
+      'only inspects',
+    ],
     ['always fails', 'node -e "process.exit(1)"', 'fails on the base too'],
     ['cannot start', 'no-such-compiler cart.js', 'could not build'],
-    ['counts its runs in the home', `node -e 0; [ -e ~/seen ] && exit 0; touch ~/seen; exit 1`, 'fails on the base too'],
+    [
+      'counts its runs in the home',
+      `node -e 0; [ -e ~/seen ] && exit 0; touch ~/seen; exit 1`,
+      'fails on the base too',
+    ],
   ])('a script that %s proves nothing', async ([, script, reason], { world, github, claude }) => {
     const { pull } = openCart(github, { config: '' });
-    claude.handle(reviewer({ primary: found(defect()), 'set-up': answer({ setup: '', test: '' }), prove: tried(script) }));
+    claude.handle(
+      reviewer({ primary: found(defect()), 'set-up': answer({ setup: '', test: '' }), prove: tried(script) }),
+    );
 
     const { report } = await reviewJson(world, [pull.ref, ...PROVE]);
 
@@ -108,7 +165,9 @@ describe.skipIf(skipSandbox)('--prove', { timeout: 120_000 }, () => {
 
     expect(first.report.findings).toMatchObject([{ fix_class: 'ASK', proof: { status: 'reproduced', fix: 'failed' } }]);
     expect(first.report.findings[0].suggested_fix).toBeUndefined();
-    expect(first.report.notices).toContainEqual(expect.stringContaining('.planwerk/config.yaml: project: {"setup":"mkdir'));
+    expect(first.report.notices).toContainEqual(
+      expect.stringContaining('.planwerk/config.yaml: project: {"setup":"mkdir'),
+    );
     expect([first, second].map(({ stderr }) => stderr.includes('Later runs reuse it'))).toEqual([true, false]);
     expect(stages(claude).filter((stage) => stage === 'set-up')).toHaveLength(1);
 
@@ -121,7 +180,9 @@ describe.skipIf(skipSandbox)('--prove', { timeout: 120_000 }, () => {
     const replies = { primary: found(defect()), 'set-up': answer({ setup: SETUP, test: '' }), prove: tried(SCRIPT) };
     claude.handle(reviewer(replies));
     const review = (cache) =>
-      world.run([pull.ref, ...PROVE, '--inline', '--fail-on', 'critical'], { env: { PLANWERK_CACHE_DIR: world.dir(cache) } });
+      world.run([pull.ref, ...PROVE, '--inline', '--fail-on', 'critical'], {
+        env: { PLANWERK_CACHE_DIR: world.dir(cache) },
+      });
     expect((await review('first')).code).toBe(2);
     expect(pull.threads[0].comments[0].body).toContain('Reproduced: a script fails on this change');
 
@@ -132,7 +193,12 @@ describe.skipIf(skipSandbox)('--prove', { timeout: 120_000 }, () => {
     expect(stages(claude).slice(3)).toEqual(['primary']);
 
     const changed = done({ outcome: 'changed', reply: 'Done.', commit_message: 'Start at zero' });
-    claude.queue(toolCalls([write('cart.js', `${BAD}\n`)]), changed, toolCalls([write('cart.js', `// Fixed.\n${GOOD}\n`)]), changed);
+    claude.queue(
+      toolCalls([write('cart.js', `${BAD}\n`)]),
+      changed,
+      toolCalls([write('cart.js', `// Fixed.\n${GOOD}\n`)]),
+      changed,
+    );
     const thread = String(pull.threads[0].comments[0].id);
     const addressed = await world.run(['address', pull.ref, '--thread', thread, '--allow-host', 'none']);
     expect(addressed.code, addressed.stderr).toBe(0);
@@ -157,7 +223,7 @@ describe.skipIf(skipSandbox)('--prove', { timeout: 120_000 }, () => {
 
 test.skipIf(process.platform !== 'linux')('with no sandbox, nothing is spent', async ({ world, github, claude }) => {
   const { pull } = openCart(github);
-  world.write({ bwrap: { content: '#!/bin/sh\nexit 1\n', mode: '100755' } }, world.binDir);
+  writeFileSync(join(world.binDir, 'bwrap'), '#!/bin/sh\nexit 1\n', { mode: 0o755 });
 
   const { code, stderr } = await world.run([pull.ref, '--prove', '--allow-host', 'none']);
 

@@ -81,6 +81,8 @@ const USUAL = {
   'set-up': answer({ setup: '', test: '' }),
   prove: answer({ attempts: [] }),
   coverage: answer({ entries: [] }),
+  revisit: (request) =>
+    answer({ reason: 'Any part may be.', concerned: [...request.text.matchAll(/"number":(\d+)/g)].map(([, n]) => +n) }),
   dedup: answer({ groups: [] }),
   repair: answer({ repaired: null }),
   capture: answer({ patterns: [] }),

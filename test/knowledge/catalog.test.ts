@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { catalogSource } from '../../src/knowledge/catalog.ts';
 import { patternSection } from '../../src/knowledge/patterns/pattern.ts';
-import { patternsForPrompt } from '../../src/knowledge/patterns/prompt.ts';
+import { patternsForPrompts } from '../../src/knowledge/patterns/prompt.ts';
 import { compileRules } from '../../src/knowledge/rules/run.ts';
 import { collector, loadFrom } from './support.ts';
 
@@ -31,7 +31,8 @@ it.each(patterns)('$path is complete, and its examples pass', async (pattern) =>
 });
 
 it('lists only what bears on the changed files', () => {
-  const listed = (path) => patternsForPrompt(patterns, { paths: [path], text: '' }, { scopeByPath: false }).text;
+  const listed = (path) =>
+    patternsForPrompts(patterns, [path], { scopeByPath: false })({ paths: [path], text: '' }).shared;
   expect(listed('src/a.ts')).toContain('Async callback');
   expect(listed('src/a.ts')).not.toMatch(/Goroutine|Workflow|Migration|Test that/);
   expect(Buffer.byteLength(listed('src/a.ts'))).toBeLessThan(8192);

@@ -1,9 +1,11 @@
 import { expect, it } from 'vitest';
-import { patternsForPrompt, patternText } from '../../src/knowledge/patterns/prompt.ts';
+import { patternsForPrompts, patternText } from '../../src/knowledge/patterns/prompt.ts';
 import { pattern } from './support.ts';
 
-const prompt = (patterns, text = '', paths = ['src/a.ts'], scopeByPath = false) =>
-  patternsForPrompt(patterns, { paths, text }, { scopeByPath });
+function prompt(patterns, text = '', paths = ['src/a.ts'], scopeByPath = false) {
+  const { shared, own, ...counts } = patternsForPrompts(patterns, paths, { scopeByPath })({ paths, text });
+  return { text: [shared, own].filter(Boolean).join('\n\n'), ...counts };
+}
 const many = (count, fields = {}) =>
   Array.from({ length: count }, (_, n) =>
     pattern(`Filler ${n}.`, { hint: 'General advice. '.repeat(8), body: 'Some prosé. '.repeat(100), ...fields }),
@@ -20,19 +22,25 @@ it('does not depend on the focus when everything fits', () => {
   expect(prompt(patterns)).toMatchObject({ inline: 6, indexed: 0 });
 });
 
-it('includes the most relevant whole, within 48 KB, and names every other one', () => {
+it('includes the most relevant whole, and names the others, within 60 KB', () => {
   const patterns = [...many(500), queries];
   const before = JSON.stringify(patterns);
   const { text, inline, indexed } = prompt(patterns, 'db.runRawQueries()');
-  const [whole, listed] = text.split('# Project patterns');
-  expect(whole).toContain(patternText(queries));
-  expect(Buffer.byteLength(whole)).toBeGreaterThan(46 * 1024);
-  expect(Buffer.byteLength(whole)).toBeLessThanOrEqual(48 * 1024);
-  expect(Buffer.byteLength(listed)).toBeLessThan(32 * 1024);
+  expect(text).toContain(patternText(queries));
+  expect(Buffer.byteLength(text)).toBeLessThanOrEqual(60 * 1024);
   expect(patterns.filter(({ name }) => !text.includes(name))).toEqual([]);
   expect(inline + indexed).toBe(501);
   expect(prompt(patterns, 'general advice').text).not.toContain(patternText(queries));
   expect(JSON.stringify(patterns)).toBe(before);
+});
+
+it('gives each hunk its closest pattern, however many words another hunk has', () => {
+  const patterns = [...many(3000), queries];
+  const topics = ['general advice '.repeat(500), 'rawQuery()'];
+  const focus = { paths: ['a.ts'], text: topics.join('\n'), topics: () => topics };
+  const { shared, own } = patternsForPrompts(patterns, ['a.ts'], { scopeByPath: false })(focus);
+  expect(own).toContain('Raw query');
+  expect(shared).toBe('The project has 3001 more patterns. search_knowledge finds them.');
 });
 
 it('prefers a pattern written for the changed path', () => {

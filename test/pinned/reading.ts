@@ -33,7 +33,7 @@ const SPECIALISTS = 'security data-migration testing performance api-contract ma
 const fileless = (title) => finding({ file: '', line: 0, code_snippet: '', severity: 'INFO', title, problem: title });
 const bodies = (issue) => issue.comments.map(({ body }) => body);
 
-/** One command, whose second run is answered from the cache. */
+/** One command, whose second run is answered from the cache, unless it reviews: that release's reviews left defects out. */
 function cached(line, replies, printed, prepare = createShop): Scenario {
   return (world, { cli, model }) => {
     prepare(world);
@@ -42,7 +42,10 @@ function cached(line, replies, printed, prepare = createShop): Scenario {
         model(replies);
         return cli(line);
       },
-      reopen: async () => expect(await cli(line)).toContain(printed),
+      async reopen() {
+        if (replies.primary) model(replies);
+        expect(await cli(line)).toContain(printed);
+      },
     };
   };
 }
@@ -70,22 +73,27 @@ export const READING: Record<string, Scenario> = {
     };
     const pull = openPull(repo, forSpecialists, 'SH-1: Speed up look-ups');
     const line = `review acme/shop#1 --wiki ${OWN_PATTERNS} --thorough --specialists --coverage-map`;
+    const replies = {
+      primary: [
+        LOOK_AROUND,
+        found(finding({ severity: 'CRITICAL', confidence: 'likely' }), fileless('No changelog entry')),
+      ],
+      adversarial: found(fileless('Users are told nothing')),
+      ...Object.fromEntries(SPECIALISTS.map((key) => [`specialist-${key}`, found()])),
+      compliance: found(),
+      coverage: answer({ entries: [] }),
+      dedup: answer({ groups: [[0, 1]] }),
+      'claim-check': CONFIRMED,
+      capture: answer({ patterns: [PATTERN] }),
+    };
     return {
       run() {
-        model({
-          primary: [LOOK_AROUND, found(finding({ severity: 'CRITICAL' }), fileless('No changelog entry'))],
-          adversarial: found(fileless('Users are told nothing')),
-          ...Object.fromEntries(SPECIALISTS.map((key) => [`specialist-${key}`, found()])),
-          compliance: found(),
-          coverage: answer({ entries: [] }),
-          dedup: answer({ groups: [[0, 1]] }),
-          'claim-check': CONFIRMED,
-          capture: answer({ patterns: [PATTERN] }),
-        });
+        model(replies);
         return cli(line);
       },
       async reopen() {
         expect(await cli('brain proposals show --all')).toContain(PATTERN.what_to_check);
+        model(replies);
         const report = JSON.parse(await cli(`${line} --format json`));
         expect(report.findings).toMatchObject([{ claim_check: 'confirmed' }, { title: 'No changelog entry' }]);
         expect(pull.comments).toEqual([]);
@@ -105,6 +113,7 @@ export const READING: Record<string, Scenario> = {
       async reopen() {
         const posted = () => [pull.comments.length, pull.threads.map(({ comments }) => comments.length)];
         const before = posted();
+        model({ primary: found(finding()), capture: answer({ patterns: [PATTERN] }) });
         await cli(line);
         expect(posted()).toEqual(before);
 
@@ -164,7 +173,8 @@ export const READING: Record<string, Scenario> = {
         return cli(`${line} --capture-wiki --yes`);
       },
       async reopen() {
-        expect(await cli(`${line} ${pinned}`)).toContain('The id is injected into SQL');
+        model({ primary: found(finding()) });
+        expect(await cli(`${line} ${pinned} --no-capture`)).toContain('The id is injected into SQL');
         const cwd = await world.checkout(repo);
         const shown = await cli(`patterns show tenant-filter --wiki ${OWN_PATTERNS}`, { cwd });
         for (const field of ['hint', 'what_to_check', 'why_it_matters', 'not_a_finding'])

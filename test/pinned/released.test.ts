@@ -1,6 +1,6 @@
 // What release 0.1.0 stored must open whole, and today's binary must store the same. See README.md.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { test } from '../support/world.ts';
@@ -47,22 +47,26 @@ function promisedIn({ server, files, wiki, pushed, items }: Stored): Record<stri
 }
 
 describe.skipIf(RELEASED).for(Object.keys(SCENARIOS).filter((name) => existsSync(fixtureOf(name))))('%s', (name) => {
-  test('opens what the release stored, and pays for no session again', async ({ world }) => {
+  test('opens what the release stored, and pays again only for reviewing', async ({ world }) => {
     const { reopen } = setUp(SCENARIOS[name], world);
-    restore(world, load(name));
+    const stored = load(name);
+    restore(world, stored);
 
+    const entries = Object.keys(stored.files).filter(isCacheEntry);
+    for (const path of [entries[0], entries.at(-1)].filter(Boolean)) {
+      const { code, stdout } = await world.run(['cache', 'inspect', basename(path, '.json')]);
+      expect([code, stdout]).toEqual([0, expect.stringContaining(JSON.parse(stored.files[path]).subject)]);
+    }
     await reopen();
   });
 
-  test('stores the same keys, markers and files', async ({ world }) => {
+  test('stores the same markers and files', async ({ world }) => {
     const { run } = setUp(SCENARIOS[name], world);
     const take = watch(world);
 
     await run();
 
     const [today, released] = [take(), load(name)];
-    const keys = ({ files }: Stored) => Object.keys(files).filter(isCacheEntry);
-    expect(keys(today)).toEqual(expect.arrayContaining(keys(released)));
     expect(promisedIn(today)).toEqual(promisedIn(released));
   });
 });

@@ -58,7 +58,9 @@ export const finding = (more = {}) => ({
 
 export const found = (...findings) => answer({ findings, summary: 'Changes a look-up.' });
 
-export const CONFIRMED = answer({ reason: 'Unchecked.', evidence_file: '', evidence: '', verdict: 'confirmed' });
+export const CONFIRMED = answer({
+  verdicts: [{ number: 0, reason: 'Unchecked.', evidence_file: '', evidence: '', verdict: 'confirmed' }],
+});
 
 export const PATTERN = {
   rationale: 'It recurs.',

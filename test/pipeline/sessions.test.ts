@@ -24,7 +24,12 @@ function echoingModels() {
     await call('glob', { pattern: 'dir/*' });
     return { seen };
   };
-  return { setup: { engine: 'api' }, keyOf: (tier) => tier, meter: { answered() {} }, claude: async () => ({ ask }) };
+  return {
+    setup: { engine: 'api' },
+    keyOf: (tier) => tier,
+    meter: { answered() {}, reused() {} },
+    claude: async () => ({ ask }),
+  };
 }
 
 function sessionOn(head, overrides = {}) {
@@ -56,7 +61,12 @@ function treeMaker({ world, github }) {
   return (files) => new Tree(git, repo.commit('work', files, { from: 'main' }));
 }
 
-test('a session is reused exactly when a fresh one would have seen the same', async ({ world, github }) => {
+const unnumbered = ({ answer }) => answer.seen.join('\n').replace(/^([\w/.]+):\d+:/gm, '$1:');
+
+test('a session is reused exactly when a fresh one would have seen the same, line numbers apart', async ({
+  world,
+  github,
+}) => {
   const treeOf = treeMaker({ world, github });
   const name = fc.constantFrom('a.ts', 'b.ts', 'c.ts', 'dir/d.ts', 'unread.ts');
   const content = fc.constantFrom('needle\n', 'hay\n', 'straw\n', '\nneedle\n');
@@ -69,8 +79,8 @@ test('a session is reused exactly when a fresh one would have seen the same', as
       const first = await sessions.run(sessionOn(before));
       const second = await sessions.run(sessionOn(after));
       const fresh = await sessionsIn(world.dir(`cold-${run}`)).run(sessionOn(after));
-      expect(second.answer).toEqual(fresh.answer);
-      expect(second.reused).toBe(JSON.stringify(first.answer) === JSON.stringify(fresh.answer));
+      expect(unnumbered(second)).toBe(unnumbered(fresh));
+      expect(second.reused).toBe(unnumbered(first) === unnumbered(fresh));
       reuses.add(second.reused);
     }),
     { seed: 4, numRuns: 25 },
@@ -91,7 +101,7 @@ test("every input is in a session's key, and a template's wording is not", async
       task: { name: 'primary', template: 'Now.' },
     }),
   ).toBe(true);
-  expect(await reused({}, 'another wiki commit')).toBe(false);
+  expect(await reused({}, 'another wiki commit')).toBe(true);
   for (const overrides of [
     { tier: { model: 'other', effort: 'low' } },
     { tier: { model: 'm', effort: 'max' } },

@@ -16,6 +16,8 @@ export interface RepositoryView {
   head: Tree;
   /** Present when a change is being read. */
   change?: { base: Tree; files: ChangedFile[] };
+  /** Guidance that the change edits. `read` gives it as `tree` has it. */
+  pinned?: { tree: Tree; paths: string[] };
 }
 
 const MAX_READ_BYTES = 16 * 1024 * 1024;
@@ -47,14 +49,18 @@ function readTool(view: RepositoryView): Tool {
       ...baseInput(view),
     }),
     async run({ path, start, limit, base }) {
-      const tree = sideOf(view, base);
+      const pinned = view.pinned?.paths.includes(insideRepository(path)) ? view.pinned.tree : undefined;
+      const tree = pinned ?? sideOf(view, base);
       const entry = await tree.find(insideRepository(path));
       if (!entry) throw new ToolError(`There is no file ${quotePath(path)}. Use glob to list files.`);
       if (entry.kind === 'submodule') throw new ToolError('That is a submodule; its files are not available.');
       if (entry.size > MAX_READ_BYTES) throw new ToolError('That file is too large to read. Use grep.');
       const [bytes = new Uint8Array()] = await tree.read([entry]);
       if (entry.kind === 'symlink') return `A symbolic link to ${quotePath(new TextDecoder().decode(bytes))}`;
-      return filePage(bytes, { start, limit });
+      const note = pinned
+        ? '(This is guidance, so it is shown without the edits of the change. diff has those.)\n'
+        : '';
+      return note + filePage(bytes, { start, limit });
     },
   });
 }

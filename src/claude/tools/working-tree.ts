@@ -14,7 +14,7 @@ interface Request {
 
 /** `read`, `grep`, `glob` and `diff` on the files as they are at each call. Only `read` sees ignored files. */
 export function workingTreeTools(work: Worktree): Tool[] {
-  const atBase = (): Required<RepositoryView> => {
+  const atBase = (): Required<Omit<RepositoryView, 'pinned'>> => {
     const base = work.tree(work.base);
     return { head: base, change: { base, files: [] } };
   };

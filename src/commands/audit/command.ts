@@ -12,7 +12,7 @@ import {
   REVIEWER_FLAGS,
   WIKI_FLAGS,
 } from '../../settings/flag-groups.ts';
-import { toggle } from '../../settings/setting.ts';
+import { optional, text, toggle } from '../../settings/setting.ts';
 import { SETTINGS } from '../../settings/settings.ts';
 
 export const audit = defineCommand({
@@ -31,6 +31,11 @@ export const audit = defineCommand({
     diffExclusions: SETTINGS.diffExclusions,
     partitionFiles: SETTINGS.partitionFiles,
     ...FINDING_FLAGS,
+    baseline: {
+      flag: '--baseline <report>',
+      help: 'with --fail-on, fail only on findings that this earlier JSON report lacks',
+      kind: optional(text),
+    },
     ...ISSUE_FLAGS,
     issueMinSeverity: SETTINGS.issueMinSeverity,
     ...CAPTURE_FLAGS,

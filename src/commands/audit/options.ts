@@ -17,6 +17,7 @@ export interface AuditOptions
     IssueOptions,
     LocalOptions,
     Pick<PassOptions, 'partitionFiles' | 'finderTools' | 'diffExclusions'> {
+  baseline: string | undefined;
   issueMinSeverity: Severity;
   noCapture: boolean;
   captureWiki: boolean;

@@ -1,6 +1,6 @@
 import type { RepoRef } from '../../core/references.ts';
 import type { Analysis, Finding, Report } from '../../core/report.ts';
-import { isWorthKeeping, withUnchecked } from '../../findings/verdict.ts';
+import { isWorthKeeping, stands, withUnchecked } from '../../findings/verdict.ts';
 import { type Deduplicated, dropExistingAsAsked } from '../../pipeline/issues/dedupe.ts';
 import { offerIssues } from '../../pipeline/issues/offer.ts';
 import type { Outcome, Rendered } from '../../pipeline/job.ts';
@@ -9,10 +9,14 @@ import { issueTarget, type RepositoryRun, wholeRepository } from '../../pipeline
 import { runPipeline } from '../../pipeline/run.ts';
 import type { Services } from '../../pipeline/services.ts';
 import type { Offer } from '../../pipeline/write-back/keep.ts';
+import type { Baseline } from './baseline.ts';
 import { type AuditOptions, passOptionsOf, refuseConflicts, rulesUseOf } from './options.ts';
 
 export async function runAudit(services: Services, repo: string | undefined, options: AuditOptions): Promise<number> {
   refuseConflicts(options);
+  const baseline = options.baseline
+    ? await (await import('./baseline.ts')).readBaseline(services.cwd, options.baseline)
+    : undefined;
   const ended = await runPipeline(services, options, {
     command: 'audit',
     rules: rulesUseOf(options, services.env),
@@ -22,7 +26,7 @@ export async function runAudit(services: Services, repo: string | undefined, opt
     preview: options.dryRun ? async (context) => (await import('./dry-run.ts')).printDryRun(context) : undefined,
     prepare: issueTarget,
     isWorthKeeping,
-    render,
+    render: (outcome, run, target) => render(outcome, run, target, baseline),
   });
   return ended?.exitCode ?? 0;
 }
@@ -31,6 +35,7 @@ async function render(
   { result, cached }: Outcome<Analysis>,
   run: RepositoryRun<AuditOptions>,
   target: RepoRef | undefined,
+  baseline: Baseline | undefined,
 ): Promise<Rendered> {
   const { services, options, subject, sources } = run;
   const analysis = withUnchecked(result, sources.unchecked);
@@ -53,7 +58,10 @@ async function render(
         const drafts = (await import('./issues.ts')).issueDrafts({ ...report, findings }, options.issueMinSeverity);
         await offerIssues(services, target, drafts, options);
       }
-      return exitCodeOf(services, analysis, options.failOn);
+      if (!baseline) return exitCodeOf(services, analysis, options.failOn);
+      const findings = (await import('./baseline.ts')).newSince(baseline, analysis.findings.filter(stands));
+      services.log.info(`New since ${options.baseline}: ${findings.map(({ id }) => id).join(', ') || 'nothing'}.`);
+      return exitCodeOf(services, { ...analysis, findings }, options.failOn);
     },
   };
 }

@@ -37,13 +37,13 @@ interface Index {
 async function indexOf(services: Services, wiki: Wiki): Promise<Index> {
   const compute = async (): Promise<Index> => {
     const warnings: string[] = [];
-    const pages = await publicPages(await wiki.files(), (message) => warnings.push(message));
+    const pages = await publicPages(await wiki.files(), (message) => warnings.push(message), wiki.memoryPages);
     return { lines: pages.map(indexLine), warnings };
   };
   if (wiki.address.kind !== 'github') return compute();
   return (await services.githubClone(wiki.label)).derived(
     'memory-index',
-    `${wiki.commit} ${services.version}`,
+    [wiki.commit, services.version, 'all names', ...(wiki.memoryPages ?? [])].join(' '),
     compute,
   );
 }

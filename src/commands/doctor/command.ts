@@ -1,6 +1,6 @@
 import { defineCommand } from '../../settings/command.ts';
 import { SANDBOX_FLAGS } from '../../settings/editing-flags.ts';
-import { MODEL_FLAGS, WIKI_FLAGS } from '../../settings/flag-groups.ts';
+import { MODEL_FLAGS, PATTERN_FLAGS, WIKI_FLAGS } from '../../settings/flag-groups.ts';
 import { toggle } from '../../settings/setting.ts';
 
 export const doctor = defineCommand({
@@ -9,11 +9,13 @@ export const doctor = defineCommand({
   examples: 'planwerk-agent doctor\nplanwerk-agent doctor --wiki --json owner/repo',
   flags: {
     ...WIKI_FLAGS,
+    ...PATTERN_FLAGS,
     engine: MODEL_FLAGS.engine,
     json: toggle('--json', 'print JSON'),
     setup: toggle('--setup', 'also run project.setup and project.test in the sandbox'),
     ...SANDBOX_FLAGS,
   },
+  configSection: 'review',
   diagnostic: true,
   async run(call): Promise<number> {
     const { services, args, flags, options } = call;

@@ -4,6 +4,7 @@ import { pathOf } from '../../github/comments.ts';
 import { GitHubError } from '../../github/errors.ts';
 import { HOW_TO_SIGN_IN } from '../../github/token.ts';
 import { loadMemory } from '../../knowledge/memory/load.ts';
+import { unusedWiki } from '../../pipeline/context/load.ts';
 import { resolveWiki, type WikiOptions } from '../../pipeline/context/wiki.ts';
 import { readPatternPages } from '../../pipeline/context/wiki-patterns.ts';
 import type { Services } from '../../pipeline/services.ts';
@@ -70,11 +71,12 @@ export async function checkWiki(services: Services, options: WikiOptions, repo: 
   const note = (problem: string): void => {
     problems.push(problem);
   };
-  const [patterns, memory] = await Promise.all([readPatternPages(files, note), loadMemory(files, note)]);
+  const [patterns, memory] = await Promise.all([
+    readPatternPages(files, note),
+    loadMemory(files, note, wiki.memoryPages),
+  ]);
   const detail = `${wiki.label} has ${plural(patterns.length, 'pattern')} and ${plural(memory.length, 'memory page')}.`;
   if (problems.length > 0)
     return warn(`${detail} It gives ${plural(problems.length, 'warning')}.`, `Start with ${problems[0]}`);
-  return patterns.length + memory.length > 0
-    ? ok(detail)
-    : warn(detail, 'Put pages in its folders review_patterns/ and memory/.');
+  return patterns.length + memory.length > 0 ? ok(detail) : warn(detail, unusedWiki(wiki.label));
 }

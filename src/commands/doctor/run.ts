@@ -3,11 +3,13 @@ import type { ProjectOptions } from '../../claude/sandbox/sandbox.ts';
 import { messageOf } from '../../core/errors.ts';
 import { parseRepoRef, type RepoRef } from '../../core/references.ts';
 import { oneLine, plural, renderJson } from '../../core/text.ts';
+import type { PatternOptions } from '../../pipeline/context/resolve.ts';
 import type { WikiOptions } from '../../pipeline/context/wiki.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { remoteRepos } from '../../pipeline/subject/local.ts';
 import { checkEngine } from './engine.ts';
 import { checkPermissions, checkToken, checkWiki } from './github.ts';
+import { checkKnowledge } from './knowledge.ts';
 import { checkCache, checkGit, checkProject, checkSandbox } from './machine.ts';
 import { explained, ok, type Verdict } from './verdict.ts';
 
@@ -19,7 +21,7 @@ export interface DoctorRequest {
   /** Rejects when the config file or a variable is not valid. */
   settings(): Promise<{ file: string | undefined }>;
   /** From the command line alone in that case. */
-  options(): Promise<WikiOptions & { engine: EngineChoice }>;
+  options(): Promise<WikiOptions & PatternOptions & { engine: EngineChoice }>;
 }
 
 type Check = Verdict & { name: string };
@@ -45,6 +47,12 @@ export async function runDoctor(given: Services, request: DoctorRequest): Promis
     ),
     run('engine', checkEngine(services, options.engine), 'Choose another with --engine.'),
     run('wiki', checkWiki(services, options, repo), 'Correct --wiki-repo and --wiki-ref, or their keys.'),
+    run(
+      'knowledge',
+      checkKnowledge(services, options, repo, request.repo !== undefined),
+      'Correct that source, or the access to it.',
+      'warn',
+    ),
     request.project
       ? run(
           'project',

@@ -1,6 +1,7 @@
 import { defineCommand } from '../../settings/command.ts';
 import { PATTERN_FLAGS, WIKI_FLAGS } from '../../settings/flag-groups.ts';
 import { count, optional, text, toggle } from '../../settings/setting.ts';
+import { SETTINGS } from '../../settings/settings.ts';
 
 const SOURCE_FLAGS = { ...WIKI_FLAGS, ...PATTERN_FLAGS };
 const json = toggle('--json', 'print JSON');
@@ -42,10 +43,18 @@ const create = defineCommand({
 const lint = defineCommand({
   usage: 'lint [dir]',
   summary: 'find what would be ignored or misread in a folder of patterns or a wiki checkout',
-  flags: { json },
-  async run({ services, args, flags }): Promise<number> {
+  flags: {
+    wiki: toggle(
+      '--wiki',
+      "check the GitHub wiki of owner/repo, given in place of a folder, or of this checkout's origin",
+    ),
+    wikiRef: SETTINGS.wikiRef,
+    wikiRepo: SETTINGS.wikiRepo,
+    json,
+  },
+  async run({ services, args, flags, options }): Promise<number> {
     const { lintPatterns } = await import('./lint/run.ts');
-    return lintPatterns(services, args[0], flags.json);
+    return lintPatterns(services, args[0], flags.json, flags.wiki ? await options() : undefined);
   },
 });
 

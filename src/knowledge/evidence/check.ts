@@ -62,8 +62,9 @@ async function notHolding<T extends { name: string | undefined }>(
 /** `holders` are the files that have the symbol's name; undefined when they are not known. */
 function driftOf({ commit }: Citation, { now, removal, age }: Whereabouts, holders: string[] | undefined): Drift {
   if (now === undefined && !removal) return { kind: 'unseen' };
-  if (!holders || holders.length > 1) return { kind: 'symbol-elsewhere' };
-  if (holders[0] !== undefined) return { kind: 'moved', to: holders[0] };
+  // That many files have a name says only that it is common. It does not undo a deletion.
+  if (!holders || (holders.length > 1 && now !== undefined)) return { kind: 'symbol-elsewhere' };
+  if (holders.length === 1 && holders[0] !== undefined) return { kind: 'moved', to: holders[0] };
   if (now === undefined && removal) {
     // Renamed to a name that is not there: history does not tell the rest, as when a merge dropped the file.
     if (removal.renamedTo !== undefined) return { kind: 'unseen' };

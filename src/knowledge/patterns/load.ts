@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import type { FileEntry, FileSource } from '../../core/files.ts';
 import { fieldKey } from '../markdown.ts';
-import { MARKDOWN_EXTENSION, MAY_BE_PAGE, readPages, type Warn } from '../page.ts';
-import { parsePattern } from './parse.ts';
+import { MARKDOWN_EXTENSION, MAY_BE_PAGE, type Page, readPages, type Warn } from '../page.ts';
+import { plainPattern } from './foreign.ts';
+import { mayBePattern, parsePattern } from './parse.ts';
 import { nameKey, type Pattern, type Tier } from './pattern.ts';
 import { isNear } from './problem.ts';
 
@@ -30,6 +31,7 @@ export async function reportStrayPatterns({ tier, label, files, dir }: PatternFo
   const remedyFor = (path: string): string | undefined => {
     if (dir === '' || path.startsWith(`${dir}/`))
       return MARKDOWN_EXTENSION.test(path) ? undefined : 'End the name in .md.';
+    if (tier === 'wiki' && MARKDOWN_EXTENSION.test(path)) return undefined;
     const [folder = '', ...below] = posix.relative(parent, path).split('/');
     return below.length > 0 && isMeantForPatterns(folder) ? `Move it to ${dir}/.` : undefined;
   };
@@ -58,14 +60,36 @@ async function loadFolder(folder: PatternFolder, warn: Warn): Promise<Map<string
 
   const patterns = new Map<string, Pattern>();
   const regular = entries.filter(({ kind }) => kind === 'file');
-  for (const { path, text } of await readPages(files, regular, report)) {
-    const pattern = await parsePattern(text, { tier, path, origin: originOf(path) }, warn);
+  const pages = [
+    ...(tier === 'wiki' ? await patternPagesElsewhere(files, dir) : []),
+    ...(await readPages(files, regular, report)),
+  ];
+  for (const { path, text } of pages) {
+    const place = { tier, path, origin: originOf(path) };
+    const plain =
+      tier === 'source' && !/review[ -]pattern ?:|detection.hint/i.test(text) ? plainPattern(text, place) : undefined;
+    // A collection has many rules with one title, and none is meant to replace another.
+    if (plain && patterns.has(nameKey(plain.name))) plain.name += ` (${posix.parse(path).name})`;
+    const pattern = plain ?? (await parsePattern(text, place, warn));
     if (!pattern) continue;
     const twin = patterns.get(nameKey(pattern.name));
     if (twin) report(path, `it replaces ${twin.path}, which is also named "${twin.name}". Rename one to keep both.`);
     patterns.set(nameKey(pattern.name), pattern);
   }
   return patterns;
+}
+
+/** A wiki's editor saves each page at the root. Other pages there are nobody's mistake, whatever they hold. */
+export async function patternPagesElsewhere(files: FileSource, dir: string): Promise<Page[]> {
+  const others = (await files.list('')).filter(
+    ({ path, kind }) => kind === 'file' && MARKDOWN_EXTENSION.test(path) && !path.startsWith(`${dir}/`),
+  );
+  const titled: Page[] = [];
+  for (const page of (await readPages(files, others, () => {})).filter(mayBePattern)) {
+    if (await parsePattern(page.text, { tier: 'wiki', path: page.path, origin: page.path }, () => {}))
+      titled.push(page);
+  }
+  return titled;
 }
 
 /** A link or a submodule without an extension may stand for a folder of patterns. */

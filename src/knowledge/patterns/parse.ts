@@ -1,6 +1,6 @@
 import { SEVERITIES, type Severity } from '../../core/severity.ts';
 import { type Block, blocksOf, fieldOf, headingOf, oneLine } from '../markdown.ts';
-import type { Warn } from '../page.ts';
+import type { Page, Warn } from '../page.ts';
 import { globProblem } from './globs.ts';
 import { parseHeader } from './header.ts';
 import { CATEGORIES, isRule, type Pattern, type RuleBlock } from './pattern.ts';
@@ -18,7 +18,11 @@ export async function parsePattern(text: string, place: Place, warn: Warn): Prom
   const bodyStart = blocks.find((block) => headingOf(block)?.level === 2)?.start ?? lines.length;
   const report = (problem: string): void => warn(`${place.origin}: ${problem}`);
   const headerProblems: string[] = [];
-  const { name, fields, prose } = await parseHeader(
+  const {
+    name = nameOfFile(place.path),
+    fields,
+    prose,
+  } = await parseHeader(
     blocks.filter(({ start }) => start < bodyStart),
     (problem) => headerProblems.push(problem),
   );
@@ -34,10 +38,10 @@ export async function parsePattern(text: string, place: Place, warn: Warn): Prom
   const field = (key: string): string => oneLine(fields.get(key) ?? '');
   const introduction = prose.flatMap(({ start, end }) => lines.slice(start, end)).join('\n');
   return {
-    name,
+    name: unescaped(name),
     ...place,
     area: field('reviewarea'),
-    hint: field('detectionhint'),
+    hint: unescaped(field('detectionhint')),
     severity: severityOf(field('severity'), report),
     category: CATEGORIES.find((category) => category === bare(field('category')).toLowerCase()) ?? 'general',
     appliesWhen: listOf(field('applieswhen')).map(tagNamed),
@@ -48,11 +52,29 @@ export async function parsePattern(text: string, place: Place, warn: Warn): Prom
   };
 }
 
+/** GitHub's wiki editor keeps a page's title in its file name alone. */
+function nameOfFile(path: string): string | undefined {
+  return /(?:^|\/)review[ -]pattern[ -]?:[ -]*([^/]+)\.md$/i
+    .exec(path)?.[1]
+    ?.replaceAll('-', ' ')
+    .replaceAll('\u2010', '-');
+}
+
+/** Whether a page is worth parsing where most pages are no patterns. */
+export function mayBePattern({ path, text }: Page): boolean {
+  return nameOfFile(path) !== undefined || /^(?: {0,3}#|title:) +["']?review[ -]pattern ?:/im.test(text);
+}
+
 function looksLikePattern(block: Block): boolean {
   if (block.kind === 'front-matter') return /review[ -]pattern ?:/i.test(block.text);
   if (block.kind !== 'line') return isRule(block);
   const key = fieldOf(block.text)?.key;
   return key === 'reviewarea' || key === 'detectionhint' || /^\W{0,8}review pattern ?:/i.test(block.text);
+}
+
+/** A page's Markdown needs `\_`. A name or a hint is shown as plain text. */
+function unescaped(markdown: string): string {
+  return markdown.replace(/(`+).*?\1|\\([_*[\]<>#@])/g, (all, _ticks, escaped?: string) => escaped ?? all);
 }
 
 function severityOf(written: string, warn: Warn): Severity | undefined {
@@ -70,7 +92,7 @@ function isUsable(glob: string, warn: Warn): boolean {
 }
 
 /** Splits at commas, except those inside braces. */
-function listOf(value: string): string[] {
+export function listOf(value: string): string[] {
   const items: string[] = [];
   let depth = 0;
   let start = 0;

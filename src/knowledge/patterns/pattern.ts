@@ -29,6 +29,8 @@ export interface Pattern {
   sources?: string;
   body: string;
   rules?: RuleBlock[];
+  /** It was written for another tool, or as plain Markdown. */
+  foreign?: boolean;
 }
 
 /** Names with the same key are the same name. */

@@ -26,10 +26,16 @@ export function applicablePatterns(patterns: Pattern[], selection: Selection, wa
   );
   if (maxPatterns <= 0 || applicable.length <= maxPatterns) return applicable;
   warnOfCap(
-    `${applicable.length} patterns apply, and --max-patterns keeps only the ${maxPatterns} most severe. ` +
+    `${applicable.length} patterns apply, and --max-patterns keeps only ${maxPatterns}: the team's first, then the most severe. ` +
       'Raise it, or set it to 0 to keep all.',
   );
-  const kept = new Set(applicable.toSorted((a, b) => severityRank(a) - severityRank(b)).slice(0, maxPatterns));
+  const kept = new Set(
+    applicable
+      .toSorted(
+        (a, b) => Number(a.tier === 'built-in') - Number(b.tier === 'built-in') || severityRank(a) - severityRank(b),
+      )
+      .slice(0, maxPatterns),
+  );
   return applicable.filter((pattern) => kept.has(pattern));
 }
 

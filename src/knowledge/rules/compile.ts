@@ -1,12 +1,12 @@
 import type { RuleBlock } from '../patterns/pattern.ts';
-import { type Definition, definitionIn, RuleError } from './definition.ts';
+import { type Definition, definitionIn, type Example, RuleError, requireVerdict } from './definition.ts';
 import type { Grammar } from './languages.ts';
 import type { Parser } from './parser.ts';
 import type { LineTest } from './regex-rule.ts';
 import { compileSyntaxRule, readSyntaxRule, type SyntaxCheck } from './syntax-rule.ts';
 
 /** One compiled rule block. */
-export type Check = { regex: LineTest } | { syntax: SyntaxCheck };
+export type Check = ({ regex: LineTest } | { syntax: SyntaxCheck }) & { exceptions?: LineTest[] };
 
 export interface RuleProblem {
   /** The cause and the fix, to follow a colon. */
@@ -29,7 +29,14 @@ export async function compileRule(
   shortcuts: Shortcuts = {},
 ): Promise<Check | RuleProblem> {
   try {
-    return await checkOf(definitionIn(block.text), parser, shortcuts);
+    const definition = definitionIn(block.text);
+    if (!definition.values.except) return await checkOf(definition, parser, shortcuts);
+    const exceptions = (await import('./regex-rule.ts')).compileExceptions(definition);
+    const isExcepted = ({ code }: Example): boolean =>
+      code.split('\n').some((line) => exceptions.some((matches) => matches(line)));
+    for (const example of definition.examples.filter(isExcepted)) requireVerdict(example, false);
+    const examples = definition.examples.filter((example) => !isExcepted(example));
+    return { ...(await checkOf({ ...definition, examples }, parser, shortcuts)), exceptions };
   } catch (error) {
     if (!(error instanceof RuleError)) throw error;
     return { problem: error.message, line: block.line + error.line };

@@ -1,7 +1,7 @@
 import { type Document, isNode, parseDocument } from 'yaml';
 import { messageOf, UserError } from '../../core/errors.ts';
 
-const REGEX_KEYS = ['regex', 'invalid', 'valid'];
+const REGEX_KEYS = ['regex', 'except', 'invalid', 'valid'];
 const SYNTAX_KEYS = ['language', 'rule', 'constraints', 'utils'];
 
 /** What is wrong with a rule block, and on which of its lines. Line 0 is the opening fence. */

@@ -20,6 +20,8 @@ export interface RuleHit {
   lineEnd: number;
   /** Whole lines from `line` on: all of a short match, and the opening of a long one. */
   text: string;
+  /** The line before, where a comment may excuse it. */
+  above: string;
 }
 
 /** Skipped by the syntax rules. Regex rules still check it. */
@@ -42,7 +44,7 @@ export interface Matches {
 
 interface MatchOptions {
   signal?: AbortSignal;
-  /** For each rule over all files, and for parsing one file. */
+  /** For parsing one file, and for each rule: once, and again for every 2 MB of files. */
   budgetSeconds?: number;
 }
 
@@ -103,6 +105,7 @@ class Matcher {
   readonly #stopped = new Set<Rule>();
   readonly #ranks: Map<Rule, number>;
   #longLines = 0;
+  #characters = 0;
 
   constructor(
     private readonly rules: Rule[],
@@ -121,6 +124,7 @@ class Matcher {
     );
     if (rules.length === 0 || isPatternPage(file)) return;
     if (text.includes('\0') && !isText(Buffer.from(text))) return;
+    this.#characters += text.length;
     const lines = splitLines(text.replace(/^\uFEFF/, ''));
     if (rules.some(isBuiltIn)) {
       this.#longLines += lines.filter((line, at) => isMachineLine(line) && (file.added?.has(at + 1) ?? true)).length;
@@ -135,10 +139,23 @@ class Matcher {
         (countedBy(rule)?.has(number) ?? true) || (number > line && belowRemoved?.has(number) === true);
       if (!telling.some(isNew) || seen.has(`${rank}:${line}`)) return;
       if (isBuiltIn(rule) && isMachineLine(lines[line - 1])) return;
+      if (telling.some((number) => rule.exceptions.some((matches) => matches(lines[number - 1] ?? '')))) return;
       seen.add(`${rank}:${line}`);
       // A slice would keep the whole file in memory.
       const quote = structuredClone(telling.map((number) => lines[number - 1]).join('\n'));
-      this.#hits.push({ rank, order, hit: { pattern: rule.pattern, path, key, line, lineEnd, text: quote } });
+      this.#hits.push({
+        rank,
+        order,
+        hit: {
+          pattern: rule.pattern,
+          path,
+          key,
+          line,
+          lineEnd,
+          text: quote,
+          above: structuredClone(lines[line - 2] ?? ''),
+        },
+      });
     };
     const reason = await this.#matchSyntax(rules, file, parser, report);
     const forTeam = rules.some((rule) => !isBuiltIn(rule) && checksFor(rule, grammarOf(path)).length > 0);
@@ -207,7 +224,9 @@ class Matcher {
   }
 
   #timeLeft(rule: Rule): number {
-    return this.budgetSeconds * 1000 - (this.#spent.get(rule) ?? 0);
+    return (
+      this.budgetSeconds * 1000 * (1 + Math.floor(this.#characters / (2 * 2 ** 20))) - (this.#spent.get(rule) ?? 0)
+    );
   }
 
   #charge(rule: Rule, milliseconds: number): void {

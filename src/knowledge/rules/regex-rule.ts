@@ -14,6 +14,11 @@ export function compileRegexRule({ values, examples }: Definition): LineTest {
   return matches;
 }
 
+/** A match on a line that one of these matches is none. */
+export function compileExceptions({ values }: Definition): LineTest[] {
+  return [values.except ?? []].flat().map(compile);
+}
+
 function compile(regex: unknown): LineTest {
   if (typeof regex !== 'string') throw new RuleError("it has no regex. Write regex: '<expression>', in single quotes.");
   if (regex.includes('\b')) throw new RuleError('in double quotes, YAML reads \\b as a backspace. Use single quotes.');

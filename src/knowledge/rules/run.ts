@@ -11,6 +11,7 @@ export interface Rule {
   pattern: Pattern;
   regexes: LineTest[];
   syntax: SyntaxCheck[];
+  exceptions: LineTest[];
   /** Reports that the rule gave up. */
   skip: (problem: string) => void;
 }
@@ -57,6 +58,7 @@ function ruleOf(pattern: Pattern, checks: Check[], warn: Warn): Rule {
     pattern,
     regexes: checks.flatMap((check) => ('regex' in check ? [check.regex] : [])),
     syntax: checks.flatMap((check) => ('syntax' in check && check.syntax.grammars.length > 0 ? [check.syntax] : [])),
+    exceptions: checks.flatMap((check) => check.exceptions ?? []),
     skip: (problem: string): void => warn(skipped(pattern, problem), pattern),
   };
 }

@@ -1,5 +1,6 @@
 import type { Tier } from '../../claude/models.ts';
 import { section } from '../../claude/prompt.ts';
+import { repositoryTools } from '../../claude/tools/repository.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Capture, Finding } from '../../core/report.ts';
 import { delimit } from '../../core/template.ts';
@@ -59,7 +60,7 @@ export async function captureFromFindings(findings: Finding[], context: CaptureC
         delimit('decisions', decisions),
       ].filter(Boolean),
       task: decisions ? { name: 'capture-memory', template: memoryTask } : { name: 'capture', template: task },
-      tools: finder.tools(),
+      tools: [...finder.tools(), ...(context.tree ? repositoryTools({ head: context.tree }) : [])],
       schema: decisions ? citedPagesAnswer : citedPatternsAnswer,
     });
     const { secrets, log, signal } = runtime;

@@ -1,7 +1,7 @@
 import type { FileSource } from '../../core/files.ts';
 import { sha256 } from '../../core/hash.ts';
 import { catalogSource } from '../../knowledge/catalog.ts';
-import type { MemoryPage } from '../../knowledge/memory/load.ts';
+import { isInMemoryFolder, type MemoryPage } from '../../knowledge/memory/load.ts';
 import { loadPatterns } from '../../knowledge/patterns/load.ts';
 import { parsePattern } from '../../knowledge/patterns/parse.ts';
 import type { Pattern } from '../../knowledge/patterns/pattern.ts';
@@ -82,10 +82,12 @@ function knownPattern(pattern: Pattern, written: string | undefined): KnownPage 
     summary: pattern.hint,
     text: written ?? patternText(pattern),
     pattern,
-    revisable: written !== undefined,
+    revisable: written !== undefined && pattern.path.startsWith('review_patterns/'),
   };
 }
 
-function knownMemory({ name, title, summary = '', body }: MemoryPage): KnownPage {
-  return { id: `memory/${name}`, title, summary, text: `${body}\n`, revisable: true };
+function knownMemory(page: MemoryPage): KnownPage {
+  const { name, title, summary = '', body } = page;
+  const revisable = isInMemoryFolder(page);
+  return { id: revisable ? `memory/${name}` : name, title, summary, text: `${body}\n`, revisable };
 }

@@ -1,4 +1,3 @@
-// The host lays pages out, so that they always parse and the model's text stays text.
 import { oneLine } from '../../core/text.ts';
 import { globProblem } from '../../knowledge/patterns/globs.ts';
 import type { Pattern } from '../../knowledge/patterns/pattern.ts';
@@ -69,15 +68,26 @@ function unlessRepeated(value: string, current: string): string {
 }
 
 function fieldsOf(draft: ProposedPattern): [label: string, markdown: string][] {
-  const globs = draft.applies_to_paths.filter(
-    (glob) => /^!?[\p{L}\p{N}_*?./{},()+-]+$/u.test(glob) && !globProblem(glob),
-  );
+  const globs = draft.applies_to_paths.map(globField);
   return Object.entries({
     'Review-Area': inline(draft.area),
     'Detection-Hint': inline(draft.hint),
     Severity: draft.severity,
     'Applies-To-Paths': globs.join(', '),
   }).filter(([, value]) => value);
+}
+
+/** To drop a glob would widen the pattern to other paths, so one that cannot be written refuses the page. */
+export function globsProblem(globs: string[]): string | undefined {
+  for (const glob of globs) {
+    const problem = /[`\p{Cc}<]/u.test(glob) ? 'it has a character that no path should' : globProblem(glob);
+    if (problem) return `its glob ${JSON.stringify(glob)} cannot be used: ${problem.replace(/\.$/, '')}`;
+  }
+  return undefined;
+}
+
+function globField(glob: string): string {
+  return /^!?[\p{L}\p{N}_*?./{},()+-]+$/u.test(glob) ? glob : `\`${glob}\``;
 }
 
 function sectionsOf(draft: ProposedPattern): [heading: string, text: string][] {

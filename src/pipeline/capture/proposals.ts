@@ -10,7 +10,15 @@ import type { Code } from './code.ts';
 import { duplicateOf, sameBaseName } from './duplicates.ts';
 import { withLastField, withMarker } from './edit.ts';
 import { type Known, type KnownPage, patternAt, revisionOf, withLineEndsOf } from './known.ts';
-import { markerOf, memoryPage, patternPage, revisedMemoryPage, revisedPatternPage, slugOf } from './page.ts';
+import {
+  globsProblem,
+  markerOf,
+  memoryPage,
+  patternPage,
+  revisedMemoryPage,
+  revisedPatternPage,
+  slugOf,
+} from './page.ts';
 import { type Proof, withRule } from './rule.ts';
 
 export interface DraftContext extends Proof {
@@ -51,7 +59,9 @@ export async function proposalsOf(drafts: Drafts, existing: Known, context: Prop
 }
 
 /** One draft as a new page or an update, or why it is neither. */
-export function proposalOf(draft: Draft, known: Known, context: DraftContext): Promise<Proposal | Refusal> {
+export async function proposalOf(draft: Draft, known: Known, context: DraftContext): Promise<Proposal | Refusal> {
+  const problem = isPattern(draft) && globsProblem(draft.applies_to_paths);
+  if (problem) return refuse(draft.revises?.trim() || nameOf(draft, context).path, problem);
   return draft.revises?.trim() ? updateOf(draft, known, context) : newPageOf(draft, known, context);
 }
 

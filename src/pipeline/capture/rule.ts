@@ -1,15 +1,19 @@
 // A proposed rule would run in every later review, so it must first prove itself.
 import { parse, stringify } from 'yaml';
 import { messageOf, UserError } from '../../core/errors.ts';
+import { inBatches } from '../../core/group.ts';
 import { splitLines } from '../../core/patch.ts';
 import type { Finding, Proposal } from '../../core/report.ts';
 import type { Secrets } from '../../core/secrets.ts';
 import { oneLine, stripControl, truncate } from '../../core/text.ts';
+import { MAX_FILE_BYTES } from '../../git/diff.ts';
 import { backtest } from '../../knowledge/backtest/backtest.ts';
 import { parsePattern } from '../../knowledge/patterns/parse.ts';
-import { matchRules } from '../../knowledge/rules/match.ts';
+import { concerns, matchRules } from '../../knowledge/rules/match.ts';
 import { compileRules, type Rule } from '../../knowledge/rules/run.ts';
+import type { SourceFile } from '../../knowledge/rules/source-file.ts';
 import { fence, paragraphs } from '../../report/markdown-text.ts';
+import { exclusionByName } from '../review/exclusions.ts';
 import type { ProposedRule } from './answer.ts';
 import type { Code } from './code.ts';
 
@@ -49,11 +53,32 @@ export async function withRule(
     const hits = result.hits
       .slice(0, SHOWN_HITS)
       .map((hit) => ({ ...hit, subject: shown(hit.subject), text: shown(hit.text) }));
-    return { body, rule: { kept: true, backtest: { ...result, hits } } };
+    const today = await matchesToday(rules, proof.code, proof.signal);
+    return { body, rule: { kept: true, backtest: { ...result, hits }, today } };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return { body, rule: { kept: true, reason: shown(`Its backtest failed: ${error.message}`) } };
   }
+}
+
+/** What the rule would report in the code as it is. */
+async function matchesToday(
+  rules: Rule[],
+  { tree }: Code,
+  signal: AbortSignal | undefined,
+): Promise<{ lines: number; first: string[] }> {
+  const entries = (await tree.list('')).filter(
+    ({ path, kind, size }) =>
+      kind === 'file' && size <= MAX_FILE_BYTES && concerns(rules, path) && !exclusionByName(path),
+  );
+  async function* files(): AsyncGenerator<SourceFile> {
+    for (const batch of inBatches(entries, 200)) {
+      const contents = await tree.read(batch);
+      for (const [index, { path }] of batch.entries()) yield { path, text: new TextDecoder().decode(contents[index]) };
+    }
+  }
+  const { hits } = await matchRules(rules, files(), { signal });
+  return { lines: hits.length, first: hits.slice(0, SHOWN_HITS).map(({ path, line }) => `${path}:${line}`) };
 }
 
 function ruleText({ regex, language, ast_grep, invalid, valid }: ProposedRule, secrets: Secrets): string {

@@ -37,10 +37,7 @@ export async function knowledgeBlock(rules: Tree, knowledge: Knowledge, focus: F
     pageBlock('style_guide', style),
     delimit('skills', skills.map(skillLine).join('\n'), { open_with: 'read_skill' }),
   ];
-  const blockFor = await knowledgeBlocks({ knowledge, guidance, log, paths: focus.paths, own });
-  // The files that the work will touch are not known yet, so any file may bring a pattern into scope.
-  const paths = focus.paths.length > 0 ? focus.paths : (await rules.list('')).map(({ path }) => path);
-  return blockFor({ ...focus, paths }).text;
+  return (await knowledgeBlocks({ knowledge, guidance, log, paths: focus.paths, own }))(focus).text;
 }
 
 export async function skillsOf(rules: Tree, log: Log): Promise<Page[]> {

@@ -1,14 +1,18 @@
 import type { Log } from '../../core/log.ts';
+import { memoizedBy } from '../../core/once.ts';
 import { delimit, paragraphs } from '../../core/template.ts';
 import { evidenceBlock } from '../../knowledge/evidence/describe.ts';
 import { memoryForPrompt } from '../../knowledge/memory/index-lines.ts';
 import type { Page } from '../../knowledge/page.ts';
-import { type Focus, patternsForPrompt } from '../../knowledge/patterns/prompt.ts';
-import { type Guidance, instructionPaths } from './guidance.ts';
+import { type Focus, patternsForPrompts } from '../../knowledge/patterns/prompt.ts';
+import type { Guidance, Instruction } from './guidance.ts';
 import type { Knowledge } from './load.ts';
 
 export interface KnowledgeBlock {
   text: string;
+  /** `text` in two halves: what all parts of a change share, so that the prompt cache serves it, and the rest. */
+  shared: string;
+  own: string;
   /** Only the guidance and the memory's index. */
   recorded: string;
   /** How many patterns are shown whole, and how many only named. */
@@ -39,21 +43,29 @@ export async function knowledgeBlocks(setup: Setup): Promise<(focus: Focus) => K
     if (!warned) setup.log.warn(message);
     warned = true;
   };
+  const patternsFor = patternsForPrompts(knowledge.patterns, setup.paths, { scopeByPath });
+  const blocksOf = (pages: Instruction[]): string[] => pages.map((page) => pageBlock('guidance', page));
+  const atRoot = blocksOf(instructions.filter(({ folder }) => folder === ''));
+  const memory = memoizedBy((text) => [
+    delimit('memory_index', memoryForPrompt(knowledge.memory, text, warnOnce), { open_with: 'read_memory' }),
+  ]);
+  const patternsBlock = (text: string): string => delimit('patterns', text, { open_with: 'read_pattern' });
   return (focus) => {
-    const applicable = new Set(instructionPaths(focus.paths));
-    const { text: listed, ...patterns } = patternsForPrompt(knowledge.patterns, focus, { scopeByPath });
-    const recorded = paragraphs(
-      ...instructions.filter(({ path }) => applicable.has(path)).map((page) => pageBlock('guidance', page)),
-      delimit('memory_index', memoryForPrompt(knowledge.memory, focus.text, warnOnce), { open_with: 'read_memory' }),
+    const { shared: common, own: chosen, ...patterns } = patternsFor(focus);
+    const below = blocksOf(
+      instructions.filter(({ folder }) => folder !== '' && focus.paths.some((path) => path.startsWith(folder))),
     );
-    const text = paragraphs(
+    const shared = paragraphs(
       ...own,
       pageBlock('glossary', glossary),
-      recorded,
-      delimit('patterns', listed, { open_with: 'read_pattern' }),
+      ...atRoot,
+      ...memory(focus.text),
+      patternsBlock(common),
       evidenceBlock(evidence),
     );
-    return { text, recorded, patterns };
+    const specific = paragraphs(...below, patternsBlock(chosen));
+    const recorded = paragraphs(...atRoot, ...below, ...memory(focus.text));
+    return { text: paragraphs(shared, specific), shared, own: specific, recorded, patterns };
   };
 }
 

@@ -4,18 +4,38 @@ import type { Log } from '../../core/log.ts';
 import type { Unchecked } from '../../core/report.ts';
 import { linkTarget } from '../../git/links.ts';
 import type { Tree } from '../../git/tree.ts';
+import { blocksOf } from '../../knowledge/markdown.ts';
 import { MARKDOWN_EXTENSION, MAX_PAGE_BYTES, noting, type Page, readPages, type Warn } from '../../knowledge/page.ts';
+import { isForeignRuleFile } from '../../knowledge/patterns/foreign.ts';
 
 const CHECKLIST = '.planwerk/checklist.md';
 const CHECKLIST_ADDITIONS = '.planwerk/checklist.d';
 const GLOSSARIES = ['GLOSSARY.md', 'CONTEXT.md', '.planwerk/context.md'];
 const TODO_LISTS = ['TODOS.md', 'TODO.md', 'todos.md'];
-const INSTRUCTION_FILES = ['REVIEW.md', 'AGENTS.md', 'CLAUDE.md'];
+const INSTRUCTION_FILES = [
+  'REVIEW.md',
+  'AGENTS.md',
+  'CLAUDE.md',
+  'BUGBOT.md',
+  '.cursor/BUGBOT.md',
+  '.cursorrules',
+  '.github/copilot-instructions.md',
+];
+const MAX_IMPORT_DEPTH = 5;
+const MAX_IMPORTS = 20;
+
+export interface Instruction extends Page {
+  /** It holds for the files below this one: empty, or ending in a slash. */
+  folder: string;
+}
 
 /** What a repository's own files tell a session. Blank files and those over 64 KB do not count. */
 export class Guidance {
   /** The checklists and instructions that were asked for and could not be read. */
   readonly unread: Unchecked[] = [];
+
+  /** The files that instructions import or link to. They steer a review as much. */
+  readonly referred = new Set<string>();
 
   constructor(
     private readonly tree: Tree,
@@ -49,11 +69,47 @@ export class Guidance {
     return (await this.pages(TODO_LISTS))[0];
   }
 
-  /** REVIEW.md, AGENTS.md and CLAUDE.md of the root and of every folder above one of these paths. */
-  async instructionsFor(paths: string[]): Promise<Page[]> {
-    const pages = await this.#rules(instructionPaths(paths));
+  /** The instructions of the root and of every folder above one of these paths, each followed by what it imports. */
+  async instructionsFor(paths: string[]): Promise<Instruction[]> {
+    const folders = new Map(
+      foldersAbove(paths)
+        .flatMap((folder) => INSTRUCTION_FILES.map((name) => [folder + name, folder]))
+        .reverse() as [string, string][],
+    );
+    const pages = await this.#rules([...folders.keys()].reverse());
+    const seen = new Set(pages.map(({ path }) => path));
+    const all: Instruction[] = [];
+    const add = async (page: Page, folder: string, depth: number): Promise<void> => {
+      all.push({ ...page, folder });
+      const prose = [...blocksOf(page.text.split('\n'))]
+        .flatMap(({ kind, text }) => (kind === 'line' ? text : []))
+        .join('\n');
+      for (const path of await this.#existing(page, prose.matchAll(/\]\(([^)\s#]+\.mdx?)[)#]|`([^`\s]+\.mdx?)`/gi)))
+        this.referred.add(path);
+      const imports = await this.#existing(page, prose.replace(/`[^`\n]*`/g, '').matchAll(/(?<!\S)@([\w./-]*\w)/g));
+      for (const path of depth < MAX_IMPORT_DEPTH ? imports.slice(0, MAX_IMPORTS) : []) {
+        if (seen.has(path)) continue;
+        seen.add(path);
+        this.referred.add(path);
+        for (const imported of await this.pages([path])) await add(imported, folder, depth + 1);
+      }
+    };
+    for (const page of pages) await add(page, folders.get(page.path) ?? '', 0);
     // CLAUDE.md is often a copy of AGENTS.md.
-    return [...new Map(pages.map((page) => [`${posix.dirname(page.path)}\0${page.text}`, page])).values()];
+    return [...new Map(all.map((page) => [`${page.folder}\0${page.text}`, page])).values()];
+  }
+
+  /** The files that these matches name, from the page's folder or else from the root. */
+  async #existing(page: Page, matches: Iterable<RegExpMatchArray>): Promise<string[]> {
+    const found: string[] = [];
+    for (const [, first, written = first ?? ''] of matches) {
+      for (const path of [posix.join(posix.dirname(page.path), written), posix.join('.', written)]) {
+        if ((await this.tree.find(path))?.kind !== 'file') continue;
+        found.push(path);
+        break;
+      }
+    }
+    return found;
   }
 
   /** Those of these files that exist and have text, in the same order. */
@@ -88,19 +144,20 @@ export class Guidance {
   }
 }
 
-export function instructionPaths(paths: string[]): string[] {
+function foldersAbove(paths: string[]): string[] {
   const folders = new Set(['']);
   for (const path of paths) {
     for (const { index } of path.matchAll(/\//g)) folders.add(path.slice(0, index + 1));
   }
-  return [...folders].sort().flatMap((folder) => INSTRUCTION_FILES.map((name) => folder + name));
+  return [...folders].sort();
 }
 
 /** Whether a file steers reviews, or the agents that a team runs. */
 export function isRuleFile(path: string): boolean {
   return (
     [CHECKLIST, ...GLOSSARIES, '.mcp.json'].includes(path) ||
-    INSTRUCTION_FILES.includes(posix.basename(path)) ||
+    INSTRUCTION_FILES.some((name) => `/${path}`.endsWith(`/${name}`)) ||
+    isForeignRuleFile(path) ||
     /(^|\/)\.planwerk\/(config\.ya?ml$|checklist\.d\/|review_patterns\/)|^\.claude\//.test(path)
   );
 }

@@ -7,8 +7,10 @@ import { Tree } from '../../git/tree.ts';
 import { catalogSource } from '../../knowledge/catalog.ts';
 import type { EvidenceCheck } from '../../knowledge/evidence/describe.ts';
 import { checkKnowledge, PatternTexts } from '../../knowledge/evidence/pages.ts';
+import { loadDecisions } from '../../knowledge/memory/decisions.ts';
 import { loadMemory, type MemoryPage } from '../../knowledge/memory/load.ts';
 import { noting } from '../../knowledge/page.ts';
+import { loadForeignRules } from '../../knowledge/patterns/foreign.ts';
 import { loadPatterns, type PatternFolder, reportStrayPatterns } from '../../knowledge/patterns/load.ts';
 import { misreadings } from '../../knowledge/patterns/page-problems.ts';
 import type { Pattern } from '../../knowledge/patterns/pattern.ts';
@@ -33,7 +35,7 @@ export interface Knowledge {
   unchecked: Unchecked[];
   /** Memory pages that could not be read, which only a model misses. */
   unreadMemory: Unchecked[];
-  /** For the report: that --max-patterns left some out. */
+  /** For the report: what was asked for and gave nothing, or was left out. */
   notices: string[];
 }
 
@@ -78,12 +80,25 @@ export async function loadKnowledge(
     warn,
   );
   for (const folder of folders) if (folder.tier !== 'built-in') await reportStrayPatterns(folder, warn);
-  for (const pattern of allPatterns.filter(({ tier }) => tier !== 'built-in')) {
+  for (const { label } of sources.sources) {
+    if (allPatterns.some(({ tier, origin }) => tier === 'source' && origin.startsWith(label))) continue;
+    notices.push(
+      `The pattern source ${label} gave no pattern. A page needs "# Review Pattern: <name>", or front matter with a title.`,
+    );
+  }
+  if (sources.repoPatterns) allPatterns.push(...(await loadForeignRules(repository.rules, warn)));
+  for (const pattern of allPatterns.filter(({ tier, foreign }) => tier !== 'built-in' && !foreign)) {
     for (const { line, problem, fix } of misreadings(pattern, texts.of(pattern).replace(/\r\n?/g, '\n'))) {
       warn(`${pattern.origin}:${line}: ${problem} ${fix}`);
     }
   }
-  const memory = wikiFiles ? await loadMemory(wikiFiles, noting(unreadMemory, log)) : [];
+  const remembered = wikiFiles ? await loadMemory(wikiFiles, noting(unreadMemory, log), sources.wiki?.memoryPages) : [];
+  if (sources.wiki && remembered.length === 0 && !allPatterns.some(({ tier }) => tier === 'wiki'))
+    notices.push(unusedWiki(sources.wiki.label));
+  const memory = [
+    ...remembered,
+    ...(sources.repoPatterns ? await loadDecisions(repository.rules, (message) => log.warn(message)) : []),
+  ];
   const patterns = applicablePatterns(
     allPatterns,
     { tags, teamTags, maxPatterns: sources.maxPatterns },
@@ -97,7 +112,14 @@ export async function loadKnowledge(
     `${patterns.length} of ${allPatterns.length} patterns apply (tags: ${tags.join(', ') || 'none'}); ${memory.length} memory pages`,
   );
   const { rules } = repository;
-  const evidence = rules instanceof Tree ? once(() => checkKnowledge(rules, { memory, patterns }, texts)) : undefined;
+  const evidence =
+    rules instanceof Tree
+      ? once(() => checkKnowledge(rules, { memory, patterns: patterns.filter(({ foreign }) => !foreign) }, texts))
+      : undefined;
   const searchTools = sources.brain ? [await sources.brain.searchTool()] : [];
   return { patterns, allPatterns, memory, tags, searchTools, evidence, unchecked, unreadMemory, notices };
+}
+
+export function unusedWiki(label: string): string {
+  return `No page of ${label} is used. Title a page "Review Pattern: <name>", put decisions in memory/, or name ordinary pages with wiki.memory.`;
 }

@@ -85,7 +85,11 @@ export function knowledgeKey(sources: KnowledgeSources): unknown {
   const { notices: _notices, unchecked: _unchecked, absentWiki: _absent, ...knowledge } = sources;
   return {
     ...knowledge,
-    wiki: knowledge.wiki && { label: knowledge.wiki.label.toLowerCase(), commit: knowledge.wiki.commit },
+    wiki: knowledge.wiki && {
+      label: knowledge.wiki.label.toLowerCase(),
+      commit: knowledge.wiki.commit,
+      memory: knowledge.wiki.memoryPages,
+    },
     brain: knowledge.brain?.revision,
     sources: knowledge.sources.map(({ label, revision }) => ({ label, revision })),
   };

@@ -1,17 +1,22 @@
 import * as z from 'zod';
 import { page, startInput } from '../../claude/tools/page.ts';
 import { defineTool, type Tool, ToolError } from '../../claude/tools/tool.ts';
+import { once } from '../../core/once.ts';
+import { truncate } from '../../core/text.ts';
 import { evidenceNote } from '../../knowledge/evidence/describe.ts';
 import { indexLine } from '../../knowledge/memory/index-lines.ts';
 import type { MemoryPage } from '../../knowledge/memory/load.ts';
 import type { Pattern } from '../../knowledge/patterns/pattern.ts';
-import { patternText } from '../../knowledge/patterns/prompt.ts';
+import { allFit, patternText } from '../../knowledge/patterns/prompt.ts';
+import { rankerOf, termsOf } from '../../knowledge/relevance.ts';
 import type { Knowledge } from './load.ts';
 
 /** Prose is often one paragraph to a line. */
 const PROSE = { limit: 1000, maxLineCharacters: 30_000 };
 
-/** `read_pattern` and `read_memory`, each only when there is something to read. */
+const SCANNABLE_PAGES = 50;
+
+/** Each only when there is something to read, or too much to list. */
 export function knowledgeTools({
   patterns,
   memory,
@@ -20,7 +25,28 @@ export function knowledgeTools({
   return [
     ...(patterns.length > 0 ? [readPattern(patterns, evidence)] : []),
     ...(memory.length > 0 ? [readMemory(memory, evidence)] : []),
+    ...(!allFit(patterns) || memory.length > SCANNABLE_PAGES ? [searchKnowledge(patterns, memory)] : []),
   ];
+}
+
+function searchKnowledge(patterns: Pattern[], memory: MemoryPage[]): Tool {
+  const rank = once(() => {
+    const pages = [
+      ...patterns.map(({ name, hint, body }) => ({ line: `- pattern: ${name} | ${truncate(hint, 300)}`, body })),
+      ...memory.map((each) => ({ line: indexLine(each).replace('- ', '- memory: '), body: each.body })),
+    ];
+    return rankerOf(pages, ({ line, body }) => termsOf(line, body));
+  });
+  return defineTool({
+    name: 'search_knowledge',
+    description: "Rank all of the team's patterns and memory pages by the words that they share with the query.",
+    input: z.object({ query: z.string().min(1), start: startInput }),
+    run: async ({ query, start }) =>
+      page(
+        rank()(query).map(({ line }) => line),
+        { start, limit: 15 },
+      ),
+  });
 }
 
 function readPattern(patterns: Pattern[], evidence: Knowledge['evidence']): Tool {

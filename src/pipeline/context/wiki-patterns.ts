@@ -1,5 +1,6 @@
 import type { FileSource } from '../../core/files.ts';
 import { MARKDOWN_EXTENSION, type Page, readPages, type Warn } from '../../knowledge/page.ts';
+import { patternPagesElsewhere } from '../../knowledge/patterns/load.ts';
 import { parsePattern } from '../../knowledge/patterns/parse.ts';
 import type { Pattern } from '../../knowledge/patterns/pattern.ts';
 
@@ -15,7 +16,8 @@ export async function readPatternPages(files: FileSource, warn: Warn): Promise<P
   }
   const candidates = entries.filter(({ path, kind }) => kind === 'file' && MARKDOWN_EXTENSION.test(path));
   const found: PatternPage[] = [];
-  for (const { path, text } of await readPages(files, candidates, (page, problem) => warn(`${page}: ${problem}`))) {
+  const pages = await readPages(files, candidates, (page, problem) => warn(`${page}: ${problem}`));
+  for (const { path, text } of [...(await patternPagesElsewhere(files, 'review_patterns')), ...pages]) {
     const pattern = await parsePattern(text, { tier: 'wiki', path, origin: path }, warn);
     if (pattern) found.push({ path, text, pattern });
   }

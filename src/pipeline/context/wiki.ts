@@ -17,6 +17,7 @@ export interface WikiOptions {
   noWiki: boolean;
   wikiRef: string | undefined;
   wikiRepo: string | undefined;
+  wikiMemory?: string[];
 }
 
 /** Where a wiki is, in a form that outlasts the run. `repo` is `owner/repo`, and `path` is absolute. */
@@ -32,6 +33,8 @@ export interface WikiTarget {
 export interface Wiki extends WikiTarget {
   /** Undefined for a directory that is no clean git checkout. */
   commit: string | undefined;
+  /** The ordinary pages that count as memory. */
+  memoryPages?: string[];
   files(): Promise<FileSource>;
 }
 
@@ -48,6 +51,17 @@ export interface WikiOutcome {
 
 /** Fixes the wiki at one commit for this run, with one `ls-remote`. */
 export async function resolveWiki(
+  services: Services,
+  workspace: Workspace,
+  options: Partial<WikiOptions>,
+  target: RepoRef | undefined,
+): Promise<WikiOutcome> {
+  const outcome = await findWiki(services, workspace, options, target);
+  if (outcome.wiki && options.wikiMemory?.length) outcome.wiki.memoryPages = options.wikiMemory;
+  return outcome;
+}
+
+async function findWiki(
   services: Services,
   workspace: Workspace,
   options: Partial<WikiOptions>,

@@ -107,7 +107,11 @@ export async function textOf({ tree }: Version, path: string): Promise<string | 
 }
 
 export function onlyReadsText(script: string): boolean {
-  const commands = script.replace(/^\s*#.*|'[^']*'|"(?:\\.|[^"$\\])*"/gm, '').split(/[\n;|&(){}`]+/);
+  const commands = script
+    .replace(/^\s*#.*|'[^']*'|"(?:\\.|[^"\\])*"/gm, (text) =>
+      /^".*\$\(/s.test(text) ? text : /^\s*#/.test(text) ? '' : 'quoted',
+    )
+    .split(/[\n;|&(){}`]+/);
   const programs = commands.flatMap(
     (command) => /^(?:\s|!|(?:if|then|else|elif|while|do|\w+=\S*)\s)*(\S*)/.exec(command)?.[1] || [],
   );

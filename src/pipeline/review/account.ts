@@ -1,4 +1,4 @@
-import { type ChangedFile, linesOf } from '../../core/change.ts';
+import { linesOf } from '../../core/change.ts';
 import { groupBy, sum } from '../../core/group.ts';
 import type { Analysis, Finding } from '../../core/report.ts';
 import { plural } from '../../core/text.ts';
@@ -87,10 +87,10 @@ export function summaryOf({ parts, scope }: Plan, answers: PassOutcome[]): strin
 const MAX_NAMED = 10;
 
 /** Says so when a change edits the files that steer reviews. */
-export function ruleChangeNotices(files: ChangedFile[], { sources }: KnowledgeSources): string[] {
+export function ruleChangeNotices({ scope: { files }, editedGuidance }: Plan, { sources }: KnowledgeSources): string[] {
   const folders = sources.flatMap(({ pathOnBase }) => pathOnBase ?? []);
   const steers = (path: string): boolean =>
-    isRuleFile(path) || folders.some((folder) => `${path}/`.startsWith(`${folder}/`));
+    isRuleFile(path) || editedGuidance.includes(path) || folders.some((folder) => `${path}/`.startsWith(`${folder}/`));
   const edited = files.flatMap(({ path, previousPath }) => [previousPath ?? [], path].flat()).filter(steers);
   if (edited.length === 0) return [];
   const more = edited.length > MAX_NAMED ? ` and ${edited.length - MAX_NAMED} more` : '';

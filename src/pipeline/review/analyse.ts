@@ -19,8 +19,19 @@ export interface Provable {
 
 export type ReviewContext = Context<PassOptions, FixedChange & Provable, Scope>;
 
-export async function open({ subject }: Run<unknown, FixedChange>): Promise<Scope> {
-  return changeScope(await subject.open(), subject.facts, await subject.issues?.());
+export async function open({
+  subject,
+  services,
+  options,
+  models,
+}: Run<{ postReview?: boolean; inline?: boolean } & PassOptions, FixedChange>): Promise<Scope> {
+  const repo = (options.postReview || options.inline) && models.setup.engine !== 'rules' ? subject.repo : undefined;
+  const [change, issues, dismissals] = await Promise.all([
+    subject.open(),
+    subject.issues?.(),
+    repo && import('../feedback/dismissals.ts').then(({ readDismissals }) => readDismissals(services, repo)),
+  ]);
+  return { ...(await changeScope(change, subject.facts, issues)), dismissals };
 }
 
 const proverOf = memoized(async ({ services, models, code, subject }: ReviewContext): Promise<Prover | undefined> => {
@@ -36,12 +47,12 @@ export const planOf = memoized(async (context: ReviewContext): Promise<Plan> => 
 });
 
 export async function analyse(context: ReviewContext): Promise<Analysis> {
-  const { services, models, sessions, code, sources } = context;
+  const { services, models, sessions, sources } = context;
   const prover = await proverOf(context);
   // A sandbox that does not work must show before anything is spent.
   await prover?.environment.setting.sandbox();
   const analysis = await runPlan(await planOf(context), services, models, sessions, { prover });
-  return { ...analysis, notices: [...ruleChangeNotices(code.files, sources), ...analysis.notices] };
+  return { ...analysis, notices: [...ruleChangeNotices(await planOf(context), sources), ...analysis.notices] };
 }
 
 export function followUpIn(context: ReviewContext): FollowUp {

@@ -1,11 +1,14 @@
 import { section } from '../../claude/prompt.ts';
-import { linesOf } from '../../core/change.ts';
 import type { Log } from '../../core/log.ts';
-import { delimit } from '../../core/template.ts';
+import { delimit, paragraphs } from '../../core/template.ts';
 import type { Symbols } from '../../knowledge/code/symbols.ts';
+import { patternText } from '../../knowledge/patterns/prompt.ts';
+import { appliesToPath } from '../../knowledge/patterns/select.ts';
 import { knowledgeBlocks, pageBlock } from '../context/block.ts';
 import type { Guidance } from '../context/guidance.ts';
 import type { Knowledge } from '../context/load.ts';
+import { dismissalsBlock } from '../feedback/dismissals.ts';
+import type { Durable } from '../sessions.ts';
 import type { Part } from './partition.ts';
 import reviewPrompt from './prompts/review.md';
 import type { Scope } from './scope.ts';
@@ -15,6 +18,7 @@ const builtInChecklist = section(reviewPrompt, 'checklist');
 /** The data that every pass over one part starts from. */
 export interface Briefing {
   data: string[];
+  durable: Durable;
   /** What the team has decided, for a session that only checks a claim. */
   recorded: string;
   /** The blocks that show the change. */
@@ -45,12 +49,29 @@ export async function prepareBriefings(
     pageBlock('known_todos', await guidance.todos()),
   ];
   const blockFor = await knowledgeBlocks({ knowledge, guidance, log, paths: allPaths, own, scopeByPath });
+  const scoped = knowledge.patterns.filter(
+    ({ appliesToPaths, tier }) => appliesToPaths.length > 0 && tier !== 'built-in',
+  );
   return async (part) => {
     const paths = part?.files.map(({ path }) => path) ?? allPaths;
-    const changed = part?.files.flatMap(linesOf).filter(({ kind }) => kind !== 'context') ?? [];
-    const text = [scope.about.title, scope.about.body, ...paths, ...changed.map((line) => line.text)].join('\n');
-    const known = blockFor({ paths, text });
-    const change = [overview, await scope.present(part, symbols)].filter(Boolean);
-    return { data: [known.text, ...change], change, recorded: known.recorded, patterns: known.patterns };
+    const known = blockFor({ paths, text: `${scope.about.title}\n${scope.about.body}`, topics: () => topicsOf(part) });
+    const code = await scope.present(part, symbols);
+    const dismissed = dismissalsBlock(scope.dismissals ?? [], paths);
+    const background = [paragraphs(known.shared, overview), paragraphs(known.own, dismissed)].filter(Boolean);
+    const keyed = scoped.filter((pattern) => paths.some((path) => appliesToPath(pattern, path))).map(patternText);
+    return {
+      data: [code],
+      durable: { background, paths, keyed, tree: scope.head },
+      change: [overview, code].filter(Boolean),
+      recorded: paragraphs(known.recorded, dismissed),
+      patterns: known.patterns,
+    };
   };
+}
+
+/** Each hunk's changed lines, with its file's name. */
+function topicsOf(part: Part | undefined): string[] {
+  return (part?.files ?? []).flatMap(({ path, hunks }) =>
+    hunks.map(({ lines }) => [path, ...lines.flatMap(({ kind, text }) => (kind === 'context' ? [] : text))].join('\n')),
+  );
 }

@@ -54,12 +54,11 @@ export async function checkClaims(findings: Finding[], doubted: Finding[], check
 }
 
 async function ask(claims: Finding[], part: BriefedPart, { plan, outcomes, locator }: Checks): Promise<ClaimVerdict[]> {
-  const listed = claims.map(({ title, file, line, code_snippet, problem, pattern, proof }, number) =>
+  const listed = claims.map(({ title, file, code_snippet, problem, pattern, proof }, number) =>
     JSON.stringify({
       number,
       title,
       file,
-      line,
       code_snippet,
       problem,
       pattern,
@@ -67,6 +66,7 @@ async function ask(claims: Finding[], part: BriefedPart, { plan, outcomes, locat
     }),
   );
   const excerpts = await Promise.all(claims.map((claim) => locator.excerpt(claim)));
+  const cited = plan.knowledge.patterns.filter(({ name }) => claims.some(({ pattern }) => pattern === name));
   const { answer } = await outcomes.run(
     {
       pass: 'claim-check',
@@ -74,9 +74,11 @@ async function ask(claims: Finding[], part: BriefedPart, { plan, outcomes, locat
       instructions: { name: 'claim-checks', template },
       data: [
         part.briefing.recorded,
+        delimit('patterns', cited.map(patternText).join('\n\n')),
         delimit('code', [...new Set(excerpts)].join('\n\n')),
         delimit('claims', listed.join('\n')),
       ].filter(Boolean),
+      durable: { ...part.briefing.durable, background: [] },
       tools: plan.tools,
       schema: claimsAnswer,
     },

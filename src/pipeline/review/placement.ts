@@ -26,6 +26,7 @@ export async function place(draft: Draft, part: BriefedPart | undefined, checks:
       tier: plan.tiers.finder,
       instructions: plan.scope.instructions,
       data: part.briefing.data,
+      durable: { ...part.briefing.durable, background: [] },
       task: { name: 'placement', template, values: { claim, fault } },
       tools: plan.tools,
       schema: placementAnswer,

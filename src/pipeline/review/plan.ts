@@ -67,6 +67,8 @@ export interface Plan {
   missing: MissingFile[];
   /** What the sessions should be given and are not. */
   unshown: Unchecked[];
+  /** The files that the guidance refers to and the change edits. */
+  editedGuidance: string[];
   feature: Feature | undefined;
 }
 
@@ -101,8 +103,10 @@ export async function planReview(
   const unshown = [...knowledge.unreadMemory, ...guidance.unread];
   const parts = await pLimit(4).map(plain, async (part) => ({ ...part, briefing: await brief(part) }));
   const change = scope.base && { base: scope.base, files: scope.files };
+  const edited = scope.base ? scope.files.flatMap(({ path, previousPath }) => [previousPath ?? [], path].flat()) : [];
+  const editedGuidance = edited.filter((path) => guidance.referred.has(path));
   const tools = [
-    ...repositoryTools({ head: scope.head, change }),
+    ...repositoryTools({ head: scope.head, change, pinned: { tree: scope.rules, paths: editedGuidance } }),
     definitionTool(symbols),
     historyTool(scope.base ?? scope.head, scope.base !== undefined),
     ...knowledgeTools(knowledge),
@@ -118,6 +122,7 @@ export async function planReview(
       tier: name === PRIMARY ? tiers.main : tiers.finder,
       instructions: scope.instructions,
       data: briefing.data,
+      durable: briefing.durable,
       task,
       ...(name === 'coverage' ? { tools, schema: coverageAnswer } : { tools: finderTools, schema: findingsAnswer }),
     };
@@ -148,6 +153,7 @@ export async function planReview(
     drafts,
     missing,
     unshown,
+    editedGuidance,
     feature,
   };
 }
@@ -178,6 +184,8 @@ const TOOL_NAMES = [
   'history',
   'read_pattern',
   'read_memory',
+  'read_dependency',
+  'search_knowledge',
   'brain_search',
 ];
 

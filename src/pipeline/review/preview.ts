@@ -76,9 +76,9 @@ export async function describePlan(
   };
 }
 
-function openingBytes({ tier, instructions, tools, schema, data, task }: ReadOnlySession<unknown>): number {
+function openingBytes({ tier, instructions, tools, schema, data, durable, task }: ReadOnlySession<unknown>): number {
   const fixed = fixedParams({ tier, tools, schema, instructions: promptText(instructions) });
-  return Buffer.byteLength(JSON.stringify([fixed, data, promptText(task)]));
+  return Buffer.byteLength(JSON.stringify([fixed, durable?.background, data, promptText(task)]));
 }
 
 /** Each session's instructions and first message. What a session shares with the one before it is shown once. */
@@ -87,7 +87,10 @@ export function printablePrompts({ sessions }: Plan): string {
     const previous = sessions[index - 1]?.session;
     const heading = sessions.length > 1 ? `===== ${session.label} =====` : '';
     const instructions = previous ? '' : promptText(session.instructions);
-    const data = previous?.data === session.data ? ['(the same data as above)'] : session.data;
+    const data =
+      previous?.data === session.data
+        ? ['(the same data as above)']
+        : [...(session.durable?.background ?? []), ...session.data];
     return paragraphs(instructions, heading, ...data, promptText(session.task));
   });
   return `${blocks.join('\n\n')}\n`;

@@ -2,7 +2,7 @@ import { type ChangedFile, linesOf } from '../../core/change.ts';
 import type { FileEntry } from '../../core/files.ts';
 import { groupBy } from '../../core/group.ts';
 import type { Unchecked } from '../../core/report.ts';
-import { plural } from '../../core/text.ts';
+import { plural, truncate } from '../../core/text.ts';
 import type { Draft } from '../../findings/anchor.ts';
 import type { Tree } from '../../git/tree.ts';
 import { noting } from '../../knowledge/page.ts';
@@ -20,6 +20,7 @@ import { compileRules } from '../../knowledge/rules/run.ts';
 import { MACHINE_LINE_LENGTH, type SourceFile } from '../../knowledge/rules/source-file.ts';
 import type { Runtime } from '../services.ts';
 import type { Plan } from './plan.ts';
+import { excuseFor } from './suppressions.ts';
 
 export const RULES_PASS = 'rules';
 const MAX_HITS_PER_RULE = 100;
@@ -41,7 +42,7 @@ export interface RuleFindings {
 
 /** What the patterns' mechanical rules find in new code. */
 export async function findWithRules(
-  { knowledge: { patterns }, scope: { files, head }, excluded }: Plan,
+  { knowledge: { patterns }, scope: { files, head, base }, excluded }: Plan,
   { log, signal }: Pick<Runtime, 'log' | 'signal'>,
 ): Promise<RuleFindings> {
   const edited = files.filter(({ content, status }) => content === 'text' && status !== 'deleted');
@@ -58,7 +59,10 @@ export async function findWithRules(
     unchecked.push({ what: path, reason: `${SKIPS[reason](1)}. Split it, or leave it out of the pattern's paths.` });
   }
   const stopped = matches.stopped.map(({ pattern }) => `"${pattern.name}"`);
-  const byPattern = [...groupBy(matches.hits, (hit) => hit.pattern)];
+  const changes = new Map(base && files.map((file) => [file.path, file]));
+  const excused = matches.hits.map((hit) => ({ ...hit, excuse: excuseFor(hit, changes.get(hit.path)) }));
+  const standing = excused.filter(({ excuse }) => !excuse || excuse.claimed);
+  const byPattern = [...groupBy(standing, (hit) => hit.pattern)];
   const capped = byPattern
     .filter(([, hits]) => hits.length > MAX_HITS_PER_RULE)
     .map(
@@ -70,7 +74,13 @@ export async function findWithRules(
     error: stopped.length > 0 ? `the rule of ${stopped.join(', ')} did not finish` : undefined,
     drafts: byPattern.flatMap(([, hits]) => hits.slice(0, MAX_HITS_PER_RULE).map(draftOf)),
     unchecked,
-    notices: [...capped, ...skipNotices(matches)],
+    notices: [
+      ...capped,
+      ...(standing.length < excused.length
+        ? [`Comments in the code excuse ${plural(excused.length - standing.length, 'rule hit')}.`]
+        : []),
+      ...skipNotices(matches),
+    ],
   };
 }
 
@@ -115,7 +125,7 @@ function skipNotices({ skipped, longLines }: Matches): string[] {
   return notices;
 }
 
-function draftOf({ pattern, path, line, text }: RuleHit): Draft {
+function draftOf({ pattern, path, line, text, excuse }: RuleHit & { excuse: ReturnType<typeof excuseFor> }): Draft {
   const section = (heading: string): string | undefined => patternSection(pattern, heading)?.split(/\n\s*\n/)[0];
   return {
     severity: pattern.severity ?? 'WARNING',
@@ -127,7 +137,11 @@ function draftOf({ pattern, path, line, text }: RuleHit): Draft {
     action: section('What to check') ?? `Follow the pattern in ${pattern.origin}.`,
     pattern: pattern.name,
     actionability: 'needs-discussion',
-    confidence: 'verified',
+    // The team's own rule defines the fault. A built-in one only suspects it.
+    confidence: pattern.tier === 'built-in' ? 'likely' : 'verified',
+    verification_note:
+      excuse &&
+      `This change adds "${truncate(excuse.comment, 200)}", which counts once it is merged. Until then a maintainer can dismiss the finding.`,
     confirmed_by: [RULES_PASS],
   };
 }

@@ -24,6 +24,8 @@ import type { Plan } from './plan.ts';
 import { findWithRules, RULES_PASS } from './rule-findings.ts';
 import { findCommittedSecrets } from './secret-findings.ts';
 
+const MAX_CHECKED_HITS = 100;
+
 /** Runs a plan's passes and the mechanical rules, and checks what they found. */
 export async function runPlan(
   plan: Plan,
@@ -40,6 +42,7 @@ export async function runPlan(
 
   progress.stage(`Reading ${plural(new Set(files.map(({ path }) => path)).size, 'file')}`);
   const planned = withModel ? plan.sessions : [];
+  await sessions.revisit(planned.map(({ session }) => session));
   // The rules run while the model is waited for.
   const [answers, ruled] = await Promise.all([
     Promise.all(planned.map(({ session, part }) => checks.outcomes.run(session, part))),
@@ -51,17 +54,20 @@ export async function runPlan(
   const reported = await anchorReported(answers, checks);
   const merged = await mergeApart(mergeFindings(reported), plan, checks.outcomes);
   const proved = (await prover?.prove(merged, plan)) ?? merged;
-  const doubted = proved.filter(needsClaimCheck);
-  if (doubted.length > 0) progress.stage('Checking the doubtful findings');
-  const checked = await checkClaims(proved, doubted, checks);
   const leaked = findCommittedSecrets(plan.scope.files, secrets);
-  // Rule hits join last: they are facts, which no session may refute.
   const hits = await Promise.all(
     [...ruled.drafts, ...leaked.drafts, ...plan.drafts].map((draft) =>
       anchor({ ...draft, code_snippet: secrets.redact(draft.code_snippet ?? '') }, checks.locator),
     ),
   );
-  const findings = numberFindings(rankRemarks(mergeFindings([...checked, ...hits]))).map((finding) =>
+  // The hits of the team's rules are facts, which no session may refute.
+  const suspected = withModel
+    ? hits.filter(({ confidence }) => confidence === 'likely').slice(0, MAX_CHECKED_HITS)
+    : [];
+  const doubted = [...proved.filter(needsClaimCheck), ...suspected];
+  if (doubted.length > 0) progress.stage('Checking the doubtful findings');
+  const checked = await checkClaims([...proved, ...hits], doubted, checks);
+  const findings = numberFindings(rankRemarks(mergeFindings(checked))).map((finding) =>
     withSafeFix(finding, secrets.redact),
   );
 
@@ -76,6 +82,7 @@ export async function runPlan(
       withModel || files.length === 0 ? summaryOf(plan, answers) : `${plural(ruled.rules, 'mechanical rule')} ran.`,
     engine: setup.engine,
     model: planned.length > 0 ? models.signature() : undefined,
+    cost: planned.length > 0 ? { spent_usd: models.meter.spent, saved_usd: models.meter.saved } : undefined,
     notices: [
       ...plan.knowledge.notices,
       ...ruled.notices,

@@ -1,6 +1,7 @@
 import type { ChangedFile } from '../../core/change.ts';
 import type { Tree } from '../../git/tree.ts';
 import type { Symbols } from '../../knowledge/code/symbols.ts';
+import type { Outcome } from '../feedback/fates.ts';
 import type { Code } from '../job.ts';
 import type { Prompt } from '../sessions.ts';
 import type { Exclusion } from './exclusions.ts';
@@ -13,6 +14,8 @@ export interface Scope extends Code {
   files: ChangedFile[];
   /** What the author says of it: it ranks patterns and names features. */
   about: { branch: string; title: string; body: string };
+  /** What maintainers rejected in earlier reviews, and why. */
+  dismissals?: Outcome[];
   instructions: Prompt;
   primaryTask: Prompt;
   /** What every part is told of the whole. */

@@ -38,7 +38,7 @@ export async function pushProposals(
   proposals: KeptProposal[],
   consent: Consent,
 ): Promise<{ pushed: KeptProposal[]; skipped: number }> {
-  refuseReviewProposals(proposals);
+  refuseReviewProposals(proposals, consent);
   const byEdit = new Map<PageEdit, KeptProposal>(
     proposals.map((kept) => [{ path: kept.path, content: kept.body, base: kept.base }, kept]),
   );
@@ -55,10 +55,11 @@ export async function pushProposals(
   return { pushed, skipped: skipped.length };
 }
 
-export function refuseReviewProposals(proposals: KeptProposal[]): void {
+/** Only a person who is shown the diff and asked may push what a review proposed. */
+export function refuseReviewProposals(proposals: KeptProposal[], { yes }: Pick<Consent, 'yes'>): void {
   const untrusted = proposals.find(({ command }) => command === 'review');
-  if (!untrusted) return;
+  if (!untrusted || !yes) return;
   throw new UserError(
-    `Proposal ${untrusted.id} comes from a review, which reads a pull request's untrusted text, so it is never pushed. If it is worth keeping, add it to the wiki by hand.`,
+    `Proposal ${untrusted.id} comes from a review, which reads a pull request's untrusted text, so --yes cannot push it. Push it on a terminal, and read the diff.`,
   );
 }

@@ -75,7 +75,8 @@ function withShortLabels(report: Report): Report {
 function renderRun(report: Report, { background }: Detail): string {
   return paragraphs(
     renderCounts(report.counts),
-    renderRunFacts(background ? report : { ...report, partitions: [] }),
+    // Without the cost, which would have every cached run edit the comment.
+    renderRunFacts({ ...report, cost: undefined, partitions: background ? report.partitions : [] }),
     background && renderCoverage(report),
     background && renderUnreadFiles(report),
   );

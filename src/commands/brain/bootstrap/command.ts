@@ -62,6 +62,7 @@ export const brainBootstrap = defineCommand({
       kind: texts,
     },
     noDecisionDocs: toggle('--no-decision-docs', 'read no decision documents'),
+    onlyDecisionDocs: toggle('--only-decision-docs', 'read the decision documents, and none of the history'),
     ...BOOTSTRAP_MODEL_FLAGS,
     // The global flag, with this command's default.
     repairModel: { ...SETTINGS.structureModel, help: 'model that repairs answers', default: 'haiku' },
@@ -72,6 +73,9 @@ export const brainBootstrap = defineCommand({
   async run({ services, args: [repo = ''], flags, options }): Promise<void> {
     if (flags.dryRun && flags.writeWiki) {
       throw new UserError('--dry-run changes nothing, and --write-wiki pushes pages. Drop one.');
+    }
+    if (flags.noDecisionDocs && flags.onlyDecisionDocs) {
+      throw new UserError('--only-decision-docs and --no-decision-docs leave nothing to read. Drop one.');
     }
     if (flags.noDecisionDocs && flags.decisionDocs.length > 0) {
       throw new UserError('--decision-docs names documents, and --no-decision-docs reads none. Drop one.');

@@ -2,20 +2,19 @@ import { posix } from 'node:path';
 import { UserError } from '../../../core/errors.ts';
 import type { FileEntry, FileSource } from '../../../core/files.ts';
 import { sha256 } from '../../../core/hash.ts';
+import { isDecisionDocument } from '../../../knowledge/memory/decisions.ts';
 import { MARKDOWN_EXTENSION, type Warn } from '../../../knowledge/page.ts';
 import { firstBytes } from './material.ts';
 import type { Unit } from './units.ts';
 
 const CHUNK_BYTES = 16 * 1024;
 const MAX_DOCUMENT_BYTES = 2 * 1024 * 1024;
-const DECISION_DOCUMENT = /(^|\/)((adrs?|decisions)\/|(design-decisions|decisions|decision-log|adr)\.md$)/i;
-const VENDORED = /(^|\/)(node_modules|vendor|third_party)\//;
 
 /** The files and folders that the user named, or else the documents with a usual name. */
 export async function findDocuments(code: FileSource, named: string[]): Promise<FileEntry[]> {
   const files = (await code.list('')).filter(({ kind }) => kind === 'file');
   const markdown = files.filter(({ path }) => MARKDOWN_EXTENSION.test(path));
-  if (named.length === 0) return markdown.filter(({ path }) => DECISION_DOCUMENT.test(path) && !VENDORED.test(path));
+  if (named.length === 0) return markdown.filter(({ path }) => isDecisionDocument(path));
   const found = named.flatMap((written) => {
     const wanted = posix.normalize(written.replaceAll('\\', '/')).replace(/\/$/, '');
     const matches = [

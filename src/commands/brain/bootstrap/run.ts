@@ -28,6 +28,7 @@ export interface BootstrapOptions extends ModelOptions, Pick<WikiOptions, 'wikiR
   source: HistorySource;
   decisionDocs: string[];
   noDecisionDocs: boolean;
+  onlyDecisionDocs: boolean;
 }
 
 export async function runBootstrap(services: Services, written: string, options: BootstrapOptions): Promise<void> {
@@ -84,6 +85,8 @@ async function unitsLeft(
   const warn = (message: string): void => log.warn(message);
   const documents = await documentUnits(repo, code, entries, { warn, redact: secrets.redact });
   const done = new Set(finished.map(({ key }) => key));
-  const units = [...historyUnits(repo, await history(code, numbersRead(finished)), finished), ...documents];
+  const units = options.onlyDecisionDocs
+    ? documents
+    : [...historyUnits(repo, await history(code, numbersRead(finished)), finished), ...documents];
   return units.filter(({ key }) => !done.has(key));
 }

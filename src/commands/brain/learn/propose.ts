@@ -1,4 +1,5 @@
 // Finds the page of each pattern that keeps being dismissed, and where its note would go.
+
 import { posix } from 'node:path';
 import type { FileSource } from '../../../core/files.ts';
 import type { RepoRef } from '../../../core/references.ts';
@@ -8,30 +9,21 @@ import { loadKnowledge } from '../../../pipeline/context/load.ts';
 import type { WikiOutcome } from '../../../pipeline/context/wiki.ts';
 import type { Services } from '../../../pipeline/services.ts';
 import { repositorySubject } from '../../../pipeline/subject/repository.ts';
-import { type PageEdit, pageBytes, pageHash } from '../../../pipeline/write-back/edit.ts';
-import { hasNote, renderNote, withNote } from './note.ts';
-import type { Tally } from './tally.ts';
-
-export interface NoteProposal {
-  pattern: string;
-  /** Null when neither the catalog, the wiki nor the repository has the pattern. */
-  tier: Tier | null;
-  /** `update` a wiki page, `override` a built-in pattern with a wiki copy, add it `by-hand`, or it is `noted` already. */
-  action: 'update' | 'override' | 'by-hand' | 'noted';
-  /** In the wiki, or for a repository's pattern in the repository. */
-  path: string | null;
-  note: string;
-  edit?: PageEdit;
-}
+import { pageBytes, pageHash } from '../../../pipeline/write-back/edit.ts';
+import { proposeMemory } from './memory.ts';
+import { narrowRule } from './narrow.ts';
+import { hasNote, isQuotable, renderNote, withNote } from './note.ts';
+import type { NoteProposal, Tally } from './tally.ts';
 
 export async function proposeNotes(
   services: Services,
   repo: RepoRef,
   { wiki }: WikiOutcome,
   tallies: Tally[],
+  patternless: Tally['rejections'][],
 ): Promise<NoteProposal[]> {
   const code = await (await repositorySubject(services, repo, { local: false, force: false })).open();
-  const { allPatterns } = await loadKnowledge(
+  const { allPatterns, memory } = await loadKnowledge(
     { wiki, brain: undefined, sources: [], repoPatterns: true, builtInPatterns: true, maxPatterns: 0, notices: [] },
     { rules: code, changedPaths: [] },
     services.log,
@@ -45,13 +37,17 @@ export async function proposeNotes(
   const proposals: NoteProposal[] = [];
   for (const tally of tallies) {
     const name = tally.pattern ?? '';
-    const note = renderNote(tally, services.secrets.redact);
+    const note = renderNote(tally.rejections, 'of this pattern', services.secrets.redact);
     const pattern = byName.get(nameKey(name));
     const page = pattern && (await pageOf(pattern, files[pattern.tier]));
-    const place = pattern && page ? placeNote(pattern, page, tally, note) : { action: 'by-hand' as const, path: null };
+    const place =
+      pattern && page
+        ? placeNote(pattern, page, tally, note, services.secrets.redact)
+        : { action: 'by-hand' as const, path: null };
     proposals.push({ pattern: name, tier: pattern?.tier ?? null, ...place, note });
   }
-  return proposals;
+  const remembered = memory.map(({ body }) => body);
+  return [...proposals, ...patternless.map((group) => proposeMemory(group, remembered, services.secrets.redact))];
 }
 
 async function pageOf({ path }: Pattern, files: FileSource | undefined): Promise<Uint8Array | undefined> {
@@ -63,12 +59,17 @@ function placeNote(
   bytes: Uint8Array,
   tally: Tally,
   note: string,
-): Pick<NoteProposal, 'action' | 'path' | 'edit'> {
+  redact: (text: string) => string,
+): Pick<NoteProposal, 'action' | 'path' | 'edit' | 'rule'> {
   const page = new TextDecoder().decode(bytes);
-  if (hasNote(page, tally)) return { action: 'noted', path };
-  if (tier === 'repository') return { action: 'by-hand', path };
-  const content = withNote(page, note);
-  if (tier === 'wiki') return { action: 'update', path, edit: { path, base: pageHash(bytes), content } };
+  const dismissed = tally.rejections.flatMap(({ hit }) => (hit && isQuotable(hit, redact) ? hit : []));
+  const narrowed = narrowRule(page, dismissed, tally.accepted);
+  const rule = narrowed && { exceptions: narrowed.exceptions, retired: narrowed.retired };
+  const isNoted = hasNote(page, tally);
+  if (isNoted && !narrowed) return { action: 'noted', path };
+  if (tier === 'repository') return { action: 'by-hand', path, rule };
+  const content = isNoted ? (narrowed?.page ?? page) : withNote(narrowed?.page ?? page, note);
+  if (tier === 'wiki') return { action: 'update', path, rule, edit: { path, base: pageHash(bytes), content } };
   const copy = `review_patterns/${posix.basename(path)}`;
-  return { action: 'override', path: copy, edit: { path: copy, base: undefined, content } };
+  return { action: 'override', path: copy, rule, edit: { path: copy, base: undefined, content } };
 }

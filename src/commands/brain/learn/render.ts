@@ -1,8 +1,7 @@
 import { plural } from '../../../core/text.ts';
+import { FATES } from '../../../pipeline/feedback/fates.ts';
 import { code, inline, paragraphs, table, tableCell } from '../../../report/markdown-text.ts';
-import { FATES } from './fates.ts';
-import type { NoteProposal } from './propose.ts';
-import { MIN_PULLS, type Tally } from './tally.ts';
+import { MIN_PULLS, type NoteProposal, type Tally } from './tally.ts';
 
 export interface LearnReport {
   version: 1;
@@ -40,15 +39,27 @@ function rowOf(tally: Tally): string[] {
   ];
 }
 
-function renderProposal({ pattern, action, path, note }: LearnReport['proposals'][number]): string {
+function renderProposal({ pattern, action, path, note, rule }: LearnReport['proposals'][number]): string {
   const page = code(path ?? '');
   const where = {
     update: `For the wiki page ${page}:`,
     override: `For ${page}, a wiki copy that overrides the built-in pattern:`,
+    remember: `For a new memory page, ${page}:`,
     noted: `${page} has a note already.`,
     'by-hand': path
       ? `Add this to ${page} in the repository, under "Not a finding":`
       : 'The pattern is not in the catalog, the wiki or the repository. Add this where you keep it:',
   };
-  return paragraphs(`## Not a finding: ${inline(pattern)}`, where[action], action !== 'noted' && note);
+  return paragraphs(
+    `## Not a finding: ${inline(pattern)}`,
+    where[action],
+    action !== 'noted' && note,
+    rule && describeRule(rule),
+  );
+}
+
+function describeRule({ exceptions, retired }: NonNullable<NoteProposal['rule']>): string {
+  return retired
+    ? 'Its rule is retired: nothing sets the dismissed code apart from what it should match. The prose stays.'
+    : `Its rule gets the dismissed code as \`valid\` examples, and under \`except\`: ${exceptions.map(code).join(', ')}.`;
 }

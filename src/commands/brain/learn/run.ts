@@ -5,12 +5,13 @@ import { type RecentPulls, readFeedback } from '../../../github/feedback.ts';
 import { writeAccessChecker } from '../../../github/permissions.ts';
 import { HOW_TO_SIGN_IN } from '../../../github/token.ts';
 import { resolveWiki, type WikiOptions, type WikiOutcome } from '../../../pipeline/context/wiki.ts';
+import { type Outcome, outcomesOf } from '../../../pipeline/feedback/fates.ts';
 import type { Services } from '../../../pipeline/services.ts';
 import { Workspace } from '../../../pipeline/workspace.ts';
 import { changeWiki, commitMessage } from '../../../pipeline/write-back/change.ts';
 import type { PageEdit } from '../../../pipeline/write-back/edit.ts';
 import { type Consent, requireConsent } from '../../../pipeline/write-back/gate.ts';
-import { type Outcome, outcomesOf } from './fates.ts';
+import { recurring } from './memory.ts';
 import { proposeNotes } from './propose.ts';
 import { type LearnReport, renderLearned } from './render.ts';
 import { keepsBeingDismissed, tally } from './tally.ts';
@@ -29,9 +30,14 @@ export async function learn(services: Services, written: string, options: LearnO
   const { pulls, outcomes } = await readOutcomes(services, repo, options);
   const patterns = tally(outcomes);
   const dismissed = patterns.filter(keepsBeingDismissed);
-  const always = { wiki: dismissed.length > 0, noWiki: false, wikiRepo: options.wikiRepo, wikiRef: undefined };
+  const patternless = recurring(
+    patterns.find(({ pattern }) => pattern === null)?.rejections ?? [],
+    services.secrets.redact,
+  );
+  const hasLessons = dismissed.length + patternless.length > 0;
+  const always = { wiki: hasLessons, noWiki: false, wikiRepo: options.wikiRepo, wikiRef: undefined };
   const wiki = await resolveWiki(services, new Workspace(services.cwd), always, repo);
-  const proposals = dismissed.length > 0 ? await proposeNotes(services, repo, wiki, dismissed) : [];
+  const proposals = hasLessons ? await proposeNotes(services, repo, wiki, dismissed, patternless) : [];
   const report = {
     version: 1,
     repo: repoName(repo),

@@ -1,7 +1,9 @@
 import { byteOrder } from '../../../core/files.ts';
 import { groupBy } from '../../../core/group.ts';
-import { nameKey } from '../../../knowledge/patterns/pattern.ts';
-import { FATES, type Fate, isRejection, type Outcome } from './fates.ts';
+import { nameKey, type Tier } from '../../../knowledge/patterns/pattern.ts';
+import { FATES, type Fate, isRejection, type Outcome } from '../../../pipeline/feedback/fates.ts';
+import type { PageEdit } from '../../../pipeline/write-back/edit.ts';
+import type { Narrowed } from './narrow.ts';
 
 export interface Tally extends Record<Fate, number> {
   /** Null for the findings that name no pattern. */
@@ -10,6 +12,8 @@ export interface Tally extends Record<Fate, number> {
   /** The share of changed code among the findings that are not open. Null while all are. */
   acceptance: number | null;
   rejections: Omit<Outcome, 'pattern'>[];
+  /** The code that its rule matched and the authors then changed. */
+  accepted: string[];
 }
 
 export const MIN_PULLS = 3;
@@ -31,6 +35,7 @@ function tallyOf(outcomes: Outcome[]): Tally {
     findings: outcomes.length,
     ...counts,
     acceptance: decided > 0 ? counts.changed / decided : null,
+    accepted: outcomes.flatMap(({ fate, hit }) => (fate === 'changed' && hit) || []),
     rejections: outcomes
       .filter(({ fate }) => isRejection(fate))
       .map(({ pattern: _pattern, ...rejection }) => rejection)
@@ -43,4 +48,18 @@ export function keepsBeingDismissed({ pattern, rejections, changed }: Tally): bo
   return (
     pattern !== null && new Set(rejections.map(({ pull }) => pull)).size >= MIN_PULLS && rejections.length > changed
   );
+}
+
+export interface NoteProposal {
+  pattern: string;
+  /** Null when neither the catalog, the wiki nor the repository has the pattern. */
+  tier: Tier | null;
+  /** `update` a wiki page, `override` a built-in pattern with a wiki copy, add it `by-hand`, `remember` it in a new memory page, or it is `noted` already. */
+  action: 'update' | 'override' | 'by-hand' | 'remember' | 'noted';
+  /** In the wiki, or for a repository's pattern in the repository. */
+  path: string | null;
+  note: string;
+  /** What becomes of the pattern's rule, if its hits were dismissed. */
+  rule?: Omit<Narrowed, 'page'>;
+  edit?: PageEdit;
 }

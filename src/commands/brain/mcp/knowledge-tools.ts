@@ -7,13 +7,14 @@ import { paragraphs } from '../../../core/template.ts';
 import { oneLine, truncate } from '../../../core/text.ts';
 import { indexLine } from '../../../knowledge/memory/index-lines.ts';
 import { nameKey, type Pattern } from '../../../knowledge/patterns/pattern.ts';
-import { patternText } from '../../../knowledge/patterns/prompt.ts';
+import { patternRanker, patternText } from '../../../knowledge/patterns/prompt.ts';
 import { asData } from '../../../pipeline/context/as-data.ts';
 import { findPage } from '../../../pipeline/context/memory.ts';
 import type { Services } from '../../../pipeline/services.ts';
 import { pathInside } from '../../../system/paths.ts';
 import { isWikiOn, type Snapshot, WIKI_IS_OFF } from './snapshot.ts';
 
+const MAX_LISTED = 60;
 const MAX_HINT_CHARACTERS = 300;
 const shortText = z.string().trim().min(1).max(1000);
 
@@ -61,17 +62,27 @@ function patternsForPath(services: Services, current: () => Snapshot): Tool {
       "List the review patterns that a change to this file will be held to, the project's own first. Call it before you edit or review a file, then open the relevant ones with read_pattern.",
     input: z.object({
       path: shortText.describe("A file, from the repository's root or absolute. It need not exist yet."),
+      about: z.string().max(20_000).optional().describe('The task or the changed code, to rank the patterns by'),
       start: startInput,
     }),
-    async run({ path, start }) {
+    async run({ path, about, start }) {
       const inside = await repositoryPath(services, path);
       const snapshot = current();
       const { forPath, notices } = await snapshot.patterns();
-      const lines = (await forPath(inside)).toSorted(projectFirst).map(patternLine);
+      const applicable = await forPath(inside);
+      const ranked = patternRanker(applicable)(`${inside} ${about ?? ''}`).toSorted(projectFirst);
+      const builtIn = ranked.filter(({ tier }) => tier === 'built-in');
+      const lines = [...ranked.slice(0, Math.min(MAX_LISTED, ranked.length - builtIn.length)), ...builtIn].map(
+        patternLine,
+      );
+      const more =
+        lines.length < ranked.length
+          ? `. The closest ${lines.length} follow; say what the work is about to get others.`
+          : '';
       return paragraphs(
         await wikiNotice(snapshot),
         ...notices,
-        `Patterns that apply: ${lines.length}`,
+        `Patterns that apply: ${ranked.length}${more}`,
         lines.length > 0 ? asData(services, 'review-patterns', lines.join('\n'), start) : undefined,
       );
     },

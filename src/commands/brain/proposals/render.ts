@@ -25,7 +25,7 @@ export function renderKept(proposal: KeptProposal): string {
   return `${paragraphs(
     `# ${id}: ${inline(title)}`,
     `**Page**: ${code(path)} (${kind}) in ${code(wikiLabel(wiki))}`,
-    `**From**: ${command} of ${code(source)}${command === 'review' ? ', so it can only be added by hand' : ''}`,
+    `**From**: ${command} of ${code(source)}${command === 'review' ? ', so it is pushed only after a yes on a terminal' : ''}`,
     labelled('Rationale', rationale),
     renderRuleNote(rule),
     codeBlock(body, 'markdown'),

@@ -41,8 +41,8 @@ export async function pushKeptProposals(
   options: Selection & { yes: boolean },
 ): Promise<number> {
   const selected = await selectProposals(services, ids, options);
-  const proposals = options.all ? selected.filter(({ command }) => command !== 'review') : selected;
-  refuseReviewProposals(proposals);
+  const proposals = options.all && options.yes ? selected.filter(({ command }) => command !== 'review') : selected;
+  refuseReviewProposals(proposals, options);
   if (proposals.length < selected.length) {
     services.log.info(`Left out ${plural(selected.length - proposals.length, 'proposal')} from reviews.`);
   }

@@ -43,7 +43,7 @@ export async function runLoaders({ files, patterns: dir, wiki }: Layout, signal:
 
   const messages: string[] = [];
   const warn = (message: string): void => void messages.push(message);
-  const patterns = await loadPatterns([{ tier: 'source', label: '', files, dir }], warn);
+  const patterns = await loadPatterns([{ tier: wiki ? 'wiki' : 'repository', label: '', files, dir }], warn);
   applicablePatterns(patterns, { tags: ['a tag that no pattern has'], maxPatterns: 0 }, warn);
   await compileRules(patterns, warn, { signal });
   const memory = wiki ? await loadMemory(files, warn) : [];

@@ -56,7 +56,6 @@ function placeProblem({ patterns, wiki }: Layout, path: string, text: string, is
       ? warning(path, 1, 'it has a summary, but is not memory here.', `Move it to ${MEMORY}/.`)
       : undefined;
   }
-  if (below.length > 1) return error(path, 1, `folders in ${MEMORY}/ are never read.`, `Move it up to ${MEMORY}/.`);
   if (!isMarkdown) return rename;
   return text.trim() ? undefined : warning(path, 1, 'it is empty, and is ignored.', 'Write it, or delete it.');
 }

@@ -1,11 +1,15 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { UserError } from '../../../core/errors.ts';
-import { byteOrder } from '../../../core/files.ts';
+import { byteOrder, type FileSource } from '../../../core/files.ts';
+import { parseRepoRef } from '../../../core/references.ts';
 import { oneLine, plural } from '../../../core/text.ts';
 import { directorySource } from '../../../knowledge/directory-source.ts';
 import { memoryProblems, patternProblems } from '../../../knowledge/patterns/page-problems.ts';
+import { resolveWiki, type WikiOptions } from '../../../pipeline/context/wiki.ts';
 import type { Services } from '../../../pipeline/services.ts';
+import { remoteRepos } from '../../../pipeline/subject/local.ts';
+import { Workspace } from '../../../pipeline/workspace.ts';
 import { isWikiRoot, projectRoot, WIKI_PATTERNS } from '../folder.ts';
 import { printJson, printLines } from '../print.ts';
 import { type Layout, runLoaders } from './loaders.ts';
@@ -13,14 +17,23 @@ import { folderMeant, placeProblems } from './places.ts';
 
 interface Target extends Omit<Layout, 'files'> {
   root: string;
+  /** By default those below `root`. */
+  files?: FileSource;
   /** Only what starts with this is reported. */
   only: string;
 }
 
 /** Resolves to the exit code. */
-export async function lintPatterns(services: Services, written: string | undefined, json: boolean): Promise<number> {
-  const { root, only, ...shape } = await targetOf(services, written);
-  const layout = { ...shape, files: directorySource(root) };
+export async function lintPatterns(
+  services: Services,
+  written: string | undefined,
+  json: boolean,
+  wiki?: Partial<WikiOptions>,
+): Promise<number> {
+  const { root, only, files, ...shape } = wiki
+    ? await wikiTarget(services, written, wiki)
+    : await targetOf(services, written);
+  const layout = { ...shape, files: files ?? directorySource(root) };
   const loaded = await runLoaders(layout, services.signal);
   const textOf = (path: string): string => loaded.texts.get(path) ?? '';
   const patterns = [...loaded.parsed.values()].filter(({ path }) => loaded.inUse.has(path) && path.startsWith(only));
@@ -49,6 +62,21 @@ export async function lintPatterns(services: Services, written: string | undefin
     ]);
   }
   return errors > 0 ? 1 : 0;
+}
+
+async function wikiTarget(
+  services: Services,
+  written: string | undefined,
+  options: Partial<WikiOptions>,
+): Promise<Target> {
+  const checkout = written === undefined ? await services.checkout() : undefined;
+  const repo =
+    written === undefined
+      ? checkout && (await remoteRepos(services, checkout)).get('origin')
+      : parseRepoRef(written, services.host.serverUrl);
+  const { wiki } = await resolveWiki(services, new Workspace(services.cwd), options, repo);
+  if (!wiki) throw new UserError('There is no wiki to check. Name its repository as owner/repo.');
+  return { root: services.cwd, files: await wiki.files(), only: '', patterns: WIKI_PATTERNS, wiki: true };
 }
 
 async function targetOf(services: Services, written: string | undefined): Promise<Target> {

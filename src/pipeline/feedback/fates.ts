@@ -1,12 +1,14 @@
 // What became of the inline findings on one pull request.
-import { UserError } from '../../../core/errors.ts';
-import { fingerprintOf } from '../../../findings/fingerprint.ts';
-import type { Comment } from '../../../github/comments.ts';
-import type { FeedbackThread, PullFeedback } from '../../../github/feedback.ts';
-import { readDataBlock } from '../../../report/comment/data-block.ts';
-import { readInlineComment } from '../../../report/comment/inline.ts';
-import type { StoredReview, Tracked } from '../../../report/comment/state.ts';
-import { isSummaryComment } from '../../../report/comment/summary.ts';
+
+import { UserError } from '../../core/errors.ts';
+import { splitLines } from '../../core/patch.ts';
+import { fingerprintOf } from '../../findings/fingerprint.ts';
+import type { Comment } from '../../github/comments.ts';
+import type { FeedbackThread, PullFeedback } from '../../github/feedback.ts';
+import { readDataBlock } from '../../report/comment/data-block.ts';
+import { readInlineComment } from '../../report/comment/inline.ts';
+import type { StoredReview, Tracked } from '../../report/comment/state.ts';
+import { isSummaryComment } from '../../report/comment/summary.ts';
 
 export const FATES = ['changed', 'dismissed', 'thumbs_down', 'ignored', 'open'] as const;
 export type Fate = (typeof FATES)[number];
@@ -18,6 +20,9 @@ export interface Outcome {
   fate: Fate;
   /** What maintainers replied, if they rejected it. */
   reasons: { author: string; text: string }[];
+  finding: Pick<Tracked, 'file' | 'title' | 'problem'>;
+  /** The lines that a rule matched, if one did. */
+  hit: string | undefined;
 }
 
 export type CanWrite = (login: string | undefined) => Promise<boolean>;
@@ -42,9 +47,30 @@ export async function outcomesOf(pull: PullFeedback, canWrite: CanWrite): Promis
     const answered = returned ? { ...thread, resolvedBy: undefined } : thread;
     const fate = await fateOf(pull, answered, wasFixed(pull, thread, tracked, summary), isMaintainer);
     const reasons = isRejection(fate) ? await reasonsIn(thread.replies, isMaintainer) : [];
-    outcomes.push({ pattern: tracked.pattern, pull: pull.number, url, fate, reasons });
+    const { file, title, problem } = tracked;
+    outcomes.push({
+      pattern: tracked.pattern,
+      pull: pull.number,
+      url,
+      fate,
+      reasons,
+      finding: { file, title, problem },
+      hit: hitIn(thread, tracked),
+    });
   }
   return outcomes;
+}
+
+function hitIn({ hunk }: FeedbackThread, { passes, line = 1, line_end = line }: Tracked): string | undefined {
+  const lines = splitLines(hunk).flatMap((text) => (/^[+ ]/.test(text) ? text.slice(1) : []));
+  return (
+    (passes.includes('rules') &&
+      lines
+        .slice(line - line_end - 1)
+        .join('\n')
+        .trim()) ||
+    undefined
+  );
 }
 
 async function fateOf(

@@ -1,0 +1,2 @@
+project:
+  setup: npm install --no-audit --no-fund

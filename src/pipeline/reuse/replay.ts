@@ -1,0 +1,72 @@
+import type { Tree } from '../../git/tree.ts';
+
+interface Difference {
+  paths: Set<string>;
+  /** Files were only edited, so every listing is as it was. */
+  sameFiles: boolean;
+  /** All that the edited files hold or held. */
+  lines: string[];
+}
+
+const MAX_FILES = 50;
+const MAX_CHARACTERS = 4 * 2 ** 20;
+
+/** Of a patch, of a file's page and of grep's matches. */
+export function withoutLineNumbers(text: string): string {
+  return text.replace(/^([ +-]?)\d+\||^([^\n:|]+):\d+:/gm, (_all, sign = '', path = '') => `${sign}${path}|`);
+}
+
+/** Tells from the few files that differ that a call would give the same result, without running it on all of them. */
+export class Replay {
+  readonly #differences = new Map<string, Promise<Difference | undefined>>();
+
+  /** False where it cannot tell. */
+  async isUnaffected({ tool, input }: { tool: string; input: unknown }, then: string, now: Tree): Promise<boolean> {
+    const { path, pattern, ignore_case, base } = input as {
+      path?: string;
+      pattern?: string;
+      ignore_case?: boolean;
+      base?: boolean;
+    };
+    if (base || !['read', 'grep', 'glob'].includes(tool)) return false;
+    const key = `${then} ${now.id}`;
+    if (!this.#differences.has(key)) this.#differences.set(key, compare(then, now));
+    const difference = await this.#differences.get(key);
+    if (!difference) return false;
+    if (tool === 'read') return !difference.paths.has(path ?? '') && (await now.find(path ?? '')) !== undefined;
+    if (!difference.sameFiles) return false;
+    return (
+      tool === 'glob' || difference.paths.size === 0 || !(await mayMatch(pattern ?? '', ignore_case, difference.lines))
+    );
+  }
+}
+
+async function compare(then: string, now: Tree): Promise<Difference | undefined> {
+  const options = ['-r', '--no-renames', '--ignore-submodules=none', then, now.id];
+  // The tree of uncommitted work is gone by now.
+  const quiet = now.git.with({ onDamage: async () => false });
+  const listed = await quiet.run(['diff-tree', '--name-status', '-z', ...options]);
+  const fields = listed.stdout.toString().split('\0').slice(0, -1);
+  if (listed.exitCode !== 0 || fields.length > 2 * MAX_FILES) return undefined;
+  const patch = await quiet.run(['diff-tree', '-p', '--text', '-U1000000', ...options], { maxBytes: MAX_CHARACTERS });
+  const text = patch.stdout.toString();
+  if (patch.exitCode !== 0 || patch.stopped) return undefined;
+  return {
+    paths: new Set(fields.filter((_, index) => index % 2 === 1)),
+    sameFiles: fields.every((field, index) => index % 2 === 1 || field === 'M'),
+    lines: text.split('\n').map((line) => line.slice(1)),
+  };
+}
+
+async function mayMatch(pattern: string, ignoreCase: boolean | undefined, lines: string[]): Promise<boolean> {
+  // Git matches bytes, which is the same as matching characters only for ASCII.
+  if (/\P{ASCII}/u.test(pattern)) return true;
+  const { RE2JS } = await import('re2js');
+  try {
+    const regex = RE2JS.compile(pattern, ignoreCase ? RE2JS.CASE_INSENSITIVE : 0);
+    return lines.some((line) => regex.matcher(Buffer.from(line).toString('latin1')).find());
+  } catch {
+    // It needs what only Perl's expressions have.
+    return true;
+  }
+}

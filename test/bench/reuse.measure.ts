@@ -1,0 +1,87 @@
+// What everyday events cost after a first run. PLANWERK_BENCH_REPO is a checkout whose `lib` is audited, such as curl's.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { found, openShop, pattern, reviewer } from '../e2e/shop.ts';
+import { answer, test, toolCalls } from '../support/world.ts';
+import { profile, record, succeed, timesBareNode } from './measure.ts';
+
+const REPO = process.env.PLANWERK_BENCH_REPO;
+const bytesOf = (requests) => requests.reduce((total, { bytes }) => total + bytes, 0);
+const numbered = (count, entry) => Object.fromEntries(Array.from({ length: count }, (_, n) => entry(n)));
+const grepping = (pattern) => (request) =>
+  request.turn > 1 ? found() : toolCalls([{ name: 'grep', input: { pattern } }]);
+const concerning = (...concerned) => answer({ reason: 'Only these.', concerned });
+
+function meter(world, claude, args) {
+  return async () => {
+    const before = claude.requests.length;
+    await succeed(world, args);
+    return bytesOf(claude.requests.slice(before));
+  };
+}
+
+test('edits around a pull request of 200 files', async ({ world, github, claude }) => {
+  const module = (n, value) => [
+    `p${n % 10}/m${n}.ts`,
+    `export function work${n}(input) {\n${`  input.push(${value});\n`.repeat(10)}}\n`,
+  ];
+  const files = {
+    ...numbered(200, (n) => module(n, 0)),
+    'TODO.md': '- Paging\n',
+    'shared.ts': 'export const needle = 1;\n',
+  };
+  const change = numbered(200, (n) => module(n, 1));
+  const { repo, pull } = openShop(github, { files, change });
+  claude.handle(reviewer({ primary: grepping('needle'), revisit: concerning() }));
+  const review = meter(world, claude, ['--wiki', pull.ref]);
+  const first = await review();
+  const share = async () => (100 * (await review())) / first;
+
+  repo.wiki.commit({ 'Home.md': '# Hello\n' });
+  record('a wiki edit that no session read', await share(), { atMost: 0, unit: '%' });
+  pull.body = 'Skips the query builder.';
+  record('a corrected description', await share(), { atMost: 15, unit: '%' });
+  repo.commit('main', { 'TODO.md': '- Paging\n- Search\n' });
+  record('TODO.md edited on the base', await share(), { atMost: 15, unit: '%' });
+  repo.commit('main', { 'shared.ts': '\n\nexport const needle = 1;\n' });
+  repo.commit('feature', change, { from: 'main' });
+  record('a base that shifts lines which every part had grepped', await share(), { atMost: 0, unit: '%' });
+});
+
+test.skipIf(!REPO)('a second audit of real code', async ({ world, github, claude }) => {
+  const names = readdirSync(join(REPO, 'lib')).filter((name) => /\.[ch]$/.test(name));
+  const files = Object.fromEntries(names.map((name) => [`lib/${name}`, readFileSync(join(REPO, 'lib', name), 'utf8')]));
+  const repo = github.createRepo('acme/shop', { files, wiki: { 'memory/a.md': '# We use C89\n' } });
+  claude.handle(reviewer({ primary: grepping('Curl_hash_init'), revisit: concerning(0) }));
+  const args = ['audit', 'acme/shop', '--wiki', '--no-capture'];
+  const first = await profile(world, args);
+  const firstBytes = bytesOf(claude.requests);
+
+  repo.commit(
+    'main',
+    Object.fromEntries(
+      Object.entries(files)
+        .slice(0, 2)
+        .map(([path, text]) => [path, `${text}/* more */\n`]),
+    ),
+  );
+  record(
+    'a second audit after 2 files changed, in time',
+    (100 * (await profile(world, args)).milliseconds) / first.milliseconds,
+    { atMost: 10, unit: '%' },
+  );
+  repo.wiki.commit({ 'review_patterns/new.md': pattern('Free what you replace') });
+  record('a new pattern that concerns one part', (100 * (await meter(world, claude, args)())) / firstBytes, {
+    atMost: 15,
+    unit: '%',
+  });
+});
+
+test('a local hit in a fresh clone of 5,000 files', async ({ world, github, claude }) => {
+  const { repo } = openShop(github, { files: numbered(5000, (n) => [`d${n % 100}/f${n}.ts`, `${n}\n`]) });
+  const cwd = await world.checkout(repo, { branch: 'feature' });
+  claude.handle(reviewer());
+  const review = () => succeed(world, ['review', '--base', 'origin/main'], { cwd });
+  await review();
+  record('review --base, a hit on 5,000 files', await timesBareNode(world, review), { atMost: 6, unit: '×' });
+});
