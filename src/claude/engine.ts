@@ -28,6 +28,8 @@ export interface ConversationSpec {
   tools: Pick<Tool, 'name' | 'description' | 'input'>[];
   schema: z.ZodType;
   editing?: boolean;
+  /** It may wait for longer than the prompt cache's usual five minutes, on tests or on another session. */
+  waits?: boolean;
   /** Checks the input and runs the tool. It rejects only when the session cannot go on. */
   callTool(name: string, input: unknown): Promise<ToolResult>;
   /** The model has begun a reply, so the request is in the prompt cache. */

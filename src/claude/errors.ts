@@ -6,6 +6,9 @@ export class SessionError extends UserError {}
 /** No session with this model can succeed, as with a wrong key, so no more are started. */
 export class EngineError extends SessionError {}
 
+/** The API was overloaded or rate-limited for longer than a session waits. */
+export class BusyError extends SessionError {}
+
 /** `--max-cost` leaves too little for the next request. */
 export class BudgetError extends SessionError {}
 

@@ -30,6 +30,10 @@ export interface SessionSpec<T> {
   schema: z.ZodType<T>;
   /** Its tools change things: calls run in order, it may take many more turns, and it outlives the context window. */
   editing?: boolean;
+  /** It waits for another session between its messages. */
+  waits?: boolean;
+  /** Ends this session alone. */
+  signal?: AbortSignal;
   /** Its answer is work in progress, such as a plan's commands, where a test's dummy token must stay. */
   mayHoldDummies?: boolean;
   /** For each `ask`, in place of `--claude-timeout`. */
@@ -74,6 +78,7 @@ export class Session<T> {
       tools,
       schema,
       editing,
+      waits: editing || spec.waits,
       callTool: (name, input) => this.#callTool(name, input),
       onAnswering: () => spec.onAnswering?.(),
       onText: (delta) => this.#show(delta),
@@ -87,7 +92,8 @@ export class Session<T> {
 
   /** `input` goes from stable to specific; empty blocks are dropped. */
   async ask(input: string[]): Promise<T> {
-    const { progress, signal, secrets } = this.context;
+    const { progress, secrets } = this.context;
+    const signal = this.spec.signal ? AbortSignal.any([this.context.signal, this.spec.signal]) : this.context.signal;
     const timeoutMs = this.spec.timeoutMs ?? this.context.timeoutMs;
     const deadline = new AbortController();
     const timer = setTimeout(() => deadline.abort(), Math.min(timeoutMs, 2 ** 31 - 1));

@@ -8,6 +8,7 @@ export interface MergeFacts extends ItemRef {
   body: string;
   labels: string[];
   baseBranch: string;
+  defaultBranch: string;
   baseSha: string;
   headSha: string;
   /** Undefined unless it was merged. */
@@ -28,6 +29,7 @@ export async function getMergeFacts(github: GitHub, ref: ItemRef): Promise<Merge
     body: data.body ?? '',
     labels: data.labels.map(({ name }) => name),
     baseBranch: data.base.ref,
+    defaultBranch: data.base.repo.default_branch,
     baseSha: data.base.sha,
     headSha: data.head.sha,
     mergedAt: (data.merged && data.merged_at) || undefined,

@@ -8,7 +8,7 @@ import { longName } from '../../src/settings/setting.ts';
 import { fakeStreams } from '../terminal/fake-streams.ts';
 
 const GLOBAL = `--verbose --log-format=text --remote-patterns-ttl=24h --claude-timeout=60m --show-claude-output
-  --keep-transcripts --claude-model=opus --claude-effort=xhigh --structure-model:sonnet --structure-effort=xhigh
+  --keep-transcripts --claude-model=opus --claude-effort=xhigh --structure-model:sonnet --structure-effort=low
   --finder-model:haiku --finder-effort:low --finder-tools:read --claude-inherit-user-config --claude-plugin:a
   --diff-exclusions`;
 const PAT = '--patterns:./a --no-repo-patterns --no-local-patterns --max-patterns=0';
@@ -68,7 +68,7 @@ const COMMANDS = {
 const VARIABLES = {
   review: `REMOTE_PATTERNS_TTL=1h CLAUDE_TIMEOUT=1h30m SHOW_CLAUDE_OUTPUT=1 KEEP_TRANSCRIPTS=on CLAUDE_MODEL=fable
     CLAUDE_EFFORT=low STRUCTURE_MODEL=haiku STRUCTURE_EFFORT=medium FINDER_MODEL=haiku FINDER_EFFORT=max
-    FINDER_TOOLS=read,grep CLAUDE_INHERIT_USER_CONFIG=YES CLAUDE_PLUGINS=a,b DIFF_EXCLUSIONS=true MAX_PATTERNS=3
+    FINDER_TOOLS=read,grep CLAUDE_INHERIT_USER_CONFIG=YES CLAUDE_PLUGINS=a,b DIFF_EXCLUSIONS=false MAX_PATTERNS=3
     WIKI=1 WIKI_REF=v1 BRAIN=1 SCOPE_PATTERNS=1`,
   audit: 'CAPTURE_WIKI=1',
   'implement o/r#1': `PLAN_MODEL=haiku PLAN_EFFORT=high IMPLEMENT_MODEL=haiku IMPLEMENT_WORKER_MODEL=haiku

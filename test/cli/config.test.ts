@@ -27,7 +27,10 @@ test.for(['', '# nothing yet\n', '---\n'])('%j sets nothing', (text) => {
 });
 
 test.for([
-  ['wiki:\n  enable: true\n', 'config.yaml:2: unknown key "wiki.enable". The keys here are enabled, ref, repo.'],
+  [
+    'wiki:\n  enable: true\n',
+    'config.yaml:2: unknown key "wiki.enable". The keys here are enabled, ref, repo, memory.',
+  ],
   ['review:\n  minSeverity: info\n', 'config.yaml:2: unknown key "review.minSeverity". Write min-severity.'],
   ['wiki:\n\u00a0\u00a0enabled: true\n', 'unknown key "\\u{a0}\\u{a0}enabled"'],
   ['wiki:\n  enabled:\u00a0true\n  ref: a\n', 'The line is "  enabled:\\u{a0}true"'],

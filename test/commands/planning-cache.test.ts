@@ -26,7 +26,7 @@ describe.for(['propose', 'gap-analysis'])('the cache key of %s', (command) => {
       [],
       ...['claude', 'finder', 'structure'].flatMap((tier) => [
         [`--${tier}-model`, 'haiku'],
-        [`--${tier}-effort`, 'low'],
+        [`--${tier}-effort`, 'medium'],
       ]),
       ['--no-repo-patterns'],
       ['--no-local-patterns'],

@@ -92,7 +92,7 @@ test('the key covers what shapes the result, and no display filter', { timeout: 
     ['--finder-model=haiku'],
     ['--finder-effort=low'],
     ['--structure-model=haiku'],
-    ['--structure-effort=low'],
+    ['--structure-effort=max'],
     ['--finder-tools=read'],
     ['--patterns=extra'],
     ['--no-repo-patterns'],

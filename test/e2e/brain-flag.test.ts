@@ -50,7 +50,7 @@ test('wiki pages are searched only when the run reads that wiki', async ({ world
   const leftOut = { hits: expect.stringMatching(/^No hits/), refused: true };
 
   expect(await review()).toMatchObject(leftOut);
-  expect(await review('--wiki', '--wiki-repo', 'acme/handbook')).toMatchObject(leftOut);
+  expect(await review('--wiki', '--wiki-repo', 'acme/handbook', '--no-cache')).toMatchObject(leftOut);
   const pinned = ['--wiki', '--wiki-ref', reviewed];
   expect(await review(...pinned)).toMatchObject({ ...leftOut, stderr: expect.stringContaining('same --wiki-repo') });
   expect((await review('--wiki')).hits).toContain('/acme/shop/wiki/Why-mills%3F\n');

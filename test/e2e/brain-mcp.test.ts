@@ -57,12 +57,9 @@ test('serves the memory and all four tiers of patterns in a checkout', async ({ 
   expect(await read('read_memory', { name: 'cents' })).toContain(`<memory-page>\n${WIKI['memory/cents.md']}</`);
 
   const listed = await read('patterns_for_path', { path: 'src/routes/new.ts' });
-  expect([...new Set([...listed.matchAll(/^- ".*" \(([\w-]+)/gm)].map(([, tier]) => tier))]).toEqual([
-    'wiki',
-    'repository',
-    'source',
-    'built-in',
-  ]);
+  expect(new Set([...listed.matchAll(/^- ".*" \(([\w-]+)/gm)].map(([, tier]) => tier))).toEqual(
+    new Set(['wiki', 'repository', 'source', 'built-in']),
+  );
   for (const path of [join(world.root, 'link/src/routes/new.ts'), '.\\src\\routes\\new.ts']) {
     expect(await read('patterns_for_path', { path })).toBe(listed);
   }

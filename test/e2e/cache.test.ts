@@ -61,14 +61,14 @@ test('the key holds whatever shapes the analysis, and nothing that only shapes t
   );
   for (const flag of ['claude', 'finder', 'structure']) {
     await expectNew(`--${flag}-model=haiku`);
-    await expectNew(`--${flag}-effort=low`);
+    await expectNew(`--${flag}-effort=medium`);
   }
   for (const flag of [
     'thorough',
     'specialists',
     'coverage-map',
     'scope-patterns',
-    'diff-exclusions',
+    'diff-exclusions=false',
     'partition-files=5',
     'finder-tools=read',
     'engine=rules',
@@ -156,7 +156,7 @@ test('stats, list, inspect, prune and clearing', async ({ world, github, claude 
   const output = async (...args) => (await world.run(args)).stdout;
 
   expect(await output('cache', 'stats')).toMatch(
-    /entries: 1\n.*by command:\n {2}review: 1 .*day: 1\n.*sessions: 1 .*clones: 1 /s,
+    /entries: 1\n.*by command:\n {2}review: 1 .*day: 1\n.*sessions: 2 .*clones: 1 /s,
   );
   expect(await output('cache', 'list')).toMatch(/review .*acme\/shop#1\n$/);
   const [{ key }] = JSON.parse(await output('cache', 'list', '--json'));
@@ -167,7 +167,7 @@ test('stats, list, inspect, prune and clearing', async ({ world, github, claude 
   expect(await output('cache', 'prune', '--dry-run')).toMatch(/^Would remove 0 results, 0 sessions and 0 clones/);
   expect(await output('--clear-cache-scope', 'propose')).toBe('Removed 0 results and 0 sessions of propose.\n');
   expect(await output('cache', 'prune')).toMatch(/^Removed 0 results, 0 sessions and 0 clones/);
-  expect(await output('cache', 'clear')).toBe('Removed 1 result and 1 session.\n');
+  expect(await output('cache', 'clear')).toBe('Removed 1 result and 2 sessions.\n');
   expect(await output('cache', 'prune', '--cache-max-age', '1ms')).toMatch(/and 1 clone /);
   expect(['brain/a/b/state.json', 'mine.json'].map((path) => existsSync(join(world.cacheDir, path)))).toEqual([
     true,
@@ -260,7 +260,8 @@ describe('runs that overlap or die', () => {
     await inFetch.result;
     claude.handle(reviewer({ adversarial: stall() }));
     const inSession = world.start([pull.ref, '--thorough']);
-    await vi.waitFor(() => expect(entriesIn(join(world.cacheDir, 'sessions'))).toHaveLength(1), { timeout: 30_000 });
+    // The session, and the background that it saw.
+    await vi.waitFor(() => expect(entriesIn(join(world.cacheDir, 'sessions'))).toHaveLength(2), { timeout: 30_000 });
     inSession.kill('SIGKILL');
     await inSession.result;
     claude.handle(reviewer());

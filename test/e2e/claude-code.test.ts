@@ -58,7 +58,7 @@ describe.skipIf(!REAL_CLAUDE)('with the real Claude Code (set PLANWERK_TEST_CLAU
 
     expect(report.findings).toHaveLength(1);
     expect(report.engine).toBe('claude-code');
-    expect({ ...report, engine: 'api', usage: api.report.usage }).toEqual(api.report);
+    expect({ ...report, engine: 'api', usage: api.report.usage, cost: api.report.cost }).toEqual(api.report);
     const [opening, results] = claude.requests;
     expect(opening.toolNames.toSorted()).toEqual([...apiOpening.toolNames, 'StructuredOutput'].sort());
     expect(opening.system).toContain(apiOpening.system);

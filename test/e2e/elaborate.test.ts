@@ -170,7 +170,7 @@ test('every input of the plan is in its key', { timeout: 300_000 }, async ({ wor
   for (const flags of [
     '--review',
     '--review --max-review-iterations=1',
-    ...['claude', 'finder', 'structure'].flatMap((tier) => [`--${tier}-model=fable`, `--${tier}-effort=low`]),
+    ...['claude', 'finder', 'structure'].flatMap((tier) => [`--${tier}-model=fable`, `--${tier}-effort=medium`]),
     ...['--no-repo-patterns', '--no-local-patterns', '--max-patterns=1', '--wiki', '--no-cache'],
   ]) {
     await misses(flags, issue.ref, ...flags.split(' '));

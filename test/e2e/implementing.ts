@@ -47,7 +47,7 @@ const STEPS = {
 };
 
 /** The step of `implement` that a request belongs to. All of a review's passes are one step. */
-export const stageOf = ({ stage }) => STEPS[stage] ?? 'review';
+export const stageOf = ({ stage }) => STEPS[stage] ?? (['set-up', 'prove'].includes(stage) ? stage : 'review');
 
 export function openIssue(world, replies = {}, { body = BODY, ...options } = {}) {
   const repo = world.github.createRepo('acme/shop', { files: { 'check.js': CHECK }, ...options });

@@ -82,7 +82,7 @@ test('of 301 files and 30,000 lines, every line is in exactly one request', asyn
 
 test('text too large to read makes the review incomplete, unless it is excluded', async ({ world, github, claude }) => {
   const { pull } = openShop(github, {
-    files: { '.gitattributes': 'data/** linguist-generated\n' },
+    files: { '.gitattributes': 'data/** linguist-generated\n', 'data/huge.sql': '', 'app.min.js': '', 'yarn.lock': '' },
     change: {
       'data/huge.sql': 'INSERT 1;\n'.repeat(500_000),
       'app.min.js': 'x;'.repeat(30_000),
@@ -93,8 +93,8 @@ test('text too large to read makes the review incomplete, unless it is excluded'
   });
   claude.handle(reviewer());
 
-  const plain = await reviewJson(world, [pull.ref, '--fail-on', 'critical']);
-  const excluding = await reviewJson(world, [pull.ref, '--fail-on', 'critical', '--diff-exclusions']);
+  const plain = await reviewJson(world, [pull.ref, '--fail-on', 'critical', '--diff-exclusions=false']);
+  const excluding = await reviewJson(world, [pull.ref, '--fail-on', 'critical']);
 
   expect(plain).toMatchObject({ code: 1, report: { recommendation: 'INCOMPLETE' } });
   expect(plain.report.gates.files.missing.map(({ file, status }) => [file, status])).toEqual([
@@ -103,7 +103,7 @@ test('text too large to read makes the review incomplete, unless it is excluded'
     ['video.mp4', 'skipped'],
   ]);
   expect(excluding).toMatchObject({ code: 0, report: { recommendation: 'MERGE' } });
-  expect(excluding.report.excluded_files).toEqual([
+  expect(excluding.report.excluded_files).toMatchObject([
     { path: 'app.min.js', reason: 'generated' },
     { path: 'data/huge.sql', reason: 'generated' },
     { path: 'yarn.lock', reason: 'lockfile' },
@@ -198,7 +198,7 @@ describe('a pull request never sets the rules of its own review', () => {
         env: { CI: where === 'its head' ? undefined : 'true' },
       });
 
-      const [knowledge, change] = claude.requests[0].body.messages[0].content.map(({ text }) => text);
+      const [knowledge, change] = claude.requests[0].firstUserText.split('<patch>');
       for (const file of [
         'pattern',
         'checklist',

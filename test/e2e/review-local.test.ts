@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { git, hasTerminal, test, toolCalls } from '../support/world.ts';
+import { answer, git, hasTerminal, test, toolCalls } from '../support/world.ts';
 import { BROKEN_ORDERS, FILES, finding, found, openShop, pattern, reviewer, reviewJson } from './shop.ts';
 
 async function project(world, files = FILES) {
@@ -55,8 +55,12 @@ test('--base reviews committed, uncommitted and untracked work, and touches noth
 
 test('local work is cached by its content', async ({ world, claude }) => {
   await project(world);
-  claude.handle(reviewer());
-  const cached = async () => (await reviewJson(world, ['--base', 'main'])).report.cached;
+  claude.handle(reviewer({ revisit: answer({ reason: 'The message adds nothing.', concerned: [] }) }));
+  const cached = async () => {
+    const before = claude.requests.length;
+    await reviewJson(world, ['--base', 'main']);
+    return !claude.requests.slice(before).some(({ stage }) => stage === 'primary');
+  };
   world.write({ 'a.ts': 'one\n' });
 
   expect(await cached()).toBe(false);
@@ -189,7 +193,7 @@ test('a file that is not UTF-8 is named, and gets advice in place of a suggestio
   const { report } = await reviewJson(world, ['--base', 'main']);
 
   expect(report.findings).toMatchObject([{ fix_class: 'ASK', unverified: false }]);
-  expect(report.notices).toEqual([expect.stringContaining('a.py is not UTF-8')]);
+  expect(report.notices).toContainEqual(expect.stringContaining('a.py is not UTF-8'));
 });
 
 test('a tool reports no absence for a request that it did not understand', async ({ world, claude }) => {

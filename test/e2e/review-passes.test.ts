@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { answer, delay, httpError, test } from '../support/world.ts';
-import { BROKEN_ORDERS, finding, found, openShop, passOf, reviewer, reviewJson } from './shop.ts';
+import { BROKEN_ORDERS, finding, found, judged, openShop, passOf, reviewer, reviewJson } from './shop.ts';
 
 const TOTAL = {
   line: 8,
@@ -76,8 +76,8 @@ test('each tier reaches its passes, and --finder-tools those that report finding
   ]);
   expect(sent.sort()).toEqual([
     ['adversarial', 'claude-haiku-5-5', 'low', 3],
-    ['coverage', 'claude-haiku-5-5', 'low', 5],
-    ['dedup', 'claude-sonnet-5-6', 'xhigh', 0],
+    ['coverage', 'claude-haiku-5-5', 'low', 7],
+    ['dedup', 'claude-sonnet-5-6', 'low', 0],
     ['primary', 'claude-fable-5-2', 'xhigh', 3],
   ]);
   expect(report.findings).toMatchObject([{ title: 'No test', confirmed_by: ['primary', 'adversarial'] }]);
@@ -109,7 +109,6 @@ test('one defect from two passes is one finding, and two defects on one line sta
       id: 'C-001',
       title: finding().title,
       confirmed_by: ['primary', 'adversarial'],
-      claim_check: 'confirmed',
       related_to: ['I-001'],
     },
     { id: 'I-001', title: another.title },
@@ -135,8 +134,10 @@ test.for([
   ['not checked, because that session failed', undefined, 'no-verdict', 'HOLD', 2],
 ])('a blocking finding that is %s', async ([, reply, claim_check, recommendation, code], { world, github, claude }) => {
   const { pull } = openShop(github);
-  const check = reply ? answer({ reason: 'Because.', evidence_file: 'src/routes.ts', ...reply }) : httpError(400);
-  claude.handle(reviewer({ primary: found(finding({ severity: 'BLOCKING' })), 'claim-check': check }));
+  const check = reply ? judged(reply.verdict, reply) : httpError(400);
+  claude.handle(
+    reviewer({ primary: found(finding({ severity: 'BLOCKING', confidence: 'likely' })), 'claim-check': check }),
+  );
 
   const result = await reviewJson(world, [pull.ref, '--fail-on', 'critical']);
 
@@ -144,7 +145,7 @@ test.for([
     code,
     report: { recommendation, findings: [{ claim_check, unverified: code === 0 }] },
   });
-  expect(claude.requests[1].firstUserText).toMatch(/<claim>.*injected into SQL.*<\/claim>/s);
+  expect(claude.requests[1].firstUserText).toMatch(/<claims>.*injected into SQL.*<\/claims>/s);
 });
 
 test('the display filters have no say in the verdict or the gate', async ({ world, github, claude }) => {
@@ -157,7 +158,10 @@ test('the display filters have no say in the verdict or the gate', async ({ worl
     title: 'Invented',
   });
   claude.handle(
-    reviewer({ primary: found(finding({ ...TOTAL, severity: 'INFO' }), finding({ confidence: 'likely' }), invented) }),
+    reviewer({
+      primary: found(finding({ ...TOTAL, severity: 'INFO' }), finding({ confidence: 'likely' }), invented),
+      'claim-check': judged('undecided'),
+    }),
   );
   const shown = async (...args) => {
     const { code, report } = await reviewJson(world, [pull.ref, '--fail-on', 'warning', ...args]);
@@ -209,6 +213,6 @@ test("the compliance pass runs when the change names a feature, with the base's 
   pull.edit({ body: 'Uses UTF-8. Implements PD-0007.' });
   await world.run([pull.ref]);
 
-  expect(claude.requests.map(passOf)).toEqual(['primary', 'primary', 'compliance']);
-  expect(claude.requests[2].firstUserText).toContain('{"feature_id":"PD-0007","title":"As agreed"}\n</specification>');
+  expect(claude.requests.map(passOf)).toEqual(['primary', 'revisit', 'primary', 'compliance']);
+  expect(claude.requests[3].firstUserText).toContain('{"feature_id":"PD-0007","title":"As agreed"}\n</specification>');
 });

@@ -32,7 +32,16 @@ test('reviews with the wiki and tools, anchors the finding, and proposes a page'
   expect(opening.firstUserText).toContain('- cents.md: Money is in cents | Amounts are whole cents.');
   expect(opening.firstUserText).not.toContain('Floats drifted');
   expect(opening.firstUserText).toContain(`+4|${RAW_QUERY}`);
-  expect(opening.toolNames).toEqual(['read', 'grep', 'glob', 'diff', 'read_pattern', 'read_memory']);
+  expect(opening.toolNames).toEqual([
+    'read',
+    'grep',
+    'glob',
+    'diff',
+    'definition',
+    'history',
+    'read_pattern',
+    'read_memory',
+  ]);
   expect(afterTools.toolResults[0].text).toMatch(/^src\/routes.ts:3:export const getOrder/);
   expect(afterTools.toolResults[1].text).toContain('Floats drifted');
   expect(stdout).toMatch(/^# Review: acme\/shop#1\n/);
@@ -68,7 +77,7 @@ test('capture needs a finding, a wiki and a miss, and cannot fail the run', asyn
   const primary = found(finding());
 
   expect(await passesOf({}, '--wiki')).toEqual(['primary']);
-  expect(await passesOf({ primary })).toEqual(['primary']);
+  expect(await passesOf({ primary })).toEqual(['revisit', 'primary']);
   expect(await passesOf({ primary }, '--wiki', '--no-cache', '--no-capture')).toEqual(['primary']);
   expect(await passesOf({ primary, capture: httpError(400) }, '--wiki', '--no-cache')).toEqual(['primary', 'capture']);
   expect(await passesOf({ primary }, '--wiki')).toEqual([]);
@@ -89,7 +98,7 @@ describe('output', () => {
     expect(validate(report), JSON.stringify(validate.errors)).toBe(true);
     expect(validate({ ...report, findings: [{ id: 'B-001' }] })).toBe(false);
     expect((await validatorOf('review-dry-run'))(dryRun)).toBe(true);
-    expect(report).toMatchObject({ recommendation: 'HOLD', commit_sha: pull.headSha, usage: { calls: 3 } });
+    expect(report).toMatchObject({ recommendation: 'HOLD', commit_sha: pull.headSha, usage: { calls: 2 } });
     expect(report.capture.patterns[0].path).toBe('review_patterns/bind-ids-in-raw-queries.md');
   });
 

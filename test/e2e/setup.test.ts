@@ -104,7 +104,7 @@ test('doctor passes a working setup, and only reads', async ({ world, github }) 
   createShop(github);
   expect(await doctor(world, ['--wiki', 'acme/shop'])).toMatchObject({
     code: 0,
-    ok: ['git', 'config', 'token', 'permissions', 'engine', 'wiki', 'cache'],
+    ok: ['git', 'config', 'token', 'permissions', 'engine', 'wiki', 'knowledge', 'cache'],
     requests: ['GET /v1/models?limit=1'],
   });
   expect(

@@ -263,3 +263,40 @@ test.skipIf(skipSandbox || !REAL_CLAUDE)(
     expect(meta.state).toBe('closed');
   },
 );
+
+test.skipIf(skipSandbox)("a writer's objection stops the merge", async ({ world, github, claude }) => {
+  const { repo, meta } = createShop(github, ['tax']);
+  claude.handle(model);
+  const ship = (...more) => world.run(['ship', meta.ref, ...FLAGS, ...QUICK, ...more]);
+  await ship('--no-merge');
+  const [pull] = repo.pulls;
+
+  pull.review({ event: 'REQUEST_CHANGES', body: 'Not like this.' });
+  expect(await ship()).toMatchObject({ code: 2, stdout: expect.stringContaining('A request for changes') });
+  pull.review({ event: 'APPROVE', body: 'Better.' });
+  const thread = pull.startThread({ path: 'src/tax.js', line: 1, body: 'Why 19?' });
+  expect([(await ship()).code, Boolean(pull.mergeSha)]).toEqual([2, false]);
+  thread.resolve();
+  expect([(await ship()).code, Boolean(pull.mergeSha)]).toEqual([0, true]);
+});
+
+test.skipIf(skipSandbox)('a repair that undoes the work is not merged', async ({ world, github, claude }) => {
+  const { repo, meta } = createShop(github, ['tax']);
+  repo.ci((ci) => ci.job('test', ['sh', '-c', '! grep -qs Math src/tax.js']));
+  const undo = { 'src/tax.js': source('tax', '() => 19') };
+  claude.handle((request) => {
+    const isRepaired = claude.requests.some(isRepair);
+    if (isRepair(request) && request.turn === 1)
+      return toolCalls([write('src/tax.js', undo['src/tax.js']), commit('Pass')]);
+    if (request.stage !== 'verify' || !isRepaired) return model(request);
+    return answer({
+      criteria: [{ criterion: 'tax works', evidence: 'A constant.', status: 'unmet' }],
+      scope_warnings: [],
+    });
+  });
+
+  const run = await world.run(['ship', meta.ref, ...FLAGS, '--no-plan-review', '--no-simplify', '--no-review']);
+
+  expect([run.code, Boolean(repo.pulls[0].mergeSha)], run.stderr).toEqual([2, false]);
+  expect(run.stdout).toContain('tax works');
+});

@@ -82,7 +82,10 @@ const USUAL = {
   prove: answer({ attempts: [] }),
   coverage: answer({ entries: [] }),
   revisit: (request) =>
-    answer({ reason: 'Any part may be.', concerned: [...request.text.matchAll(/"number":(\d+)/g)].map(([, n]) => +n) }),
+    answer({
+      reason: 'Any part may be.',
+      concerned: [...request.firstUserText.matchAll(/"number":(\d+)/g)].map(([, n]) => +n),
+    }),
   dedup: answer({ groups: [] }),
   repair: answer({ repaired: null }),
   capture: answer({ patterns: [] }),

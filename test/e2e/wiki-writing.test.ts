@@ -28,7 +28,7 @@ test('brain proposals lists, shows, pushes and drops', async ({ world, github })
   expect(listed.stderr).toContain('later.json is left out, because a newer planwerk-agent wrote it');
   expect((await run('show', 'ab')).stdout).toContain('# Body');
   expect((await run('drop', 'a')).stderr).toContain('"a" fits aa0000000001, ab0000000002');
-  expect(await run('push', 'ab', '--yes')).toMatchObject({ code: 1, stderr: expect.stringContaining('never pushed') });
+  expect(await run('push', 'ab', '--yes')).toMatchObject({ code: 1, stderr: expect.stringContaining('terminal') });
   expect(await run('push', 'aa')).toMatchObject({ code: 1, stderr: expect.stringContaining('Pass --yes') });
 
   expect(await run('push', '--all', '--yes')).toMatchObject({ code: 1, stderr: expect.stringContaining('a/b.wiki') });

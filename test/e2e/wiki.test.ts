@@ -202,9 +202,9 @@ describe('brain memory', () => {
     const index = await memory(world, ['--wiki']);
 
     expect(index.stdout).toBe(
-      `Project memory from acme/shop.wiki @ ${repo.wiki.sha('master')}, pages: 2\n\n- café.md: café\n- pin.md: Pin[31m it | Exact versions.\n`,
+      `Project memory from acme/shop.wiki @ ${repo.wiki.sha('master')}, pages: 4\n\n- %2Drf.md: Unsafe name\n- café.md: café\n- pin.md: Pin[31m it | Exact versions.\n- sub/deep.md: Deep\n`,
     );
-    expect(index.stderr).toMatch(/^warning: .*link\.md.*\nwarning: .*huge\.md.*\nwarning: Left out 1 memory page.*\n$/);
+    expect(index.stderr).toMatch(/^warning: .*link\.md.*\nwarning: .*huge\.md.*\n$/);
     expect(await memory(world, ['--wiki'])).toEqual(index);
     expect((await memory(world, ['--wiki', '--', 'pin.md'])).stdout).toBe(`${pinned.replace('\u001b', '')}\n`);
     expect((await memory(world, ['--wiki', 'café.md'.normalize('NFD')])).stdout).toBe('No heading.\n');

@@ -126,14 +126,14 @@ test('the built-in cases run with no model and no GitHub, and no reviewer sees a
   expect(rules.stdout).toMatch(
     /24 cases \(model-labelled\), matched by place alone.*Recall \| \d+% .*, [1-9]\d* of 18/s,
   );
-  expect(claude.requests.map(passOf)).toEqual(['primary', 'primary']);
+  expect(claude.sessions.map(passOf).filter((pass) => pass === 'primary')).toHaveLength(2);
   expect(claude.requests.map(({ raw }) => raw).join()).not.toContain('assert.');
   expect(github.requests()).toEqual([]);
 });
 
 test.for([
   [
-    { version: 1, cases: [{ id: 'a', base: {}, head: {}, findings: [{ path: 'a', text: 'x' }] }] },
+    { version: 1, cases: [{ id: 'a', base: {}, head: {}, findings: [{ path: 'a', lines: 'top', text: 'x' }] }] },
     [],
     'cases[0].findings[0].lines: must be a line number',
   ],

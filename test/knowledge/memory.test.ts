@@ -16,7 +16,7 @@ it.each([
   ['<!-- marker -->\n---\n# comment\nkey: 1\n---\n# Pin', 'Pin'],
   ['---\n# Pin\n\nProse between rules.\n\n---\n', 'Pin'],
   ['````md\n```\n# no\n**Summary**: no\n```\n````\n~~~\n# no\n~~~\n# Pin', 'Pin'],
-  ['```inline``` code\n# Pin', 'Pin'],
+  ['```inline``` code\n# Pin', 'a'],
   ['## Second level\n**Summary**: Exact.', 'a | Exact.'],
   [`# a${'é'.repeat(200)}`, `a${'é'.repeat(149)}...`],
   [`# ${'a'.repeat(300)}`, 'a'.repeat(300)],
@@ -24,11 +24,11 @@ it.each([
   expect(await load({ 'memory/a.md': text })).toMatchObject({ lines: [`- a.md: ${line}`], warnings: [] });
 });
 
-it('takes only the pages directly in the folder, in byte order', async () => {
+it('takes the Markdown pages below the folder, in byte order', async () => {
   const others = { 'memory/sub/c.md': 'x', 'memory/d.txt': 'x', 'memory/blank.md': ' \n', 'memory/l.md': 'x' };
   const result = await load({ 'memory/a.md': '\nx\r\ny\n', 'memory/B.MD': 'x', ...others }, ['memory/l.md']);
   expect(result).toMatchObject({
-    lines: ['- B.MD: B', '- a.md: a'],
+    lines: ['- B.MD: B', '- a.md: a', '- sub/c.md: c'],
     warnings: [expect.stringContaining('l.md: it is a symlink')],
   });
   expect(result.pages[1].body).toBe('x\ny');

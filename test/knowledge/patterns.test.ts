@@ -121,10 +121,10 @@ it('lets a later folder, or single file, replace a pattern by name', async () =>
   const { warnings, warn } = collector();
   const files = sourceOf({ 'w/a.md': CLEAN, 'w/b.md': '# Review Pattern: B', 'one.md': TITLE.toUpperCase() });
   const folders = [
-    { tier: 'wiki', label: 'wiki', files, dir: 'w' },
+    { tier: 'repository', label: 'ours', files, dir: 'w' },
     { tier: 'source', label: 'mine', files, dir: 'one.md' },
   ];
-  expect((await loadPatterns(folders, warn)).map(({ origin }) => origin)).toEqual(['mine:one.md', 'wiki:w/b.md']);
+  expect((await loadPatterns(folders, warn)).map(({ origin }) => origin)).toEqual(['mine:one.md', 'ours:w/b.md']);
   expect(warnings).toEqual([]);
 });
 

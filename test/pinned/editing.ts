@@ -91,6 +91,8 @@ export const EDITING: Record<string, Scenario> = {
           verify: [judged('unmet'), judged('met')],
           'verify-apply': [commits('NOTE.md', 'Done.\n'), done()],
           primary: [found(terse), found()],
+          'set-up': answer({ setup: '', test: '' }),
+          prove: answer({ attempts: [] }),
           'review-apply': [
             commits('src/cancel.ts', `${CANCEL}// Unpaid only.\n`),
             done({ findings: [{ id: 'W-001', outcome: 'fixed', note: '' }] }),

@@ -55,7 +55,7 @@ describe.skipIf(RELEASED).for(Object.keys(SCENARIOS).filter((name) => existsSync
     const entries = Object.keys(stored.files).filter(isCacheEntry);
     for (const path of [entries[0], entries.at(-1)].filter(Boolean)) {
       const { code, stdout } = await world.run(['cache', 'inspect', basename(path, '.json')]);
-      expect([code, stdout]).toEqual([0, expect.stringContaining(JSON.parse(stored.files[path]).subject)]);
+      expect([code, JSON.parse(stdout.split('payload:\n')[1])]).toEqual([0, JSON.parse(stored.files[path]).payload]);
     }
     await reopen();
   });

@@ -73,17 +73,19 @@ test('a session is reused exactly when a fresh one would have seen the same, lin
   const reuses = new Set();
   let run = 0;
   await fc.assert(
-    fc.asyncProperty(fc.dictionary(name, content), name, content, async (files, edited, text) => {
+    fc.asyncProperty(fc.dictionary(name, content), name, content, fc.boolean(), async (files, edited, text, quotes) => {
+      const on = (tree) => sessionOn(tree, quotes ? { durable: { background: [], paths: [], keyed: 0, tree } } : {});
+      const seen = quotes ? unnumbered : ({ answer }) => answer.seen.join();
       const sessions = sessionsIn(world.dir(`warm-${++run}`));
       const [before, after] = [treeOf(files), treeOf({ ...files, [edited]: text })];
-      const first = await sessions.run(sessionOn(before));
-      const second = await sessions.run(sessionOn(after));
-      const fresh = await sessionsIn(world.dir(`cold-${run}`)).run(sessionOn(after));
-      expect(unnumbered(second)).toBe(unnumbered(fresh));
-      expect(second.reused).toBe(unnumbered(first) === unnumbered(fresh));
+      const first = await sessions.run(on(before));
+      const second = await sessions.run(on(after));
+      const fresh = await sessionsIn(world.dir(`cold-${run}`)).run(on(after));
+      expect(seen(second)).toBe(seen(fresh));
+      expect(second.reused).toBe(seen(first) === seen(fresh));
       reuses.add(second.reused);
     }),
-    { seed: 4, numRuns: 25 },
+    { seed: 4, numRuns: 40, examples: [[{ 'a.ts': 'needle\n' }, 'a.ts', '\nneedle\n', true]] },
   );
   expect(reuses.size).toBe(2);
 });

@@ -18,7 +18,11 @@ test.for(['0.1.0', '9.0.0'])(
   async (version, { world }) => {
     world.write(ENTRIES, world.cacheDir);
     const tier = { model: 'm', effort: 'low' };
-    const models = { setup: { engine: 'api', tiers: { main: tier } }, keyOf: (same) => same, meter: { answered() {} } };
+    const models = {
+      setup: { engine: 'api', tiers: { main: tier } },
+      keyOf: (same) => same,
+      meter: { answered() {}, reused() {} },
+    };
     const knowledge = { sources: [], repoPatterns: true, builtInPatterns: true, maxPatterns: 0, notices: [] };
     const slot = new ResultSlot(
       { version, directories: { cache: world.cacheDir }, log: console },

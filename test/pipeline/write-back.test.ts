@@ -208,7 +208,7 @@ describe('a GitHub wiki', () => {
     ['capture is off', {}, { captureWiki: false }, 'Kept 1 proposal'],
     ['there is no terminal', {}, { yes: false }, 'no terminal to ask on. Pass --yes'],
     ['the command never asks', { terminal: { isTTY: true } }, { yes: false, interactive: false }, 'never asks'],
-    ['they come from a review', {}, { command: 'review' }, 'never pushed'],
+    ['they come from a review', {}, { command: 'review' }, 'terminal'],
     ['the token cannot write', { readOnly: true }, {}, 'needs write access'],
   ])('proposals stay when %s', async ([, setup, options, message], { world, github }) => {
     const { wiki } = shop(github);

@@ -27,6 +27,9 @@ export class ApiConversation implements Conversation {
   #params: FixedParams;
   #messages: BetaMessageParam[] = [];
   #failedCompactions = 0;
+  /** What the first and the latest message asked, which must outlive a compaction. */
+  #opening: string[] | undefined;
+  #latest: string[] = [];
   /** It gets no more tools. */
   #mustAnswer = false;
 
@@ -39,6 +42,8 @@ export class ApiConversation implements Conversation {
 
   async send(blocks: string[], signal: AbortSignal): Promise<Reply> {
     this.#messages.push(userMessage(blocks, this.#messages.length === 0 ? this.spec : undefined));
+    if (this.#opening) this.#latest = blocks;
+    this.#opening ??= blocks;
     const start = this.#messages.length;
     const limit = turnLimit(this.spec);
     if (this.spec.editing) this.#mustAnswer = false;
@@ -121,7 +126,10 @@ export class ApiConversation implements Conversation {
     }
     this.#failedCompactions = 0;
     this.sender.forgetCache();
-    this.#messages = [{ role: 'assistant', content }, userMessage([afterCompaction])];
+    this.#messages = [
+      { role: 'assistant', content },
+      userMessage([...(this.#opening ?? []), ...this.#latest, afterCompaction]),
+    ];
   }
 
   async #runAll(calls: BetaToolUseBlock[], signal: AbortSignal): Promise<BetaToolResultBlockParam[]> {

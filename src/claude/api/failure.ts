@@ -2,7 +2,7 @@ import { APIConnectionError, APIError } from '@anthropic-ai/sdk';
 import { messageOf } from '../../core/errors.ts';
 import { backOff } from '../../core/retry.ts';
 import type { ConversationSpec } from '../engine.ts';
-import { EngineError, SessionError } from '../errors.ts';
+import { BusyError, EngineError, SessionError } from '../errors.ts';
 
 /** About six minutes in all. */
 const PATIENT_ATTEMPTS = 12;
@@ -60,7 +60,9 @@ export function explainFailure(
       `${spec.tier.model} needs data retention, which your organisation has off; use a model that does not, such as claude-opus-5-5`,
     );
   }
-  switch (error.status) {
+  // An empty balance and a spent workspace limit come as 400.
+  const isUnpaid = error.status === 400 && /credit balance|usage limits?/i.test(said);
+  switch (isUnpaid ? 402 : error.status) {
     case 401:
       return new EngineError(`Anthropic rejected the key in ${credentialVariable} (${said}); replace it`);
     case 402:
@@ -77,7 +79,9 @@ export function explainFailure(
     case 407:
       return new EngineError('the proxy wants a login; put it in the URL in HTTPS_PROXY, as http://user:password@host');
     case 429:
-      return new SessionError(`Anthropic's rate limit was reached (${said}); run again later`);
+      return new BusyError(`Anthropic's rate limit was reached (${said}); run again later`);
+    case 529:
+      return new BusyError(`Anthropic answered 529 (${said}); run again later`);
     case undefined:
       return new SessionError(`the reply broke off (${said}); run again later`);
     default:

@@ -7,6 +7,8 @@ import type {
   MessageCreateParamsBase,
 } from '@anthropic-ai/sdk/resources/beta/messages/messages';
 import type { ConversationSpec } from '../engine.ts';
+import { section } from '../prompt.ts';
+import sessionPrompt from '../prompts/session.md';
 import { inputSchemaOf } from '../tools/tool.ts';
 
 /** The API allows four breakpoints: the instructions take one, and the end of the conversation one. */
@@ -17,17 +19,20 @@ export type FixedParams = Omit<MessageCreateParamsBase, 'messages' | 'max_tokens
 /** With the pause, a compaction is a request of its own and so gets its own allowance from the budget. */
 const COMPACTION: Partial<FixedParams> = {
   betas: ['compact-2026-01-12'],
-  context_management: { edits: [{ type: 'compact_20260112', pause_after_compaction: true }] },
+  context_management: {
+    edits: [
+      { type: 'compact_20260112', pause_after_compaction: true, instructions: section(sessionPrompt, 'compaction') },
+    ],
+  },
 };
 
-/** An editing session waits on tests for longer than the cache's usual five minutes. */
-function breakpoint({ editing }: Pick<ConversationSpec, 'editing'>): BetaCacheControlEphemeral {
-  return { type: 'ephemeral', ...(editing && { ttl: '1h' }) };
+function breakpoint({ waits }: Pick<ConversationSpec, 'waits'>): BetaCacheControlEphemeral {
+  return { type: 'ephemeral', ...(waits && { ttl: '1h' }) };
 }
 
 /** What every request of a conversation has in common. */
 export function fixedParams(
-  spec: Pick<ConversationSpec, 'tier' | 'instructions' | 'tools' | 'schema' | 'editing'>,
+  spec: Pick<ConversationSpec, 'tier' | 'instructions' | 'tools' | 'schema' | 'editing' | 'waits'>,
 ): FixedParams {
   // Without the format's own parser, which throws on a bad answer and takes the turn's usage with it.
   const { type, schema } = betaZodOutputFormat(spec.schema);
@@ -56,7 +61,7 @@ export function withLessEffort(params: FixedParams): FixedParams {
 }
 
 /** The message that is `opening` a conversation gets cache breakpoints. */
-export function userMessage(blocks: string[], opening?: Pick<ConversationSpec, 'editing'>): BetaMessageParam {
+export function userMessage(blocks: string[], opening?: Pick<ConversationSpec, 'waits'>): BetaMessageParam {
   const content = blocks.map((text): BetaTextBlockParam => ({ type: 'text', text }));
   if (opening)
     for (const block of content.slice(0, -1).slice(-MAX_INPUT_BREAKPOINTS)) block.cache_control = breakpoint(opening);

@@ -76,7 +76,7 @@ export class Sender {
     const sent = Date.now();
     const cached = sent < this.#cached.until && !request.fallbacks ? this.#cached : NOTHING_CACHED;
     const cacheWrite = estimateTokens(Math.max(0, bytes - cached.bytes));
-    const input = { cacheRead: cached.tokens, cacheWrite, cacheWriteHour: this.spec.editing ? cacheWrite : 0 };
+    const input = { cacheRead: cached.tokens, cacheWrite, cacheWriteHour: this.spec.waits ? cacheWrite : 0 };
     const { outputTokens, release } = await budget.allow(
       request.fallbacks ? DEAREST_FALLBACK : model,
       input,

@@ -42,6 +42,7 @@ export async function analyse(context: Context<unknown, IssueSubject>): Promise<
     instructions: instructions,
     tools,
     schema: planSchema,
+    waits: maxRevisions > 0,
   });
   const reviewer = {
     pass: 'plan-review',

@@ -11,6 +11,7 @@ const ingest = defineCommand({
   summary: 'map a merged pull request onto the feature pages',
   flags: {
     dryRun: toggle('--dry-run', 'print the digest that the model would read, and call no model'),
+    again: toggle('--again', 'read it again, though it was ingested before'),
     json,
     ...MODEL_FLAGS,
   },

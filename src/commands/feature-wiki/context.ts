@@ -13,6 +13,8 @@ export interface WikiContext {
   /** Asked for only when a session is needed, so that a repeated or unmerged pull request needs no model. */
   models(): Promise<Models>;
   now(): Date;
+  /** Ends the sessions of one question. */
+  cancelled?: AbortSignal;
   /** Told of each tool call, such as `wiki_search invoice`. */
   onToolCall?(summary: string, failed: boolean): void;
 }

@@ -8,7 +8,7 @@ import type { MergedChange } from './pull-digest.ts';
 
 export interface Ingested {
   pull: string;
-  outcome: 'mapped' | 'chore' | 'already-ingested' | 'not-merged';
+  outcome: 'mapped' | 'chore' | 'already-ingested' | 'not-merged' | 'other-branch';
   /** What this run wrote. */
   pages: { id: string; created: boolean }[];
   reason: string;
@@ -22,9 +22,17 @@ export async function ingest(context: WikiContext, ref: ItemRef): Promise<Ingest
   const earlier = await findInLedger(store, ref);
   if (earlier) return { pull: earlier.pull, outcome: 'already-ingested', pages: [], reason: earlier.reason };
   const facts = await getMergeFacts(await services.github(), ref);
+  if (facts.mergedAt && !branchesThatCount(services.env, facts).includes(facts.baseBranch)) {
+    const reason = `It was merged into ${facts.baseBranch}, which CODEBASE_WIKI_BRANCHES does not name.`;
+    return { pull: itemName(facts), outcome: 'other-branch', pages: [], reason };
+  }
   return ingestIfMerged(context, facts, async () =>
     (await import('./pull-digest.ts')).readMergedChange(services, facts),
   );
+}
+
+function branchesThatCount(env: NodeJS.ProcessEnv, { defaultBranch }: MergeFacts): string[] {
+  return env.CODEBASE_WIKI_BRANCHES?.match(/[^\s,]+/g) ?? [defaultBranch];
 }
 
 /** The part of an ingest that needs no GitHub. */
@@ -47,6 +55,7 @@ export function describeIngested({ pull, outcome, pages, reason }: Ingested): st
     chore: `a chore, so no page changed. ${reason}`,
     'already-ingested': 'already ingested',
     'not-merged': 'not merged, so no page changed',
+    'other-branch': `no page changed. ${reason}`,
   };
   return `${pull}: ${descriptions[outcome]}`;
 }

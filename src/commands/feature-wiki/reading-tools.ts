@@ -27,9 +27,10 @@ export function searchTool({ store, services }: WikiContext, onSearched: () => v
     }),
     run: ({ query, digests }) =>
       asToolError(async () => {
-        const hits = await searchPages(store, { text: query, limit: HITS, digests }, services);
+        const { hits, note } = await searchPages(store, { text: query, limit: HITS, digests }, services);
         onSearched();
-        return hits.map((hit) => `${hit.page}: ${hit.title}\n  ${hit.excerpt}`).join('\n') || 'No page matches.';
+        const lines = hits.map((hit) => `${hit.page}: ${hit.title}\n  ${hit.excerpt}`);
+        return lines.length === 0 ? 'No page matches.' : [...(note ? [note] : []), ...lines].join('\n');
       }),
   });
 }

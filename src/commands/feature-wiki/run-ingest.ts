@@ -4,16 +4,17 @@ import { isDate, plural } from '../../core/text.ts';
 import { getMergeFacts, listMergedSince } from '../../github/merged-pulls.ts';
 import { printJson, printText, pullRef, type WikiContext } from './context.ts';
 import { describeIngested, ingest, NOT_MERGED } from './ingest.ts';
-import { findInLedger } from './pages/ledger.ts';
+import { findInLedger, removeFromLedger } from './pages/ledger.ts';
 
 export async function runIngest(
   context: WikiContext,
   written: string,
-  options: { dryRun: boolean; json: boolean },
+  options: { dryRun: boolean; json: boolean; again: boolean },
 ): Promise<void> {
   const { services, store } = context;
   const ref = await pullRef(services, written);
   if (!options.dryRun) {
+    if (options.again) await removeFromLedger(store, ref);
     const ingested = await ingest(context, ref);
     return options.json ? printJson(services, ingested) : printText(services, describeIngested(ingested));
   }

@@ -20,6 +20,7 @@ export async function converse<T, R>(
   const session = (await models.claude()).open({
     ...spec,
     instructions: spec.instructions.trim(),
+    signal: context.cancelled,
     tier: models.setup.tiers.main,
     onToolResult: (name, input, { failed }) => context.onToolCall?.(describeCall(name, input), failed),
   });

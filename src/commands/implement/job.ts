@@ -53,7 +53,7 @@ export async function openJob(
   const branch = await WorkBranch.open(services, situation, editor.work);
   const comments = new Comments(services, issue.ref, situation.comments);
   const quiet = options.noPlanComment || options.noReportComment;
-  const state = carriedOver(situation, await branch.trees());
+  const state = carriedOver(situation, await branch.trees(), await branch.tree());
   const journal = new Journal(services, quiet ? { clone, ref: stateRef(issue.ref.number) } : { comments }, state);
   // This also proves that the token may write there.
   await journal.write('Work is under way. If it stops, run the command again to go on.');
@@ -85,11 +85,21 @@ export async function openJob(
 }
 
 /** What still holds of an earlier run: it was made for this text of the issue, and its commits are on the branch. */
-function carriedOver({ issue, branch, state }: Situation, trees: Set<string>): State {
+function carriedOver({ issue, branch, state }: Situation, trees: Set<string>, tree: string): State {
   const fingerprint = fingerprintOf(issue);
   const same = state?.fingerprint === fingerprint ? state : undefined;
-  const progress = same?.progress.filter(({ tree }) => trees.has(tree)).slice(0, 1) ?? [];
+  const last = same?.finished && trees.size > 0 && same.branch === branch ? same.progress[0] : undefined;
+  const progress =
+    last && last.tree !== tree
+      ? [toRecheck(last, tree)]
+      : (same?.progress.filter((each) => trees.has(each.tree)).slice(0, 1) ?? []);
   return { version: VERSION, step: state?.step ?? 0, fingerprint, branch, plan: same?.plan, progress, finished: false };
+}
+
+/** Finished work that has been changed since: it is written, but no longer verified or reviewed. */
+function toRecheck({ done, summary, commands, guarded, concerns }: Progress, tree: string): Progress {
+  const kept = done.filter((stage) => stage !== 'verify' && stage !== 'review');
+  return { ...noProgress(), tree, done: kept, summary, commands, guarded, concerns };
 }
 
 /** An editing session that knows the issue and the plan. Unless told otherwise it corrects the branch's commits. */

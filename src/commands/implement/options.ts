@@ -5,6 +5,8 @@ import type { KnowledgeOptions } from '../../pipeline/context/resolve.ts';
 
 /** The optional ones are flags that only `implement` has. */
 export interface ImplementOptions extends KnowledgeOptions {
+  /** Verifies and reviews a finished pull request again, if its files have changed since. */
+  recheck?: boolean;
   /** False never prompts. */
   interactive: boolean;
   planModel: string;
@@ -43,6 +45,7 @@ export type ImplementResult =
   | {
       state: 'opened';
       pull: ItemRef;
+      tree: string | undefined;
       /** What the repairs did that the pull request's diff may not show. */
       guarded: GuardedChange[];
       /** Unmet criteria, standing findings and checks that did not happen, a line of untrusted text each. */

@@ -76,6 +76,7 @@ export class Planner {
       instructions: instructions,
       schema: planAnswer,
       mayHoldDummies: true,
+      waits: !this.job.options.noPlanReview,
     };
     this.#session ??= (await editor.claude()).open({ ...spec, tools: await readingTools(editor) });
     return this.#session.ask([...opening, ...input]);

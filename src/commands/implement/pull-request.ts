@@ -11,7 +11,7 @@ import type { Services } from '../../pipeline/services.ts';
 import { hasFooter } from '../../report/footer.ts';
 import { areCurrent, fails, outcomeOf, runChecks } from './checks.ts';
 import type { Job } from './job.ts';
-import type { ImplementResult } from './options.ts';
+import type { ImplementOptions, ImplementResult } from './options.ts';
 import { fingerprintOf } from './plan-comment.ts';
 import { PULL_LABEL, pullBody } from './pull-body.ts';
 import type { Situation } from './situation.ts';
@@ -20,17 +20,31 @@ import { unresolvedOf } from './state.ts';
 const MAX_SETTLING_ROUNDS = 3;
 
 /** The open pull request, unless the run that opened it left work to do, or the issue has changed since. */
-export function finishedPull(services: Services, situation: Situation): ImplementResult | undefined {
-  const { pull, tip, issue } = situation;
+export async function finishedPull(
+  services: Services,
+  situation: Situation,
+  { recheck }: ImplementOptions,
+): Promise<ImplementResult | undefined> {
+  const { pull, tip, issue, clone } = situation;
   const state = situation.state?.branch === situation.branch ? situation.state : undefined;
   if (!pull || !tip || state?.finished === false) return undefined;
   if (state && state.fingerprint !== fingerprintOf(issue)) {
     services.log.info(`The issue has changed since ${pull.url} was opened, so the work goes on.`);
     return undefined;
   }
-  services.print(`Already open: ${pull.url}\n`);
   const progress = state?.progress[0];
-  return { state: 'opened', pull: pull.ref, guarded: progress?.guarded ?? [], unresolved: unresolvedOf(progress) };
+  if (recheck) {
+    await clone.fetch([tip]);
+    if ((await clone.git.text(['rev-parse', `${tip}^{tree}`])) !== progress?.tree) return undefined;
+  }
+  services.print(`Already open: ${pull.url}\n`);
+  return {
+    state: 'opened',
+    pull: pull.ref,
+    tree: progress?.tree,
+    guarded: progress?.guarded ?? [],
+    unresolved: unresolvedOf(progress),
+  };
 }
 
 /** A failing command still gets its draft, so that people can see the work, but the run fails. */
@@ -55,7 +69,7 @@ export async function openPull(job: Job): Promise<ImplementResult> {
   const unresolved = unresolvedOf(progress);
   for (const line of unresolved) services.log.warn(`Unresolved: ${oneLine(line)}`);
   if (progress.checks?.results.length === 0) services.log.warn('There were no verification commands, so none was run.');
-  return { state: 'opened', pull: pull.ref, guarded: progress.guarded, unresolved };
+  return { state: 'opened', pull: pull.ref, tree: progress.tree, guarded: progress.guarded, unresolved };
 }
 
 /** Makes the tip on GitHub the commit that the commands ran on, whoever has pushed to it. */

@@ -25,7 +25,7 @@ export async function implementIssue(
   let job: Job | undefined;
   try {
     const situation = await readSituation(services, ref, options);
-    const finished = finishedPull(services, situation);
+    const finished = await finishedPull(services, situation, options);
     if (finished) return finished;
     job = await openJob(services, setup, situation, options);
     return await runStages(job);

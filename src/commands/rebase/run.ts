@@ -1,7 +1,7 @@
 import { UserError } from '../../core/errors.ts';
 import { once } from '../../core/once.ts';
 import { itemName } from '../../core/references.ts';
-import { renderJson } from '../../core/text.ts';
+import { plural, renderJson } from '../../core/text.ts';
 import { checkOut, openEditors } from '../../pipeline/change/editor.ts';
 import { resolveEditingKnowledge } from '../../pipeline/change/knowledge.ts';
 import { resolveModels } from '../../pipeline/models.ts';
@@ -86,7 +86,7 @@ async function rebaseAndDeliver(
   };
   // Before the push too: after it the branch is up to date, and a second run would have no analysis to post.
   await post();
-  const refusal = options.push && !failure ? await push(editable, job) : undefined;
+  const refusal = options.push && !failure ? (unmended(report) ?? (await push(editable, job))) : undefined;
   if (report.pushed) await post();
   else report.local_branch = await editable.land(job);
   if (!report.pushed && !report.local_branch) report.bundle = await saveBundle(services, pull, work);
@@ -94,6 +94,17 @@ async function rebaseAndDeliver(
     services.log.info(`The rebased commits are on your branch ${report.local_branch}, and are not pushed.`);
   }
   return failure ?? refusal;
+}
+
+/** The branch is not replaced by one that the analysis calls broken. */
+function unmended({ commits, applied }: RebaseReport): UserError | undefined {
+  const needed = commits
+    .flatMap(({ adjustments }) => adjustments)
+    .filter(({ confidence }) => confidence !== 'uncertain');
+  if (applied || needed.length === 0) return undefined;
+  return new UserError(
+    `Nothing was pushed: the analysis asks for ${plural(needed.length, 'adjustment')}. Pass --apply-adjustments, or --no-analysis to push without one.`,
+  );
 }
 
 async function push(editable: EditablePull, { work, report }: Job): Promise<UserError | undefined> {

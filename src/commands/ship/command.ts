@@ -64,7 +64,7 @@ interface Driven {
       services: Services,
       setup: EditingSetup,
       issue: ItemRef,
-      options: ShipCall & { interactive: boolean },
+      options: ShipCall & { interactive: boolean; recheck: boolean },
     ): Promise<Implemented>;
   }>;
   issues(): Promise<{ hasCriteria(issue: WholeIssue): boolean }>;
@@ -122,7 +122,7 @@ async function startDelegates(services: Services, options: ShipCall, driven: Dri
   const repairing = { ...unattended, maxIterations: options.maxFixIterations, noBrain: true };
   return {
     implement: async (issue) =>
-      implementIssue(services, setup, issue, { ...unattended, wikiRef: await pinned(issue.repo) }),
+      implementIssue(services, setup, issue, { ...unattended, recheck: true, wikiRef: await pinned(issue.repo) }),
     fix: async (pull) => fixPullRequest(services, setup, pull, { ...repairing, wikiRef: await pinned(pull.repo) }),
     spent: () => models.meter.spent,
   };

@@ -28,6 +28,8 @@ interface Stopped {
 export interface Opened {
   state: 'opened';
   pull: ItemRef;
+  /** The files that were verified and reviewed. */
+  tree: string | undefined;
   /** As for `Green`. */
   guarded: GuardedChange[];
   /** Unmet criteria, review findings that still stand, and checking stages that failed. */

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ItemRef } from '../../core/references.ts';
 import { closeIssue, getIssueStanding } from '../../github/issue-standing.ts';
 import { getMergeStatus, getQueueStatus, type MergeStatus, markReady } from '../../github/merging.ts';
+import { objectorsTo } from '../../github/objections.ts';
 import { listBlockers } from '../../github/sub-issues.ts';
 import { admit, requireTrust } from './admit.ts';
 import type { Board } from './board.ts';
@@ -11,6 +12,8 @@ import { inspect } from './inspect.ts';
 import { judge } from './judge.ts';
 import { awaitBase, awaitQueue, merge, requireShippable, settledStatus } from './merge.ts';
 import { isDelivered, type Result, type Row, type Stage } from './summary.ts';
+
+const MAX_RECHECKS = 3;
 
 /** Takes one sub-issue from wherever it stands to its result. A `Skip` says why it got no further. */
 export class Delivery {
@@ -46,47 +49,71 @@ export class Delivery {
     await admit(this.shipping, issue, standing, delivered);
     await requireTrust(this.shipping, meta);
 
+    if (earlier?.state === 'open') await this.#requireNoObjection(earlier.ref);
+
     await this.#enter('implementing');
-    const implemented = await this.#paying(() => this.delegates.implement(this.#ref));
-    if ('reason' in implemented) throw new Skip(`implement stopped (${implemented.state}): ${implemented.reason}`);
+    const implemented = await this.#implement();
     if (implemented.state === 'no-changes') {
       notes.push('implement opened no pull request, so the issue stays open. If nothing is left to do, close it.');
       return 'nothing to ship';
     }
     record.pull = implemented.pull.number;
-    await this.#enter('waiting for CI');
     return this.#land(await this.#status(record.pull), implemented);
   }
 
-  async #land(pull: MergeStatus, { unresolved, guarded: repaired }: Opened): Promise<Result> {
+  async #implement(): Promise<Opened | { state: 'no-changes' }> {
+    const implemented = await this.#paying(() => this.delegates.implement(this.#ref));
+    if ('reason' in implemented) throw new Skip(`implement stopped (${implemented.state}): ${implemented.reason}`);
+    return implemented;
+  }
+
+  async #land(pull: MergeStatus, opened: Opened): Promise<Result> {
     const { github, services, options } = this.shipping;
+    await this.#enter('waiting for CI');
     if (pull.mergeCommit) return this.#finish(pull, pull.mergeCommit, 'already merged');
     requireShippable(pull);
-    const atFirst = await inspect(services, pull, pull.headSha);
+    const { foreign: known } = await inspect(services, pull, pull.headSha);
     if (pull.draft) await markReady(github, pull);
-    const { sha, guarded } = await this.#green(pull.ref);
-    const atLast = await inspect(services, pull, sha);
-    const { objections, remarks } = judge(
-      {
-        guarded: [...atLast.guarded, ...repaired, ...guarded],
-        unresolved,
-        foreign: atLast.foreign,
-        known: atFirst.foreign,
-      },
-      options,
-    );
-    this.row.notes.push(...remarks);
-    if (options.noMerge) {
-      this.row.notes.push(...objections);
-      return 'stopped at green CI';
+    const repairs: Green['guarded'] = [];
+    for (let round = 0, checked = opened; round < MAX_RECHECKS; round++) {
+      const { sha, guarded: repaired } = await this.#green(pull.ref);
+      repairs.push(...checked.guarded, ...repaired);
+      const { guarded, foreign, tree } = await inspect(services, pull, sha);
+      const facts = { guarded: [...guarded, ...repairs], unresolved: checked.unresolved, foreign, known };
+      const { objections, remarks } = judge(facts, options);
+      if (objections.length > 0 || options.noMerge || tree === checked.tree) {
+        this.row.notes.push(...remarks, ...(options.noMerge ? objections : []));
+        if (options.noMerge) return 'stopped at green CI';
+        if (objections.length > 0) throw new Skip(objections.join(' '));
+        return this.#merge(pull, sha);
+      }
+      // A repair can turn CI green by undoing the work, so what is merged is verified and reviewed itself.
+      await this.#enter('implementing');
+      const again = await this.#implement();
+      if (again.state === 'no-changes') throw new Skip('After the repairs, its branch changes nothing.');
+      checked = again;
+      await this.#enter('waiting for CI');
     }
-    if (objections.length > 0) throw new Skip(objections.join(' '));
+    throw new Skip('The commit that is green is still not the one that was verified and reviewed. Run ship again.');
+  }
+
+  async #merge(pull: MergeStatus, sha: string): Promise<Result> {
+    const { github } = this.shipping;
     await this.#enter('merging');
     const standing = await getIssueStanding(github, this.#ref);
     const now = await getMergeStatus(github, pull.ref);
     if (!standing.open && !now.mergeCommit) throw new Skip('Someone closed it meanwhile, so it was not merged.');
     await requireTrust(this.shipping, this.#ref, standing);
+    if (!now.mergeCommit) await this.#requireNoObjection(pull.ref);
     return this.#finish(pull, await merge(this.shipping, pull.ref, sha), 'merged');
+  }
+
+  async #requireNoObjection(pull: ItemRef): Promise<void> {
+    const objectors = await objectorsTo(this.shipping.github, pull);
+    if (objectors.length === 0) return;
+    throw new Skip(
+      `A request for changes or an open thread stands, by ${objectors.join(', ')}. Settle it, and run ship again.`,
+    );
   }
 
   async #green(pull: ItemRef): Promise<Green> {

@@ -7,6 +7,7 @@ import type { Services } from '../../pipeline/services.ts';
 import { Skip } from './context.ts';
 
 export interface Inspection {
+  tree: string;
   guarded: GuardedChange[];
   /** The authors' names of the commits that are not ours, by a key that outlasts a rebase. */
   foreign: Map<string, string>;
@@ -25,7 +26,8 @@ export async function inspect(services: Services, pull: MergeStatus, sha: string
     const [address, name = ''] = commit.split('\n');
     if (address !== email) foreign.set(commit, name);
   }
-  return { guarded: await guardedBetween(clone.git, base, sha), foreign };
+  const tree = await clone.git.text(['rev-parse', `${sha}^{tree}`]);
+  return { tree, guarded: await guardedBetween(clone.git, base, sha), foreign };
 }
 
 /** Whether git serves the base branch with this commit in it. It can lag behind the API. */

@@ -119,7 +119,7 @@ function parsePage(name: string, body: string): MemoryPage {
     const field = fieldOf(text);
     if (/^#\s/.test(text)) title ??= text.slice(2);
     // A heading below the first prose is a section's.
-    else if (text.trim() !== '' && !field?.bold) title ??= '';
+    else if (/[\p{L}\p{N}]/u.test(text.replace(/\[?!\[.*/, '')) && !field?.bold) title ??= '';
     if (field?.bold && field.key === 'summary') summary ??= field.value;
     if (title !== undefined && summary !== undefined) break;
   }

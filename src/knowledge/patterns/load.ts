@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
 import type { FileEntry, FileSource } from '../../core/files.ts';
+import { isNear } from '../../core/text.ts';
 import { fieldKey } from '../markdown.ts';
 import { MARKDOWN_EXTENSION, MAY_BE_PAGE, type Page, readPages, type Warn } from '../page.ts';
 import { plainPattern } from './foreign.ts';
 import { mayBePattern, parsePattern } from './parse.ts';
 import { nameKey, type Pattern, type Tier } from './pattern.ts';
-import { isNear } from './problem.ts';
 
 export interface PatternFolder {
   tier: Tier;
@@ -61,7 +61,7 @@ async function loadFolder(folder: PatternFolder, warn: Warn): Promise<Map<string
   const patterns = new Map<string, Pattern>();
   const regular = entries.filter(({ kind }) => kind === 'file');
   const pages = [
-    ...(tier === 'wiki' ? await patternPagesElsewhere(files, dir) : []),
+    ...(tier === 'wiki' && dir !== '' ? await patternPagesElsewhere(files, dir) : []),
     ...(await readPages(files, regular, report)),
   ];
   for (const { path, text } of pages) {

@@ -1,9 +1,10 @@
+import { isNear } from '../../core/text.ts';
 // What the loaders pass over in silence, found by comparing a page with what they made of it.
 import { parseEvidence } from '../evidence/citations.ts';
 import { type Block, blocksOf, fieldKey, fieldOf, headingOf } from '../markdown.ts';
 import type { MemoryPage } from '../memory/load.ts';
 import { CATEGORIES, isRule, type Pattern } from './pattern.ts';
-import { error, isNear, type Problem, warning } from './problem.ts';
+import { error, type Problem, warning } from './problem.ts';
 import { KNOWN_TAGS } from './tags.ts';
 
 const FIELDS: Record<string, (pattern: Pattern) => unknown> = {

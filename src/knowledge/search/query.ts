@@ -10,6 +10,8 @@ export interface Query {
   phrases: string[];
   /** Phrases whose last word may go on. */
   prefixes: string[];
+  /** The plain words among `phrases`, which may be unfinished or mistyped. */
+  loose: string[];
 }
 
 /** Knows `word`, `prefix*` and `"a phrase"`. Everything else separates words. */
@@ -19,6 +21,7 @@ export function parseQuery(text: string): Query {
   }
   const phrases: string[] = [];
   const prefixes: string[] = [];
+  const loose: string[] = [];
   const pieces = text.split(QUOTE);
   for (const [index, piece] of pieces.entries()) {
     // A quote that is never closed starts no phrase.
@@ -30,11 +33,16 @@ export function parseQuery(text: string): Query {
     for (const term of piece.split(/\s+/)) {
       const words = wordsOf(term);
       if (isPrefix(term, words)) prefixes.push(phraseOf(words.splice(-1)));
+      if (/^\p{L}{3,}$/u.test(term) && words[0]?.unspaced === false) loose.push(phraseOf(words));
       // Words joined by punctuation, as in a path or a version, count more where they stand together.
       phrases.push(phraseOf(words), ...words.flatMap(alternativesOf));
     }
   }
-  return { phrases: [...new Set(phrases)].filter(Boolean), prefixes: [...new Set(prefixes)] };
+  return {
+    phrases: [...new Set(phrases)].filter(Boolean),
+    prefixes: [...new Set(prefixes)],
+    loose: [...new Set(loose)],
+  };
 }
 
 function isPrefix(text: string, words: Word[]): boolean {

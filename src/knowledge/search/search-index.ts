@@ -1,4 +1,5 @@
 import { UserError } from '../../core/errors.ts';
+import { isNear } from '../../core/text.ts';
 import type { Filters, Hit, Located, SearchDocument, ShownBlock } from './hit.ts';
 import { bestPassages } from './passages.ts';
 import { matchExpression, type Query } from './query.ts';
@@ -17,13 +18,17 @@ const SCHEMA = `
   create virtual table texts using fts5(title, body, discussion, content = '', contentless_delete = 1, ${TOKENIZER});`;
 
 // A file is ranked as a whole, so that words from its title and its comments add up.
-const RANKED = `
-  select files.id, -bm25(texts, 3, 1, 0.7) as score from texts cross join files on files.id = texts.rowid
+const MATCHING = `
+  from texts cross join files on files.id = texts.rowid
   where texts match ?1
     and (?2 = '[]' or type in (select value from json_each(?2)))
     and (?3 is null or state = ?3)
-    and (?4 = '[]' or not exists (select value from json_each(?4) except select value from json_each(labels)))
-  order by score desc, file limit ?5`;
+    and (?4 = '[]' or not exists (select value from json_each(?4) except select value from json_each(labels)))`;
+const RANKED = `select files.id, -bm25(texts, 3, 1, 0.7) as score ${MATCHING} order by score desc, file limit ?5`;
+
+const MAX_STAND_INS = 8;
+/** A shorter word is one slip away from too many others. */
+const MIN_CORRECTED_LETTERS = 5;
 
 /** A hit shows its title anyway, so another block is the better excerpt unless it matches far worse. */
 const TITLE_EXCERPT_WEIGHT = 0.4;
@@ -80,8 +85,25 @@ export class SearchIndex {
     this.database.script('commit');
   }
 
+  /** Gives each word that no file has the words that it starts, or else those that it nearly spells. */
+  widen(query: Query): { query: Query; note: string | undefined } {
+    const replaced = query.loose
+      .filter((word) => !this.#has(word))
+      .map((word) => ({ word, by: this.#standInsFor(word) }));
+    const notes = replaced.flatMap(({ word, by }) => (by.length > 0 ? `"${word}" was read as ${by.join(', ')}.` : []));
+    const phrases = [...query.phrases, ...replaced.flatMap(({ by }) => by)];
+    return { query: { ...query, phrases }, note: notes.join(' ') || undefined };
+  }
+
+  count(query: Query, { types, state, labels }: Filters): number {
+    const expression = this.#expressionOf(query);
+    if (expression === '') return 0;
+    const values = [expression, JSON.stringify(types), state ?? null, labelKeys(labels)];
+    return this.database.rows<{ n: number }>(`select count(*) as n ${MATCHING}`, ...values)[0]?.n ?? 0;
+  }
+
   search(query: Query, { types, state, labels, limit }: Filters): Hit[] {
-    const expression = matchExpression(query, (prefix, count) => this.#completions(prefix, count));
+    const expression = this.#expressionOf(query);
     if (expression === '') return [];
     const filters = [JSON.stringify(types), state ?? null, labelKeys(labels), limit];
     const ranked = this.database.rows<{ id: number; score: number }>(RANKED, expression, ...filters);
@@ -109,6 +131,27 @@ export class SearchIndex {
   #document(id: number): SearchDocument {
     const [row] = this.database.rows<{ json: string }>('select json from documents where id = ?', id);
     return JSON.parse(row?.json ?? '');
+  }
+
+  #expressionOf(query: Query): string {
+    return matchExpression(query, (prefix, count) => this.#completions(prefix, count));
+  }
+
+  #has(word: string): boolean {
+    return this.database.rows('select 1 from texts where texts match ? limit 1', `"${word}"`).length > 0;
+  }
+
+  /** The vocabulary keeps the words of removed files, so each is looked up. */
+  #standInsFor(word: string): string[] {
+    const completions = this.#completions(word, MAX_STAND_INS).filter((each) => this.#has(each));
+    if (completions.length > 0 || word.length < MIN_CORRECTED_LETTERS) return completions;
+    const sql =
+      'select word from vocabulary where abs(length(word) - ?) <= 2 and (instr(word, ?) or instr(word, ?) or instr(word, ?))';
+    const pieces = [word.slice(0, 2), word.slice(word.length >> 1, (word.length >> 1) + 2), word.slice(-2)];
+    const known = this.database.rows<{ word: string }>(sql, word.length, ...pieces).map((row) => row.word);
+    const near = known.filter((each) => isNear(word, each) && this.#has(each));
+    const nearest = near.filter((each) => isNear(word, each, 1));
+    return (nearest.length > 0 ? nearest : near).slice(0, MAX_STAND_INS);
   }
 
   #completions(prefix: string, limit: number): string[] {

@@ -19,6 +19,13 @@ const SOURCE =
   /\.([cm]?[jt]sx?|py|go|rs|rb|java|kts?|scala|groovy|cs|php|swift|dart|exs|c|cc|cpp|sh|ps1|bats|feature)$/;
 const CI_FILE =
   /^\.(github\/(workflows|actions)|circleci|buildkite|ci|woodpecker|gitlab\/ci|tekton)\/|^(\.(gitlab-ci|travis|drone|cirrus|woodpecker|appveyor|codecov)|azure-pipelines|bitbucket-pipelines|appveyor|cloudbuild|codecov)\.ya?ml$|(^|\/)Jenkinsfile[^/]*$/;
+const RUNNER_FILE =
+  /(^|\/)(\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|(jest|vitest|playwright|cypress|karma)\.(config|conf|workspace)\.\w+|\.mocharc\.\w+|\.rspec|phpunit\.xml(\.dist)?|nextest\.toml)$/;
+const PROJECT_FILE =
+  /(^|\/)(pyproject\.toml|setup\.cfg|package\.json|Makefile|pom\.xml|build\.gradle(\.kts)?|Cargo\.toml|conftest\.py)$/;
+/** Within a project's file: what chooses the tests that run. */
+const RUNNER_SETTING =
+  /\b(addopts|testpaths|norecursedirs|python_(files|classes|functions)|collect_ignore\w*|pytest_(ignore_collect|collection_modifyitems)|test(Match|Regex|PathIgnorePatterns)|skipTests|ignoreFailures|excludeTestsMatching|(auto|doc)tests? *= *false)\b|--(deselect|ignore(-glob)?)\b/;
 const TEST_SCRIPT = /^\s*"(pre|post)?test(:[\w:-]+)?"\s*:/;
 const TEST_DECLARATION =
   /^(?:(?:it|test|specify|scenario)(?:\.\w+)*(?:\s?\(|\s['"`])|(?:async )?def test|func (?:\([^)]*\) )?(?:Test|Fuzz|test)|#\[(?:\w+::)?test\b|@(?:Parameterized)?Test\b|@test |\[(?:Fact|Theory|Test|TestMethod|TestCase)\b|(?:public )?function test|TEST(?:_[FP])?\(|It\()/;
@@ -53,6 +60,11 @@ function configurationChanges(file: ChangedFile): GuardedChange[] {
   }
   if (names.some((name) => CI_FILE.test(name)))
     return [{ kind: 'ci-configuration', path, what: 'changes how CI runs' }];
+  const isSettingEdited = (['added', 'removed'] as const).some(
+    (kind) => matching(file, kind, RUNNER_SETTING).length > 0,
+  );
+  if (names.some((name) => RUNNER_FILE.test(name)) || (PROJECT_FILE.test(path) && isSettingEdited))
+    return [{ kind: 'ci-configuration', path, what: "changes the test runner's settings" }];
   const scripts = (kind: DiffLine['kind']): string[] =>
     matching(file, kind, TEST_SCRIPT).map((line) => line.replace(/,$/, ''));
   if (!/(^|\/)package\.json$/.test(path)) return [];
@@ -74,14 +86,17 @@ function testChanges(file: ChangedFile, arrivals: Map<string, number>): GuardedC
   if (file.status === 'deleted' && isTestFile(path) && (gone > 0 || removed.length === 0)) {
     return [{ kind: 'deleted-test', path, what: 'is a test file and is deleted' }];
   }
-  if (isUnread(file) && SOURCE.test(path))
+  if (isUnread(file) && SOURCE.test(path) && (isTestFile(path) || path.endsWith('.rs')))
     return [{ kind: 'deleted-test', path, what: `${UNREAD} may lose or skip tests` }];
   // A renamed test is one declaration for another.
   const kept = new Set(removed.filter((line) => !UNNAMED.test(line)));
   const lost = gone - matching(file, 'added', TEST_DECLARATION).filter((line) => !kept.has(line)).length;
   const before = new Map<string, number>();
   for (const line of matching(file, 'removed', SKIP)) before.set(line, (before.get(line) ?? 0) + 1);
-  const skips = matching(file, 'added', SKIP).filter((line) => !take(before, line)).length;
+  // Other code has options named `skip` too.
+  const isTests =
+    isTestFile(path) || path.endsWith('.rs') || linesOf(file).some(({ text }) => TEST_DECLARATION.test(text.trim()));
+  const skips = isTests ? matching(file, 'added', SKIP).filter((line) => !take(before, line)).length : 0;
   const found: GuardedChange[] = [];
   if (lost > 0) found.push({ kind: 'deleted-test', path, what: `loses ${plural(lost, 'test')}` });
   if (skips > 0) found.push({ kind: 'skipped-test', path, what: `skips tests in ${plural(skips, 'new place')}` });
@@ -101,9 +116,9 @@ function isNamedAsTest(path: string): boolean {
   return isTestFile(path.slice(path.lastIndexOf('/') + 1));
 }
 
-/** Rust keeps tests beside the code. */
+/** A project can tell its runner to look in any file. */
 function holdsTests(path: string): boolean {
-  return isTestFile(path) || path.endsWith('.rs');
+  return isTestFile(path) || SOURCE.test(path);
 }
 
 function matching(file: ChangedFile, kind: DiffLine['kind'], shape: RegExp): string[] {

@@ -63,5 +63,7 @@ function answer(index: SearchIndex, request: z.infer<typeof input>, withoutWiki:
   if (id && !query) return renderBlock(index.show(id));
   if (id || !query) throw new UserError('Give either a query or an id.');
   const types = type ? [type] : TYPES.filter((each) => !withoutWiki || each !== 'wiki');
-  return index.search(parseQuery(query), { types, state, labels, limit }).map(renderHit).join('\n\n');
+  // A stand-in for a word could come from a page that this session may not see.
+  const wide = withoutWiki ? { query: parseQuery(query), note: undefined } : index.widen(parseQuery(query));
+  return paragraphs(wide.note, ...index.search(wide.query, { types, state, labels, limit }).map(renderHit));
 }

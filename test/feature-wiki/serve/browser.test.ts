@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
 import which from 'which';
-import { answer, test } from '../../support/world.ts';
+import { answer, httpError, test } from '../../support/world.ts';
 import { featurePage, mapper, merge, storeOf } from '../support.ts';
 import { closed, serve, TOKEN } from './support.ts';
 
@@ -83,7 +83,7 @@ inBrowser('browse, search, ask and watch jobs', async ({ world, github, claude }
   merge(repo, 'Export', { 'src/export.ts': 'x\n' });
   claude.handle(mapper());
   await page.getByRole('button', { name: 'Retry' }).click();
-  await link('features/invoice-export').waitFor();
+  await link('Invoice export').waitFor();
   await page.getByText('Tool calls (3)').click();
   await page.getByText('wiki_search invoice').waitFor();
   await page.setViewportSize({ width: 375, height: 760 });
@@ -149,4 +149,96 @@ inBrowser('a token that stops working while a view is open is asked for again', 
 
   await heading('Sign in');
   expect(await page.locator('main').innerText()).not.toContain('Authorization');
+});
+
+inBrowser('from an empty wiki to a page that is read again', async ({ world, github, claude }) => {
+  const repo = github.createRepo('acme/shop', { files: { 'a.ts': 'one\n' } });
+  const server = await serve(world);
+  const { page, errors, shoot } = await openPage(server.link);
+  await page.getByText(`${server.url}/webhooks/github`).waitFor();
+  await shoot('empty');
+
+  claude.handle(() => httpError(400, { message: 'Your credit balance is too low.' }));
+  merge(repo, 'Export invoices', { 'src/export.ts': 'x\n' });
+  await server.deliver(closed(1));
+  await page.getByText('Ingests are paused').waitFor();
+  claude.handle(mapper(() => ({ page: 'features/cpp-sdk', title: 'C++ SDK' })));
+  await server.api('jobs/1/retry', '');
+  await page.locator('main').getByRole('link', { name: 'C++ SDK' }).waitFor();
+  await page.locator('aside').getByRole('link', { name: 'C++ SDK' }).waitFor();
+
+  await page.getByRole('link', { name: 'Jobs' }).click();
+  expect(await page.getByRole('link', { name: 'Export invoices' }).getAttribute('href')).toMatch(/shop\/pull\/1$/);
+  await page.getByRole('button', { name: 'Read again' }).click();
+  await page.getByText('updated').waitFor();
+  await shoot('jobs');
+  await page.getByRole('button', { name: 'Dismiss' }).click();
+  await page.getByText('No jobs yet').waitFor();
+  expect(errors).toEqual([]);
+});
+
+inBrowser('a question outlives a reload, can be cancelled, and is listed', async ({ world, claude }) => {
+  world.write(PAGES, storeOf(world));
+  const { page, errors, heading } = await openPage((await serve(world)).link.replace('index', 'ask'));
+  let release: () => void;
+  const released = new Promise((resolve) => (release = resolve));
+  claude.handle(() => released.then(() => answer({ citations: [], answer: 'Nobody knows.', basis: 'not-in-wiki' })));
+  await heading('Ask');
+  await page.keyboard.type('Who');
+  await page.reload();
+  await heading('Ask');
+  await page.keyboard.press('End');
+  await page.keyboard.type(' pays?\n');
+  await page.getByRole('button', { name: 'Cancel' }).click();
+  await page.getByText('was cancelled').waitFor();
+  await page.getByRole('button', { name: 'Ask' }).click();
+  await page.getByText('Looking in the wiki').waitFor();
+
+  await page.reload();
+  await page.getByRole('link', { name: 'Ask', exact: true }).click();
+  await page.getByRole('link', { name: 'Who pays?' }).click();
+  release();
+  await page.getByText('Nobody knows.').waitFor();
+  expect(errors).toEqual([]);
+});
+
+inBrowser('500 features are searched forgivingly, on a phone with large text', async ({ world }) => {
+  const far = `[down](#the-end) <a@example.com> https://example.com/x cart.py\n\n\`\`\`\n<!-- kept -->\n\`\`\`\n\n${'Text.\n\n'.repeat(80)}### The end`;
+  const pages = Array.from({ length: 500 }, (_, n) => [
+    `features/f${n}.md`,
+    featurePage(`Feature ${n}`, n < 57 ? 'At checkout, subscriptions renew.' : far),
+  ]);
+  world.write(Object.fromEntries(pages), storeOf(world));
+  const { url, link } = await serve(world);
+  const { page, errors, heading, shoot } = await openPage(link);
+  await heading('Features');
+  await page.setViewportSize({ width: 375, height: 760 });
+  await page.evaluate(() => document.documentElement.style.setProperty('font-size', '200%'));
+
+  for (const typed of ['chekout', 'subscr']) {
+    await page.goto(`${url}/#/search?q=${typed}`);
+    await page.getByText(`57 pages match “${typed}”. "${typed}" was read as`).waitFor();
+  }
+  await shoot('large-text');
+  await page.getByRole('link', { name: 'Show all 57' }).click();
+  await page.locator('.rows li').nth(56).waitFor();
+  for (const [view, title] of Object.entries({
+    index: 'Features',
+    ask: 'Ask',
+    jobs: 'Jobs',
+    'features/f99': 'Feature 99',
+  })) {
+    await page.goto(`${url}/#/${view}`);
+    await heading(title);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth), view).toBe(375);
+  }
+  expect(await page.locator('article [href]').allTextContents()).toEqual([
+    'down',
+    'a@example.com',
+    'https://example.com/x',
+  ]);
+  expect(await page.locator('article pre').innerText()).toContain('<!-- kept -->');
+  await page.getByRole('link', { name: 'down' }).click();
+  await page.waitForFunction(() => scrollY > 1000);
+  expect(errors).toEqual([]);
 });

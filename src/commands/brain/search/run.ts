@@ -24,9 +24,12 @@ export async function searchMirror(
   }
   const { repo, syncedAt } = mirror;
   const context = { ...indexContextOf(services, mirror), progress: services.progress };
-  const found = await withMirrorIndex(context, (index) =>
-    'id' in request ? { block: index.show(request.id) } : { hits: index.search(request.query, request.filters) },
-  );
+  const found = await withMirrorIndex(context, (index) => {
+    if ('id' in request) return { block: index.show(request.id) };
+    const { query, note } = index.widen(request.query);
+    if (note) services.log.info(note);
+    return { hits: index.search(query, request.filters) };
+  });
   if (flags.json) {
     services.print(`${oneJsonLine(redactDeep({ repo, synced_at: syncedAt, ...found }, redact))}\n`);
     return;

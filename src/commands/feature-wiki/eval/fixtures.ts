@@ -73,6 +73,7 @@ export function changeOf(
       body,
       labels: [],
       baseBranch: 'main',
+      defaultBranch: 'main',
       baseSha: '',
       headSha: '',
       mergedAt,

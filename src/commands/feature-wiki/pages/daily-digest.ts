@@ -42,7 +42,11 @@ export function writeDailyDigest(store: Store, day: string | undefined, now: () 
     const text = paragraphs(
       `<!-- planwerk-agent:feature-digest v1 until=${until} -->`,
       `# Digest for ${date}`,
-      paragraphs(...changes) || 'A quiet day: no feature changed.',
+      until === endOf(date)
+        ? ''
+        : `This covers the time up to ${until.slice(11, 16)} UTC. Later changes are in the next digest.`,
+      paragraphs(...changes) ||
+        (until === endOf(date) ? 'A quiet day: no feature changed.' : 'A quiet day so far: no feature has changed.'),
       section('Chores', chores),
       section('Possibly stale', stale),
     );

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
+import { readdir, rm } from 'node:fs/promises';
 import { join, sep } from 'node:path';
 import { type ItemRef, repoName } from '../../../core/references.ts';
 import { parseStored, type Store, type Writes } from './store.ts';
@@ -33,6 +33,11 @@ export function findInLedger(store: Store, pull: ItemRef): Promise<LedgerEntry |
 
 export function addToLedger(writes: Writes, pull: ItemRef, entry: LedgerEntry): void {
   writes.set(pathOf(pull), `${JSON.stringify({ version: VERSION, ...entry }, null, 2)}\n`);
+}
+
+/** It can then be ingested again. Its pages stay as they are. */
+export function removeFromLedger(store: Store, pull: ItemRef): Promise<void> {
+  return store.turn(() => rm(store.writable(pathOf(pull)), { force: true }));
 }
 
 /** In merge order. */

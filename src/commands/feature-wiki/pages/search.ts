@@ -14,6 +14,14 @@ export interface PageHit {
   excerpt: string;
 }
 
+export interface PagesFound {
+  hits: PageHit[];
+  /** Of all that match, beyond the limit too. */
+  total: number;
+  /** Says which words were completed or corrected. */
+  note?: string;
+}
+
 export interface PageQuery {
   text: string;
   limit: number;
@@ -21,7 +29,7 @@ export interface PageQuery {
   digests?: boolean;
 }
 
-export async function searchPages(store: Store, query: PageQuery, context: SearchContext): Promise<PageHit[]> {
+export async function searchPages(store: Store, query: PageQuery, context: SearchContext): Promise<PagesFound> {
   const parsed = parseQuery(query.text);
   // People edit pages in place, which no folder's time shows, so every file is looked at.
   const stamps = once(() =>
@@ -30,7 +38,7 @@ export async function searchPages(store: Store, query: PageQuery, context: Searc
       stampOf(`${store.directory}/${id}.md`),
     ]),
   );
-  if (stamps().length === 0) return [];
+  if (stamps().length === 0) return { hits: [], total: 0 };
   const corpus: Corpus = {
     name: 'the feature wiki',
     indexFile: await store.local('index.sqlite'),
@@ -49,8 +57,11 @@ export async function searchPages(store: Store, query: PageQuery, context: Searc
       }),
   };
   const filters = { types: [], state: undefined, labels: query.digests ? [] : ['features'], limit: query.limit };
-  const hits = await withIndex(corpus, context, (index) => index.search(parsed, filters));
-  return hits.map(({ file, title, excerpt }) => ({ page: file, title, excerpt }));
+  return withIndex(corpus, context, (index) => {
+    const { query: wide, note } = index.widen(parsed);
+    const hits = index.search(wide, filters).map(({ file, title, excerpt }) => ({ page: file, title, excerpt }));
+    return { hits, total: hits.length < query.limit ? hits.length : index.count(wide, filters), note };
+  });
 }
 
 async function documentOf(store: Store, id: string): Promise<SearchDocument | undefined> {

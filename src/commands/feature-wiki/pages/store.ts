@@ -84,7 +84,7 @@ export class Store {
       const writes: Writes = new Map();
       const result = await work(writes);
       if (writes.size > 0) {
-        for (const path of writes.keys()) this.#writable(path);
+        for (const path of writes.keys()) this.writable(path);
         await replaceFile(this.#journal, JSON.stringify({ version: JOURNAL_VERSION, files: [...writes] }));
         await this.#applyJournal();
       }
@@ -95,7 +95,7 @@ export class Store {
   }
 
   /** A store that is committed to git could be given a symlink that leads out of it. */
-  #writable(path: string): string {
+  writable(path: string): string {
     if (!LEDGER_FILE.test(path) && !(path.endsWith('.md') && isPageId(path.slice(0, -3)))) {
       throw new UserError(`The feature wiki has no place for ${JSON.stringify(path)}.`);
     }
@@ -119,7 +119,7 @@ export class Store {
       JOURNAL_VERSION,
     );
     const draftFolder = join(this.directory, '.local');
-    for (const [path, text] of journal.files) await replaceFile(this.#writable(path), text, { draftFolder });
+    for (const [path, text] of journal.files) await replaceFile(this.writable(path), text, { draftFolder });
     await rm(this.#journal);
   }
 }

@@ -115,6 +115,26 @@ export class Queue {
     return true;
   }
 
+  /** Puts an ingest that has ended at the back of the queue. */
+  redo(id: number): void {
+    const requeued = `state = 'queued', attempts = 0, not_before = 0, note = '', position = ${LAST_POSITION}`;
+    if (this.find(id)?.state !== 'running') this.#update(id, requeued);
+  }
+
+  /** Returns whether there was such a job that is not running. */
+  dismiss(id: number): boolean {
+    return this.#database.rows("delete from jobs where id = ? and state != 'running' returning id", id).length > 0;
+  }
+
+  find(id: number): Job | undefined {
+    return this.#select('id = ?', id)[0];
+  }
+
+  /** The job that holds the others up. */
+  paused(): Job | undefined {
+    return this.#select("state = 'paused' order by position limit 1")[0];
+  }
+
   /** A new worker may have a new key or budget. */
   resume(): void {
     this.#release("state = 'paused'");

@@ -37,15 +37,25 @@ export function createListener(
 ): RequestListener {
   const api = new Api(context, queue);
   const routes: Route[] = [
-    { method: 'POST', path: WEBHOOK_PATH, open: true, answer: (c) => receiveDelivery(c.request, settings, queue) },
+    {
+      method: 'POST',
+      path: WEBHOOK_PATH,
+      open: true,
+      answer: (c) => receiveDelivery(c.request, settings, queue, context.store),
+    },
     { method: 'GET', path: '/health', open: true, answer: () => json({ status: statusOf(queue) }) },
+    { method: 'GET', path: '/api/status', answer: () => api.status() },
     { method: 'GET', path: '/api/pages', answer: () => api.pages() },
     { method: 'GET', path: /^\/api\/pages\/(.+)$/, answer: ({ id }) => api.page(id) },
     { method: 'GET', path: '/api/search', answer: ({ query }) => api.search(query) },
     { method: 'POST', path: '/api/ask', answer: ({ request }) => api.ask(request) },
     { method: 'GET', path: /^\/api\/conversations\/(\w+)$/, answer: ({ id }) => api.conversation(id) },
+    { method: 'GET', path: '/api/conversations', answer: () => api.conversations() },
+    { method: 'POST', path: /^\/api\/conversations\/(\w+)\/cancel$/, answer: ({ id }) => api.cancel(id) },
     { method: 'GET', path: '/api/jobs', answer: () => api.jobs() },
     { method: 'POST', path: /^\/api\/jobs\/(\d{1,12})\/retry$/, answer: ({ id }) => api.retry(Number(id)) },
+    { method: 'POST', path: /^\/api\/jobs\/(\d{1,12})\/redo$/, answer: ({ id }) => api.redo(Number(id)) },
+    { method: 'POST', path: /^\/api\/jobs\/(\d{1,12})\/dismiss$/, answer: ({ id }) => api.dismiss(Number(id)) },
     ...webFiles(),
   ];
   if (dev) routes.push({ method: 'POST', path: DEV_DIGEST_PATH, local: true, answer: () => api.startDigest() });

@@ -1,6 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import { type ItemRef, itemName, repoFromName, repoName } from '../../../core/references.ts';
 import { isAllowed } from '../context.ts';
+import { findInLedger } from '../pages/ledger.ts';
+import type { Store } from '../pages/store.ts';
 import { refuseOtherSites, requireLoopbackName, sameSecret, signatureOf } from './access.ts';
 import { HttpError, json, parseObject, type Reply, readBody } from './http.ts';
 import type { Queue } from './queue.ts';
@@ -19,6 +21,7 @@ export async function receiveDelivery(
   request: IncomingMessage,
   settings: ServerSettings,
   queue: Queue,
+  store: Store,
 ): Promise<Reply> {
   const body = (await verifiedBody(request, settings.secret)).toString();
   const event = request.headers['x-github-event'];
@@ -33,7 +36,10 @@ export async function receiveDelivery(
   if (!isAllowed(ref.repo, settings.repos)) return ignored(`${repoName(ref.repo)} is not in CODEBASE_WIKI_REPOS.`);
   const subject = itemName(ref);
   const { id, state } = await queue.add({ key: subject.toLowerCase(), kind: 'ingest', subject });
-  return json({ job: id, state }, 202);
+  if (state !== 'done' || (await findInLedger(store, ref))) return json({ job: id, state }, 202);
+  // Someone took it out of the ledger, to have it read again.
+  queue.redo(id);
+  return json({ job: id, state: 'queued' }, 202);
 }
 
 async function verifiedBody(request: IncomingMessage, secret: string | undefined): Promise<Buffer> {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Cron } from 'croner';
 import { acquireLock } from '../../../cache/lock.ts';
-import { BudgetError, EngineError } from '../../../claude/errors.ts';
+import { BudgetError, BusyError, EngineError } from '../../../claude/errors.ts';
 import { messageOf } from '../../../core/errors.ts';
 import { parseItemRef } from '../../../core/references.ts';
 import { GitHubError } from '../../../github/errors.ts';
@@ -70,7 +70,7 @@ async function perform(context: WikiContext, { kind, subject }: Job): Promise<En
   }
   const ingested = await ingest(context, parseItemRef(subject, 'pull', context.services.host));
   return {
-    state: ingested.outcome === 'not-merged' ? 'skipped' : 'done',
+    state: ['not-merged', 'other-branch'].includes(ingested.outcome) ? 'skipped' : 'done',
     note: describeIngested(ingested).replace(`${ingested.pull}: `, ''),
     pages: ingested.pages.map(({ id }) => id),
   };
@@ -87,10 +87,10 @@ export function endingAfter(error: unknown, attempts: number, now: number): Endi
   const github = error instanceof GitHubError ? error : undefined;
   const paused = { state: 'paused', attempts: attempts - 1 } as const;
   if (cause instanceof BudgetError) {
-    const spent = "Today's --max-cost is spent. Work goes on at 00:00 UTC, or after a restart.";
+    const spent = "Today's --max-cost is spent. Work goes on at 00:00 UTC, or with a higher limit.";
     return { ...paused, note: spent, not_before: new Date(now).setUTCHours(24, 0, 0, 0) };
   }
-  if (cause instanceof EngineError || github?.status === 401 || github?.rateLimited)
+  if (cause instanceof EngineError || cause instanceof BusyError || github?.status === 401 || github?.rateLimited)
     return { ...paused, note, not_before: now + PAUSE_MS };
   const wait = github && !github.outcomeUnknown ? undefined : BACKOFF_MS[attempts - 1];
   return wait === undefined ? { state: 'failed', note } : { state: 'queued', note, not_before: now + wait };

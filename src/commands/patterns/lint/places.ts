@@ -1,9 +1,10 @@
 // Pages that no loader picks up, because of where they are or how they are named.
 import { posix } from 'node:path';
+import { isNear } from '../../../core/text.ts';
 import { fieldKey } from '../../../knowledge/markdown.ts';
 import { MARKDOWN_EXTENSION } from '../../../knowledge/page.ts';
 import { isMeantForPatterns } from '../../../knowledge/patterns/load.ts';
-import { error, isNear, type Problem, warning } from '../../../knowledge/patterns/problem.ts';
+import { error, type Problem, warning } from '../../../knowledge/patterns/problem.ts';
 import { WIKI_PATTERNS } from '../folder.ts';
 import type { Layout, Loaded } from './loaders.ts';
 

@@ -11,9 +11,27 @@ export function pageLink(id, ...label) {
   return element('a', { href: `#/${id}` }, label.length > 0 ? label : nameOf(id));
 }
 
+let titles = {};
+
+/** The lists of pages. It also learns their titles, for `nameOf`. */
+export async function listPages() {
+  const pages = await api('pages');
+  ({ titles } = pages);
+  return pages;
+}
+
 export function nameOf(id) {
-  const name = id.split('/').at(-1);
-  return id.startsWith('digests/') ? name : name[0].toUpperCase() + name.slice(1).replaceAll('-', ' ');
+  return titles[id] ?? id.split('/').at(-1);
+}
+
+/** Calls `action` again and again while the tab is in view, until `signal` aborts. */
+export function poll(action, intervalMs, signal) {
+  const next = async () => {
+    if (signal?.aborted) return;
+    if (!document.hidden) await action();
+    setTimeout(next, intervalMs);
+  };
+  setTimeout(next, intervalMs);
 }
 
 export function problem(message) {

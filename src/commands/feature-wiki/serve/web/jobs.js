@@ -1,4 +1,4 @@
-import { api, element, muted, pageLink, problem } from './common.js';
+import { api, element, muted, nameOf, pageLink, poll, problem } from './common.js';
 
 const POLL_MS = 1000;
 
@@ -13,8 +13,8 @@ export async function jobsView(signal) {
     const text = totals.join(' · ') || 'No jobs yet. A closed pull request or the daily digest starts one.';
     if (summary.textContent !== text) summary.textContent = text;
     // A job that has not changed keeps its node, and with it the focus and an opened list.
-    const keys = jobs.map((job) => JSON.stringify(job));
-    drawn = new Map(keys.map((key, index) => [key, drawn.get(key) ?? jobOf(jobs[index], retry)]));
+    const keys = jobs.map((job) => JSON.stringify([job, job.pages.map(nameOf)]));
+    drawn = new Map(keys.map((key, index) => [key, drawn.get(key) ?? jobOf(jobs[index], act)]));
     const nodes = [...drawn.values()];
     for (const node of [...list.children]) if (!nodes.includes(node)) node.remove();
     for (const [index, node] of nodes.entries())
@@ -23,21 +23,17 @@ export async function jobsView(signal) {
   };
   const report = (error) => trouble.textContent === error.message || trouble.replaceChildren(problem(error.message));
   const refresh = () => api('jobs').then(draw, report);
-  const retry = (id) => api(`jobs/${id}/retry`, {}).then(refresh, report);
-  const poll = async () => {
-    if (signal.aborted) return;
-    if (!document.hidden) await refresh();
-    setTimeout(poll, POLL_MS);
-  };
+  const act = (id, action) => api(`jobs/${id}/${action}`, {}).then(refresh, report);
 
   draw(await api('jobs'));
-  setTimeout(poll, POLL_MS);
+  poll(refresh, POLL_MS, signal);
   return [element('h1', {}, 'Jobs'), summary, trouble, list];
 }
 
-function jobOf({ id, kind, subject, state, attempts, not_before, note, pages, calls, updated_at }, retry) {
-  const title = kind === 'digest' ? `Digest for ${subject}` : subject;
-  const button = element('button', { ariaLabel: `Retry ${title}`, onclick: () => retry(id) }, 'Retry');
+function jobOf({ id, kind, subject, state, attempts, not_before, note, pages, calls, updated_at, title, url }, act) {
+  const name = kind === 'digest' ? `Digest for ${subject}` : subject;
+  const button = (label, action, className = 'quiet') =>
+    element('button', { className, ariaLabel: `${label}: ${name}`, onclick: () => act(id, action) }, label);
   const steps = calls.map(({ summary, failed }) =>
     element('li', {}, summary, failed && element('em', {}, ' (failed)')),
   );
@@ -45,9 +41,12 @@ function jobOf({ id, kind, subject, state, attempts, not_before, note, pages, ca
     'div',
     { className: 'head' },
     element('span', { className: `state ${state}` }, state),
-    element('strong', {}, title),
+    element('strong', {}, url ? element('a', { href: url }, title ?? name) : name),
+    title && element('span', { className: 'muted' }, name),
     element('time', {}, attempts > 1 && `attempt ${attempts} · `, timeOf(updated_at)),
-    (state === 'failed' || (not_before > 0 && state !== 'running')) && button,
+    (state === 'failed' || (not_before > 0 && state !== 'running')) && button('Retry', 'retry', ''),
+    kind === 'ingest' && state === 'done' && button('Read again', 'redo'),
+    state !== 'running' && button('Dismiss', 'dismiss'),
   );
   return element(
     'li',
@@ -66,7 +65,7 @@ function jobOf({ id, kind, subject, state, attempts, not_before, note, pages, ca
 }
 
 function linked(note, pages) {
-  return note.split(/([\w/-]+)/).map((word) => (pages.includes(word) ? pageLink(word, word) : word));
+  return note.split(/([\w/-]+)/).map((word) => (pages.includes(word) ? pageLink(word) : word));
 }
 
 function timeOf(moment) {
