@@ -1,5 +1,5 @@
 // PLANWERK_BENCH_RULES is the folder `_reviewers` of baz-scm/awesome-reviewers: each rule, with the code it came from.
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'vitest';
 import { groupBy } from '../../src/core/group.ts';
@@ -13,7 +13,8 @@ const FOLDER = process.env.PLANWERK_BENCH_RULES;
 const HUNKS = 10;
 
 function originOf(pattern) {
-  const [first] = JSON.parse(readFileSync(join(FOLDER, pattern.path.replace(/\.md$/, '.json')), 'utf8'));
+  const file = join(FOLDER, pattern.path.replace(/\.md$/, '.json'));
+  const [first] = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : [];
   const changed = (first?.commented_code ?? '').split('\n').filter((line) => /^[+-]/.test(line));
   return changed.length > 0
     ? {
