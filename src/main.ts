@@ -5,7 +5,7 @@ import { finishShortWrites } from './system/write-file.ts';
 
 const SIGNAL_EXIT_CODES = { SIGINT: 130, SIGTERM: 143, SIGHUP: 129 };
 /** How long an interrupted run may take to clean up. */
-const GRACE_MS = 3000;
+const GRACE_MS = 10_000;
 
 const controller = new AbortController();
 let interrupted: Promise<number> | undefined;

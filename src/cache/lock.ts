@@ -4,6 +4,7 @@ import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import lockfile from 'proper-lockfile';
 import { hasCode } from '../core/errors.ts';
+import { isRunning } from '../system/process-id.ts';
 
 const POLL_MS = 100;
 /** For a holder on another machine, whose process we cannot look at. */
@@ -47,12 +48,4 @@ async function tookFromDeadOwner(path: string, ownerFile: string): Promise<boole
     () => rm(`${path}.lock`, { recursive: true, force: true }).then(() => true),
     () => false,
   );
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return hasCode(error, 'EPERM');
-  }
 }

@@ -19,6 +19,7 @@ import { prompt } from '../commands/prompt/command.ts';
 import { proof } from '../commands/proof/command.ts';
 import { propose } from '../commands/propose/command.ts';
 import { rebase } from '../commands/rebase/command.ts';
+import { respond } from '../commands/respond/command.js';
 import { review } from '../commands/review/command.ts';
 import { reviewPrepared } from '../commands/review-prepared/command.ts';
 import { schema } from '../commands/schema/command.ts';
@@ -41,6 +42,7 @@ export const COMMAND_GROUPS: Record<string, CommandSpec[]> = {
       issues: () => import('../commands/implement/discussion.ts'),
       fix: () => import('../commands/fix/run.ts'),
     }),
+    respond,
   ],
   'Keep knowledge': [patterns, brain, featureWiki, sync, extract],
   'Set up': [init, doctor, config, cache, schema, completion, complete],

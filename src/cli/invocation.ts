@@ -19,5 +19,6 @@ export interface Invocation {
   path: string;
   args: string[];
   commandLine: Map<string, string[]>;
-  parse(words: string[]): Map<string, string[]> | undefined;
+  /** Another command line. */
+  read(words: string[]): Invocation | undefined;
 }

@@ -22,6 +22,7 @@ const SECRET_VARIABLES = [
   'GITHUB_TOKEN',
   'GH_ENTERPRISE_TOKEN',
   'GITHUB_ENTERPRISE_TOKEN',
+  'PLANWERK_APP_PRIVATE_KEY',
   'ANTHROPIC_API_KEY',
   'ANTHROPIC_AUTH_TOKEN',
   'CLAUDE_CODE_OAUTH_TOKEN',
@@ -57,13 +58,24 @@ export async function invoke(invocation: Invocation, process: Process): Promise<
   return code;
 }
 
-async function createRuntime({ commandLine }: Invocation, process: Process, defer: Runtime['defer']): Promise<Runtime> {
+async function createRuntime(
+  { commandLine, spec }: Invocation,
+  process: Process,
+  defer: Runtime['defer'],
+): Promise<Runtime> {
   const { version, cwd, env, streams, signal } = process;
   const secrets = new Secrets(SECRET_VARIABLES.map((name) => env[name]));
   // Read leniently: an invalid value is reported with the other flags', once there is a log to report it in.
   const verbose = boolean.parse(commandLine.get('--verbose')?.slice(-1) ?? [], true) ?? false;
   const logFormat = commandLine.get('--log-format')?.at(-1)?.toLowerCase() === 'json' ? 'json' : 'text';
-  const { log, progress } = await createConsole({ streams, env, verbose, logFormat, redact: secrets.redact });
+  const { log, progress } = await createConsole({
+    streams,
+    env,
+    verbose,
+    logFormat,
+    redact: secrets.redact,
+    logsStages: spec.logsStages,
+  });
   const print = (text: string): void => {
     progress.stop();
     streams.stdout.write(defuseCommands(secrets.redact(text)));
@@ -85,8 +97,14 @@ async function createRuntime({ commandLine }: Invocation, process: Process, defe
   };
 }
 
-function callOf(invocation: Invocation, services: Services): Call<Flags> {
-  const { spec, command, args, commandLine } = invocation;
+/** `inherited` are the flags of a command that runs this one. */
+function callOf(
+  invocation: Invocation,
+  services: Services,
+  inherited: Invocation['commandLine'] = new Map(),
+): Call<Flags> {
+  const { spec, command, args } = invocation;
+  const commandLine = new Map([...inherited, ...invocation.commandLine]);
   const flags = { ...spec.flags, ...GLOBAL_FLAGS };
   const resolve = (config: Config, env = services.env): Call<Flags>['flags'] =>
     resolveFlags(flags, { command: spec.configSection ?? command, commandLine, config: config.values, env });
@@ -102,7 +120,12 @@ function callOf(invocation: Invocation, services: Services): Call<Flags> {
     services,
     commandLine,
     commands: listedCommands(COMMANDS),
-    parse: invocation.parse,
+    parse: (words) => invocation.read(words)?.commandLine,
+    async delegate(words, own): Promise<number> {
+      const other = invocation.read(words);
+      if (!other) throw new Error(`${words[0]} runs nothing`);
+      return (await other.spec.run?.(callOf(other, own, commandLine))) ?? 0;
+    },
     flags: early,
     given: (name) => spec.flags?.[name] !== undefined && commandLine.has(longName(spec.flags[name])),
     options: async (workspace = new Workspace(services.cwd)) => {

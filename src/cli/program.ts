@@ -53,7 +53,7 @@ export function parseCommandLine(
     });
   addFlags(program, Object.values(GLOBAL_FLAGS), commandLine);
 
-  const parse: Invocation['parse'] = (words) => parseCommandLine(words, { version, streams })?.commandLine;
+  const read: Invocation['read'] = (words) => parseCommandLine(words, { version, streams });
   const add = (parent: Command, spec: CommandSpec, above: string[]): void => {
     const names = [...above, nameOf(spec)];
     const path = names.join(' ');
@@ -70,7 +70,7 @@ export function parseCommandLine(
     untrusted ||= spec.untrustedArguments === true && named === nameOf(spec);
     // The default command says better than commander what is wrong with a mistyped command name.
     command.allowExcessArguments(isDefault).action(() => {
-      invocation = { spec, command: names[0] ?? '', path, args: command.args, commandLine, parse };
+      invocation = { spec, command: names[0] ?? '', path, args: command.args, commandLine, read };
     });
   };
   for (const [group, specs] of Object.entries(COMMAND_GROUPS)) {

@@ -38,7 +38,7 @@ export class GitError extends UserError {
 
 // What git needs to find its config, its helpers, a proxy and certificates. Our own credentials are not among them.
 const INHERITED =
-  /^(PATH|PATHEXT|HOME|USER|USERPROFILE|APPDATA|LOCALAPPDATA|SYSTEMROOT|XDG_\w+|TMPDIR|TEMP|TMP|SSH_AUTH_SOCK|DBUS_SESSION_BUS_ADDRESS|(HTTPS?|ALL|NO)_PROXY|SSL_CERT_\w+|CURL_CA_BUNDLE|GIT_SSL_\w+|GIT_SSH(_COMMAND)?|GIT_EXEC_PATH|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))$/i;
+  /^(PATH|PATHEXT|HOME|USER|USERPROFILE|APPDATA|LOCALAPPDATA|SYSTEMROOT|XDG_\w+|TMPDIR|TEMP|TMP|SSH_AUTH_SOCK|GNUPGHOME|GPG_TTY|DBUS_SESSION_BUS_ADDRESS|(HTTPS?|ALL|NO)_PROXY|SSL_CERT_\w+|CURL_CA_BUNDLE|GIT_SSL_\w+|GIT_SSH(_COMMAND)?|GIT_EXEC_PATH|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))$/i;
 
 const DEFAULT_ENV = { LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', GCM_INTERACTIVE: 'never', GIT_OPTIONAL_LOCKS: '0' };
 const DEFAULT_CONFIG = { 'core.hooksPath': devNull, 'core.fsmonitor': 'false' };
@@ -73,6 +73,11 @@ export class Git {
       },
       this.signal,
     );
+  }
+
+  /** The same git, stopped by another signal. */
+  until(signal: AbortSignal): Git {
+    return new Git(this.settings, signal);
   }
 
   /** For a command of another repository that reads this one. */

@@ -1,3 +1,4 @@
+import type { Log } from '../core/log.js';
 import { type ItemRef, itemName } from '../core/references.ts';
 import type { GitHub } from './client.ts';
 import { pathOf } from './comments.ts';
@@ -9,6 +10,7 @@ export interface CheckRun {
   status: string;
   conclusion: string | null;
   html_url: string | null;
+  started_at: string | null;
   app: { slug?: string } | null;
   check_suite: { id: number } | null;
   output: { title: string | null; summary: string | null; text: string | null; annotations_count: number };
@@ -26,6 +28,7 @@ export interface WorkflowRun {
   name?: string | null;
   workflow_id: number;
   check_suite_id?: number;
+  run_attempt?: number;
   event: string;
   status: string | null;
   conclusion: string | null;
@@ -54,10 +57,12 @@ interface Page<T> {
 export class ChecksReader {
   readonly #seen = new Map<string, Page<unknown>>();
   #mayReadWorkflows = true;
+  #mayReadCheckRuns = true;
 
   constructor(
     private readonly github: GitHub,
     private readonly pull: ItemRef,
+    private readonly log?: Log,
   ) {}
 
   async head(): Promise<PullHead> {
@@ -69,9 +74,58 @@ export class ChecksReader {
   async checks(sha: string): Promise<CommitChecks> {
     // Workflows first: one that is read as finished has all its jobs in the next answer.
     const workflows = await this.#workflows(sha);
-    const runs = await this.#list<CheckRun>(`commits/${sha}/check-runs?`, 'check_runs', 'checks: read');
+    const runs = await this.#runs(sha, workflows);
     const statuses = await this.#list<CommitStatus>(`commits/${sha}/status?`, 'statuses', 'statuses: read');
     return { runs, statuses, workflows };
+  }
+
+  /** A fine-grained token has no permission for a private repository's check runs, but has one for the jobs of Actions. */
+  async #runs(sha: string, workflows: WorkflowRun[]): Promise<CheckRun[]> {
+    try {
+      if (this.#mayReadCheckRuns)
+        return await this.#list<CheckRun>(`commits/${sha}/check-runs?`, 'check_runs', 'checks: read');
+    } catch (error) {
+      if (!(error instanceof GitHubError && error.status === 403)) throw error;
+      if (!this.#mayReadWorkflows)
+        throw new GitHubError(`${error.message} A fine-grained token needs "actions: read" in its place.`, 403);
+      this.#mayReadCheckRuns = false;
+      this.log?.warn("The token cannot read check runs, so only Actions' jobs and commit statuses are seen.");
+    }
+    const runs: CheckRun[] = [];
+    const output = { title: null, summary: null, text: null, annotations_count: 0 };
+    for (const { id, check_suite_id = id } of workflows) {
+      const jobs = await this.#list<CheckRun>(`actions/runs/${id}/jobs?`, 'jobs', 'actions: read');
+      runs.push(
+        ...jobs.map((job) => ({
+          ...job,
+          app: { slug: 'github-actions' },
+          check_suite: { id: check_suite_id },
+          output,
+        })),
+      );
+    }
+    return runs;
+  }
+
+  /** The heads of the last pull requests that were merged into a branch. */
+  async mergedHeads(base: string): Promise<string[]> {
+    const query = new URLSearchParams({ state: 'closed', base, sort: 'updated', direction: 'desc', per_page: '20' });
+    const { data } = await this.#get<{ merged_at: string | null; head: { sha: string } }[]>(
+      `pulls?${query}`,
+      'pull-requests: read',
+    );
+    return data.filter(({ merged_at }) => merged_at).map(({ head }) => head.sha);
+  }
+
+  async rerunFailedJobs({ id }: WorkflowRun): Promise<void> {
+    await this.github.write(
+      { action: `run the failed jobs of ${itemName(this.pull)} again`, permission: 'actions: write' },
+      (api) =>
+        api.request('POST /repos/{owner}/{repo}/actions/runs/{run_id}/rerun-failed-jobs', {
+          ...pathOf(this.pull.repo),
+          run_id: id,
+        }),
+    );
   }
 
   /** A repository with other CI needs no token that can read Actions. */

@@ -52,13 +52,21 @@ export class GitHub {
       }
     };
     this.#api = new PagingOctokit({
-      auth: token?.value,
       baseUrl: host.apiUrl,
       userAgent: `planwerk-agent/${version}`,
       request: { fetch },
       log: { debug: () => {}, info: () => {}, warn: log.debug, error: log.debug },
     });
+    // Read for each request, since an App's token is replaced while the run goes on.
+    this.#api.hook.before('request', ({ headers }) => {
+      if (token) headers.authorization = `token ${token.value}`;
+    });
     this.#api.graphql = this.#api.graphql.defaults({ baseUrl: host.graphqlUrl, url: host.graphqlUrl });
+  }
+
+  /** The same client, stopped by another signal. */
+  until(signal: AbortSignal): GitHub {
+    return new GitHub({ ...this.options, signal });
   }
 
   /** Tried again after a server error, a lost connection or a rate limit. */

@@ -136,3 +136,11 @@ export function commentOf({ fullDatabaseId, url, body, author, viewerDidAuthor }
 export function pathOf({ owner, name }: RepoRef): { owner: string; repo: string } {
   return { owner, repo: name };
 }
+
+/** Shows that an issue, a comment or a review has been seen. It is safe to repeat. */
+export async function markSeen(github: GitHub, id: string): Promise<void> {
+  const mutation = 'mutation($id: ID!) { addReaction(input: { subjectId: $id, content: EYES }) { clientMutationId } }';
+  await github.read({ action: 'react to the comment', permission: 'issues: write' }, (api) =>
+    api.graphql(mutation, { id }),
+  );
+}

@@ -13,6 +13,7 @@ export interface Issue {
   url: string;
   /** Undefined for a deleted account. */
   author: string | undefined;
+  commentCount: number;
 }
 
 export interface IssueFamily {
@@ -29,6 +30,7 @@ interface RestIssue {
   state: string;
   html_url: string;
   user: { login: string } | null;
+  comments: number;
 }
 
 export async function getIssue(github: GitHub, ref: ItemRef): Promise<Issue> {
@@ -87,6 +89,7 @@ function issueOf(data: RestIssue, asked: ItemRef): Issue {
     state: data.state === 'closed' ? 'closed' : 'open',
     url: data.html_url,
     author: data.user?.login,
+    commentCount: data.comments,
   };
 }
 

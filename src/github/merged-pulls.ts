@@ -51,3 +51,17 @@ export async function listMergedSince(github: GitHub, repo: RepoRef, since: Date
   );
   return [...new Set(pulls.sort((a, b) => a.at - b.at || a.number - b.number).map(({ number }) => number))];
 }
+
+/** The merged pull requests whose branches held a commit. */
+export async function mergedPullsWith(
+  github: GitHub,
+  repo: RepoRef,
+  commit_sha: string,
+): Promise<{ headSha: string; mergeCommit: string }[]> {
+  const { data } = await github.read({ action: `list the pull requests of ${repoName(repo)}`, permission }, (api) =>
+    api.request('GET /repos/{owner}/{repo}/commits/{commit_sha}/pulls', { ...pathOf(repo), commit_sha }),
+  );
+  return data.flatMap(({ merged_at, head, merge_commit_sha: mergeCommit }) =>
+    merged_at && mergeCommit ? { headSha: head.sha, mergeCommit } : [],
+  );
+}

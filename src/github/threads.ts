@@ -1,6 +1,7 @@
 import { type ItemRef, itemName } from '../core/references.ts';
 import type { GitHub } from './client.ts';
 import { COMMENT_FIELDS, type Comment, type CommentNode, commentOf, pathOf } from './comments.ts';
+import { GitHubError } from './errors.js';
 import { allNodes, PAGE_INFO, type Page } from './paging.ts';
 import { writeOnce } from './write-once.ts';
 
@@ -11,13 +12,15 @@ export interface ReviewThread {
   /** At the head, or where it was written once it is outdated. Undefined on a whole file. */
   lines: { first: number; last: number } | undefined;
   outdated: boolean;
+  /** The patch as it was, up to the commented line. */
+  hunk: string;
   resolved: boolean;
   resolvedBy: string | undefined;
   /** Oldest first, without drafts. */
   comments: [Comment, ...Comment[]];
 }
 
-type Comments = Page<CommentNode & { state: 'PENDING' | 'SUBMITTED' }>;
+type Comments = Page<CommentNode & { state: 'PENDING' | 'SUBMITTED'; diffHunk: string }>;
 
 interface ThreadNode extends Record<'line' | 'startLine' | 'originalLine' | 'originalStartLine', number | null> {
   id: string;
@@ -29,7 +32,7 @@ interface ThreadNode extends Record<'line' | 'startLine' | 'originalLine' | 'ori
   comments: Comments;
 }
 
-const COMMENT_PAGE = `nodes { ${COMMENT_FIELDS} state } ${PAGE_INFO}`;
+const COMMENT_PAGE = `nodes { ${COMMENT_FIELDS} state diffHunk } ${PAGE_INFO}`;
 
 const THREADS = `query($owner: String!, $repo: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $repo) { pullRequest(number: $number) {
@@ -79,6 +82,7 @@ function threadOf(node: ThreadNode, comments: ReviewThread['comments']): ReviewT
     side: node.diffSide,
     lines: last === null ? undefined : { first: first ?? last, last },
     outdated: node.isOutdated,
+    hunk: node.comments.nodes[0]?.diffHunk ?? '',
     resolved: node.isResolved,
     resolvedBy: node.resolvedBy?.login,
     comments,
@@ -92,11 +96,11 @@ export async function resolveThread(github: GitHub, pull: ItemRef, { id }: Revie
 }
 
 /** After an unknown outcome it looks for the same text in the thread, so the reply is never posted twice. */
-export async function replyToThread(github: GitHub, pull: ItemRef, thread: ReviewThread, body: string): Promise<void> {
+export function replyToThread(github: GitHub, pull: ItemRef, thread: ReviewThread, body: string): Promise<Comment> {
   const purpose = { action: `reply to a thread on ${itemName(pull)}`, permission: 'pull-requests: write' };
-  await writeOnce<unknown>(
-    () =>
-      github.write(purpose, (api) =>
+  return writeOnce<Comment>(
+    async () => {
+      const { data } = await github.write(purpose, (api) =>
         api.request('POST /repos/{owner}/{repo}/pulls/{pull_number}/comments/{comment_id}/replies', {
           ...pathOf(pull.repo),
           pull_number: pull.number,
@@ -104,10 +108,29 @@ export async function replyToThread(github: GitHub, pull: ItemRef, thread: Revie
           comment_id: thread.comments[0].id,
           body,
         }),
-      ),
+      );
+      return { id: Number(data.id), url: data.html_url, body, author: data.user?.login, ours: true };
+    },
     async () =>
       (await readThreads(github, pull))
         .find(({ id }) => id === thread.id)
         ?.comments.find((comment) => comment.ours && comment.body.trim() === body.trim()),
   );
+}
+
+/** False if the reply has been deleted. Setting a text is safe to repeat. */
+export async function editReply(github: GitHub, pull: ItemRef, comment_id: number, body: string): Promise<boolean> {
+  try {
+    await github.read({ action: `update a reply on ${itemName(pull)}`, permission: 'pull-requests: write' }, (api) =>
+      api.request('PATCH /repos/{owner}/{repo}/pulls/comments/{comment_id}', {
+        ...pathOf(pull.repo),
+        comment_id,
+        body,
+      }),
+    );
+    return true;
+  } catch (error) {
+    if (error instanceof GitHubError && error.status === 404) return false;
+    throw error;
+  }
 }

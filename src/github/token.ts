@@ -47,6 +47,12 @@ function isLoopback({ serverUrl, apiUrl }: GitHubHost): boolean {
 
 /** `name` is `owner/repo` or `owner/repo.wiki`. */
 export function githubRemote(host: GitHubHost, name: string, token: Token | undefined): Remote {
-  const credentials = token && `x-access-token:${token.value}`;
-  return { url: `${host.serverUrl}/${name}.git`, label: name, credentials, helpers: false };
+  return {
+    url: `${host.serverUrl}/${name}.git`,
+    label: name,
+    helpers: false,
+    get credentials(): string | undefined {
+      return token && `x-access-token:${token.value}`;
+    },
+  };
 }

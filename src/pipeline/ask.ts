@@ -27,7 +27,10 @@ export async function openRepository({ subject }: Run<unknown, Pick<RepositorySu
 }
 
 /** `focus` is what patterns and memory are ranked for. Without one, a session is the same whichever others run. */
-export async function prepareAsk(context: Context, { text = '', paths = [] }: Partial<Focus> = {}): Promise<Asker> {
+export async function prepareAsk(
+  context: Pick<Context, 'services' | 'models' | 'code' | 'knowledge' | 'sessions'>,
+  { text = '', paths = [] }: Partial<Focus> = {},
+): Promise<Asker> {
   const { services, models, code, knowledge, sessions } = context;
   const guidance = new Guidance(code.rules, services.log);
   const known = (await knowledgeBlocks({ knowledge, guidance, log: services.log, paths }))({ text, paths }).text;

@@ -48,6 +48,8 @@ export function createServices(runtime: Runtime): Services {
   const git = Git.create(cwd, env, signal);
   const host = githubHost(env);
   const token = once(async () => {
+    if (env.PLANWERK_APP_ID || env.PLANWERK_APP_PRIVATE_KEY)
+      return (await import('../github/app-token.ts')).appToken(runtime, host);
     const found = await findToken(env, host, log);
     secrets.add(found?.value);
     return found;

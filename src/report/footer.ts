@@ -18,3 +18,8 @@ export function renderFooter({ label, command, version, model }: Signature): str
 export function hasFooter(body: string, label: string): boolean {
   return [`\n_${label} planwerk-agent `, `\n_${label} [planwerk-agent](`].some((start) => body.includes(start));
 }
+
+/** Whether this program wrote a body, going by its footer or its markers. Anyone can copy those. */
+export function looksOurs(body: string): boolean {
+  return /^_[^\n]* by \[?planwerk-agent[ \]]|^<!-- planwerk-agent\b/m.test(body);
+}

@@ -20,6 +20,8 @@ export interface Call<F extends Flags> {
   commands: ListedCommand[];
   /** The flags in these words, as `commandLine` would have them. It throws if the command does not take them. */
   parse(words: string[]): ReadonlyMap<string, string[]> | undefined;
+  /** Runs another command in this process, with these words and those of this one's flags that it takes. */
+  delegate(words: string[], services: Services): Promise<number>;
   /** Whether the flag is on the command line. */
   given(name: keyof F): boolean;
   /** With the config file, which is read through `workspace`: by default the working directory as it is. */
@@ -36,6 +38,8 @@ export interface CommandSpec<F extends Flags = Flags> {
   /** What the shell offers for its first argument. */
   choices?: readonly string[];
   hidden?: boolean;
+  /** It can take hours, so a log that cannot be redrawn gets a line for each stage. */
+  logsStages?: boolean;
   /** The section of the config file that it reads, if not its own. */
   configSection?: string;
   /** For `schema <name>`. */

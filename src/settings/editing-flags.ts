@@ -1,6 +1,6 @@
 import { UserError } from '../core/errors.ts';
 import { MODEL_FLAGS } from './flag-groups.ts';
-import { duration, grouped, type Kind, positiveDuration, texts, toggle } from './setting.ts';
+import { duration, grouped, type Kind, positiveDuration, text, texts, toggle } from './setting.ts';
 import { SETTINGS } from './settings.ts';
 
 const HOST = /^(?:(?:\*\.[a-z\d-]+\.)?[a-z\d][a-z\d.-]*|\[[a-f\d:]+\])(?::\d{1,5})?$/;
@@ -14,16 +14,26 @@ const hosts: Kind<string[]> = {
   },
 };
 
-/** Flags only: no repository's configuration may widen the sandbox. */
+/** Flags and variables only: no repository's configuration may widen the sandbox. */
 export const SANDBOX_FLAGS = grouped('Sandbox', {
   allowHosts: {
     flag: '--allow-host <host>',
     help: 'a host that commands may reach, none, or registries (the default: those of your package managers); repeatable',
     kind: hosts,
+    env: 'PLANWERK_ALLOW_HOSTS',
   },
-  allowRead: { flag: '--allow-read <path>', help: 'a hidden path that commands may read; repeatable', kind: texts },
+  allowRead: {
+    flag: '--allow-read <path>',
+    help: 'a hidden path that commands may read; repeatable',
+    kind: texts,
+    env: 'PLANWERK_ALLOW_READ',
+  },
   noSandbox: toggle('--no-sandbox', "run Claude's commands with all your rights"),
 });
+
+export const NOTE_FLAG = {
+  note: { flag: '--note <text>', help: 'what you want, or your answer to its question, in your own words', kind: text },
+};
 
 export const PRINT_FLAGS = {
   dryRun: toggle('--dry-run', 'show what would be done, and call no model'),

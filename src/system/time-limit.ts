@@ -7,3 +7,8 @@ export function timeLimited(signal: AbortSignal, ms: number): AbortSignal {
   setTimeout(() => limit.abort(new DOMException('the time limit was reached', 'TimeoutError')), ms).unref();
   return AbortSignal.any([signal, limit.signal]);
 }
+
+/** For what a run must still do when it is stopped. The process ends ten seconds after a signal. */
+export function lastMoments(): AbortSignal {
+  return timeLimited(new AbortController().signal, 4000);
+}

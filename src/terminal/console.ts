@@ -11,6 +11,7 @@ export interface ConsoleOptions {
   verbose: boolean;
   logFormat: 'text' | 'json';
   redact: (text: string) => string;
+  logsStages?: boolean;
 }
 
 /** The log and the progress display, which share stderr. */
@@ -26,7 +27,7 @@ export async function createConsole(options: ConsoleOptions): Promise<{ log: Log
     activity,
     display: inCi ? createHeartbeat(activity, log.info) : live,
     clean: (text: string): string => oneLine(redact(stripControl(text))),
-    onStage: inCi ? log.info : log.debug,
+    onStage: inCi || (options.logsStages && !live) ? log.info : log.debug,
     onToolCall: log.debug,
   });
   return { log, progress };

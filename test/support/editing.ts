@@ -54,7 +54,7 @@ function servicesOf(world, { cwd = world.cwd, env = {} }, defer) {
     progress: new Proxy({}, { get: () => ignore }),
     secrets,
     directories: { cache: world.cacheDir, data: world.dataDir },
-    scratch: { directory: (name) => mkdtempSync(join(scratch, `${name}-`)) },
+    scratch: { directory: (name) => mkdtempSync(join(scratch, `${name}-`)), ownRelay: ignore },
     defer,
   } as never);
 }
@@ -73,7 +73,15 @@ export const test = base.extend<{ editing }>({
       const limits = { allowHosts: ['none'], allowRead: [], noSandbox: false, project: { env: {} }, ...sandbox };
       const workshop = await openEditors(services, limits, models);
       const clone = await services.githubClone(new URL(repo.url).pathname.slice(1).replace(/\.git$/, ''));
-      const start = { branch, head: repo.sha(branch), base: repo.sha('main') };
+      const start = {
+        branch,
+        head: repo.sha(branch),
+        base: repo.sha('main'),
+        baseName: 'main',
+        remote: clone.remote,
+        repo: 'acme/shop',
+        keeping: { name: branch },
+      };
       await clone.fetch([start.head, start.base]);
       const source = options.cwd ? (await services.checkout()).git : clone.git;
       const open = () => workshop.open({ ...start, source }, NO_SOURCES as never);

@@ -2,13 +2,15 @@ import { mkdirSync, realpathSync } from 'node:fs';
 import { realpath, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { UserError } from '../../core/errors.ts';
+import { messageOf, UserError } from '../../core/errors.ts';
 import type { Log } from '../../core/log.ts';
 import type { Project } from '../../core/project.ts';
 import type { Scratch } from '../../system/scratch.ts';
 import { type Confinement, confine, noSandbox } from './confinement.ts';
+import { withoutCredentials } from './logins.ts';
+import { JAVA_PRELUDE, trustStoreWith } from './maven.ts';
 import { type CommandResult, removePipes, runProcess } from './process.ts';
-import { findRegistries, withoutCredentials } from './registries.ts';
+import { findRegistries, noRegistries, type Registries } from './registries.ts';
 import { type Surroundings, surroundings } from './surroundings.ts';
 
 export interface SandboxOptions {
@@ -65,6 +67,8 @@ export class Sandbox {
   /** One set for each running command. */
   readonly #watchers = new Set<Set<string>>();
   #confinement: Confinement | undefined;
+  /** Shell lines that set the package managers up. They run inside, where a planted link leads nowhere. */
+  readonly #prelude: string[] = [];
 
   private constructor(
     private readonly host: SandboxHost,
@@ -79,7 +83,7 @@ export class Sandbox {
       options.allowHosts.length > 0 ? options.allowHosts.filter((name) => name !== 'none') : ['registries'];
     const empty = realpathSync(host.scratch.directory('empty'));
     around.hidden.push(dirname(empty));
-    const registries = wanted.length > 0 ? await findRegistries(host.env, empty, host.signal) : { hosts: [], env: {} };
+    const registries = wanted.length > 0 ? await findRegistries(host.env, empty, host.signal) : noRegistries();
     Object.assign(around.env, registries.env, options.noSandbox ? proxyVariables(host.env) : {});
     const sandbox = new Sandbox(host, around);
     if (options.noSandbox) {
@@ -87,6 +91,7 @@ export class Sandbox {
     } else {
       await sandbox.#confine(
         wanted.flatMap((name) => (name === 'registries' ? registries.hosts : [name])),
+        registries,
         empty,
       );
     }
@@ -114,7 +119,9 @@ export class Sandbox {
         await writeFile(script, command);
         // Exported inside: a variable such as LD_PRELOAD must not reach the program that builds the sandbox.
         const variables = Object.entries({ ...options.env, TMPDIR: temp }).map((pair) => quoted(pair.join('=')));
-        const start = `export ${variables.join(' ')}; exec /bin/bash ${quoted(script)} 2>&1`;
+        const start = [...this.#prelude, `export ${variables.join(' ')}; exec /bin/bash ${quoted(script)} 2>&1`].join(
+          '\n',
+        );
         const argv = (await this.#confinement?.wrap(start, rules)) ?? ['/bin/bash', '-c', start];
         const blocked = new Set<string>();
         this.#watchers.add(blocked);
@@ -135,15 +142,35 @@ export class Sandbox {
     };
   }
 
-  async #confine(hosts: string[], empty: string): Promise<void> {
-    const confinement = await confine(hosts, (name) => {
+  async #confine(hosts: string[], { logins, files }: Registries, empty: string): Promise<void> {
+    const confinement = await confine(hosts, logins, (name) => {
       for (const blocked of this.#watchers) if (blocked.size < MAX_BLOCKED_HOSTS) blocked.add(name);
     });
     this.#confinement = confinement;
     this.host.defer(() => confinement.close());
+    for (const socket of confinement.sockets) this.host.scratch.ownRelay(socket);
+    for (const [path, text] of Object.entries(files)) {
+      const file = `"$HOME"/${path}`;
+      this.#prelude.push(`[ -e ${file} ] || { mkdir -p "$HOME"/${dirname(path)}; echo ${quoted(text)} >${file}; }`);
+    }
+    if (files['.gemrc']) this.#prelude.push('export GEM_HOME="$HOME/.gem" PATH="$PATH:$HOME/.gem/bin"');
+    if (files['.m2/settings.xml']) await this.#prepareJava(confinement.certificate);
     const trial = await this.shell({ root: empty, gitDirectory: empty }).run('true', 60_000);
     if (trial.exitCode !== 0) throw noSandbox(trial.output || `a trial command ended with ${trial.exitCode}`);
     this.host.log.debug(`Commands may reach: ${hosts.join(', ') || 'no host'}`);
+  }
+
+  async #prepareJava(certificate: string | undefined): Promise<void> {
+    const { scratch, env, log } = this.host;
+    this.#prelude.push(JAVA_PRELUDE);
+    if (!certificate) return;
+    const store = await trustStoreWith(certificate, realpathSync(scratch.directory('java')), env).catch(
+      (error: unknown) => log.warn(`Java will not reach a private registry: ${messageOf(error)}`),
+    );
+    if (!store) return;
+    this.around.readable.push(store);
+    const options = `-Djavax.net.ssl.trustStore=${store} -Djavax.net.ssl.trustStorePassword=changeit`;
+    this.#prelude.push(`export JAVA_TOOL_OPTIONS="$JAVA_TOOL_OPTIONS "${quoted(options)}`);
   }
 }
 

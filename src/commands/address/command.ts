@@ -1,12 +1,13 @@
 import { UserError } from '../../core/errors.ts';
 import { defineCommand } from '../../settings/command.ts';
-import { EDITOR_FLAGS, PRINT_FLAGS, refuseEditingMisuse } from '../../settings/editing-flags.ts';
+import { EDITOR_FLAGS, NOTE_FLAG, PRINT_FLAGS, refuseEditingMisuse } from '../../settings/editing-flags.ts';
 import { LOCAL_FLAGS, PATTERN_FLAGS, WIKI_FLAGS } from '../../settings/flag-groups.ts';
 import { count, texts, toggle } from '../../settings/setting.ts';
 
 export const address = defineCommand({
   usage: 'address [pr]',
   summary: "work through a pull request's review threads",
+  logsStages: true,
   examples: [
     'planwerk-agent address owner/repo#123',
     'planwerk-agent address --all --resolve owner/repo#123',
@@ -16,7 +17,7 @@ export const address = defineCommand({
     all: toggle('--all', 'take every thread opened by someone with write access, without asking'),
     threads: {
       flag: '--thread <id>',
-      help: "take this thread, whoever wrote it: its id, or a comment's id or URL; repeatable",
+      help: 'take this thread, whoever wrote it: its id, or the URL of a comment or a review; repeatable',
       kind: texts,
     },
     includeResolved: toggle('--include-resolved', 'offer resolved threads too'),
@@ -28,6 +29,7 @@ export const address = defineCommand({
     }),
     noAddressComment: toggle('--no-address-comment', 'do not post the report on the pull request'),
     maxIterations: { flag: '--max-iterations <n>', help: 'work on at most n threads', kind: count, default: '10' },
+    ...NOTE_FLAG,
     ...LOCAL_FLAGS,
     ...WIKI_FLAGS,
     ...PATTERN_FLAGS,

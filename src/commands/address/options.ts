@@ -6,6 +6,7 @@ import type { ModelOptions } from '../../pipeline/models.ts';
 export interface AddressOptions extends ModelOptions, PatternOptions, WikiOptions, ProjectOptions {
   all: boolean;
   threads: string[];
+  note: string;
   includeResolved: boolean;
   reply: boolean;
   resolve: boolean;

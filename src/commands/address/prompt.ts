@@ -1,15 +1,23 @@
 import { delimit, paragraphs } from '../../core/template.ts';
 import { truncate } from '../../core/text.ts';
+import type { Comment } from '../../github/comments.js';
 import type { PullRequest } from '../../github/pulls.ts';
 import type { Focus } from '../../pipeline/change/briefing.ts';
+import { commentBlocks } from '../../pipeline/subject/team-comments.js';
 import { isReply, placeOf, type Request, textOf } from './select.ts';
 
 const MAX_DESCRIPTION_CHARACTERS = 8000;
+const MAX_CONTEXT_CHARACTERS = 24_000;
+const MAX_HUNK_LINES = 60;
 const MAX_COMMENTS = 30;
 
-export function pullBlock({ title, body, headBranch, baseBranch }: PullRequest): string {
+/** `context` is what the team has said outside the threads. */
+export function pullBlock({ title, body, headBranch, baseBranch }: PullRequest, context: Comment[]): string {
   const text = paragraphs(title, truncate(body, MAX_DESCRIPTION_CHARACTERS));
-  return delimit('pull_request', text, { branch: headBranch, base: baseBranch });
+  return paragraphs(
+    delimit('pull_request', text, { branch: headBranch, base: baseBranch }),
+    commentBlocks(context, { limit: MAX_CONTEXT_CHARACTERS }),
+  );
 }
 
 /** Of a long thread: how it began, and its end. */
@@ -18,7 +26,8 @@ export function threadBlock({ thread, comments }: Request): string {
   const blocks = shown.map((comment) =>
     delimit(isReply(comment) ? 'earlier_reply' : 'comment', textOf(comment), { author: comment.author ?? 'ghost' }),
   );
-  return delimit('thread', blocks.join('\n'), {
+  const hunk = thread.outdated ? thread.hunk.split('\n').slice(-MAX_HUNK_LINES).join('\n') : '';
+  return delimit('thread', [delimit('hunk_as_it_was', hunk), ...blocks].filter(Boolean).join('\n'), {
     place: placeOf(thread),
     ...(thread.side === 'LEFT' && { side: 'removed code' }),
     ...(thread.outdated && { outdated: 'true' }),
@@ -28,7 +37,7 @@ export function threadBlock({ thread, comments }: Request): string {
 
 export function focusOf(requests: Request[]): Focus {
   return {
-    paths: [...new Set(requests.map(({ thread }) => thread.path))],
+    paths: [...new Set(requests.map(({ thread }) => thread.path))].filter(Boolean),
     text: requests.flatMap(({ comments }) => comments.map(textOf)).join('\n'),
   };
 }

@@ -5,6 +5,7 @@ import { replyToThread, resolveThread } from '../../github/threads.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { renderFooter } from '../../report/footer.ts';
 import { paragraphs, prose } from '../../report/markdown-text.ts';
+import { isOnCode } from './conversation.js';
 import type { AddressOptions } from './options.ts';
 import { renderMarks } from './records.ts';
 import { markOf, type Result } from './result.ts';
@@ -23,6 +24,8 @@ export interface Responder {
 export async function respond({ services, pull, options, model }: Responder, result: Result): Promise<void> {
   const { thread } = result.request;
   if (result.outcome === 'failed') return;
+  // The report is the reply to what is on no line.
+  if (!isOnCode(thread)) return void Object.assign(result, { replied: !result.earlier || undefined });
   const github = await services.github();
   if (options.reply && !result.replied) {
     const body = paragraphs(

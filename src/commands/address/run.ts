@@ -1,12 +1,15 @@
 import { section } from '../../claude/prompt.ts';
 import { UserError } from '../../core/errors.ts';
+import { repoName } from '../../core/references.js';
 import { itemName } from '../../core/references.ts';
 import { paragraphs } from '../../core/template.ts';
 import { plural } from '../../core/text.ts';
 import type { Git } from '../../git/git.ts';
 import { Conversation } from '../../github/comments.ts';
+import { listReviews } from '../../github/objections.js';
 import type { PullRequest } from '../../github/pulls.ts';
 import { readThreads } from '../../github/threads.ts';
+import { noteBlock } from '../../pipeline/change/briefing.js';
 import { editingInstructions } from '../../pipeline/change/briefing.ts';
 import { type GuardedChange, guardedBetween } from '../../pipeline/change/guarded.ts';
 import { type PullHistory, printablePrompt, readPullHistory } from '../../pipeline/change/pull-history.ts';
@@ -15,6 +18,7 @@ import { EditablePull } from '../../pipeline/subject/editable-pull.ts';
 import { pullRequestRef } from '../../pipeline/subject/pull-request.ts';
 import type { Workspace } from '../../pipeline/workspace.ts';
 import { canPrompt } from '../../terminal/confirm.ts';
+import { saidOutsideThreads, threadOfNote } from './conversation.js';
 import type { AddressOptions } from './options.ts';
 import promptFile from './prompt.md';
 import { focusOf, pullBlock, threadBlock } from './prompt.ts';
@@ -36,17 +40,22 @@ export async function runAddress(
   optionsOf: (workspace: Workspace) => Promise<AddressOptions>,
 ): Promise<void> {
   const editable = await EditablePull.read(services, await pullRequestRef(services, written, local), local);
-  const { pull } = editable;
   const options = await optionsOf(editable.workspace);
+  const run = (): Promise<void> => addressAll(services, editable, options);
+  return isPreview(options) ? run() : editable.alone(run);
+}
+
+async function addressAll(services: Services, editable: EditablePull, options: AddressOptions): Promise<void> {
+  const { pull } = editable;
   const history = await readPullHistory(services, pull);
-  const selection = await select(services, pull, history, options);
+  const { about, ...selection } = await select(services, pull, history, options);
   if (isPreview(options)) {
-    return services.print(`${await preview(services, editable, history, selection, options)}\n`);
+    return services.print(`${await preview(services, editable, history, about, selection, options)}\n`);
   }
 
   const resumed = await finishEarlier(services, pull, selection.earlier, options);
   const requests = selection.open.slice(0, options.maxIterations);
-  const worked = requests.length > 0 ? await workThrough(services, editable, requests, options) : undefined;
+  const worked = requests.length > 0 ? await workThrough(services, editable, about, requests, options) : undefined;
   const results = [...resumed, ...(worked?.results ?? [])];
   const { untrusted } = selection;
   if (results.length === 0) {
@@ -78,11 +87,12 @@ async function select(
   pull: PullRequest,
   { git, fork }: PullHistory,
   options: AddressOptions,
-): Promise<Selection> {
+): Promise<Selection & { about: string }> {
   const github = await services.github();
   const canWrite = accessChecker(github, pull.repo, services.log);
-  const [threads, comments, committed] = await Promise.all([
+  const [onCode, reviews, comments, committed] = await Promise.all([
     readThreads(github, pull),
+    listReviews(github, pull),
     new Conversation(github, pull, 'pullRequest').read(),
     marksInCommits(git, `${fork}..${pull.headSha}`),
   ]);
@@ -90,23 +100,39 @@ async function select(
   const attended = !all && named.length === 0 && !isPreview(options) && canPrompt(services.streams);
   const reported = await trustedMarks(comments, canWrite);
   const others = all || named.length === 0;
-  const criteria = { named, others, includeResolved, attended, canWrite, committed, reported };
-  const selection = await selectThreads(threads, criteria);
-  return attended ? { ...selection, open: await chooseThreads(services, selection.open, canWrite) } : selection;
+  const note = options.note?.trim();
+  const criteria = {
+    named,
+    others,
+    includeResolved,
+    attended,
+    canWrite,
+    committed,
+    reported,
+    reopensAsked: Boolean(note),
+  };
+  const { threads, context } = await saidOutsideThreads(reviews, comments, criteria);
+  const selection = await selectThreads([...onCode, ...threads], criteria);
+  if (attended) selection.open = await chooseThreads(services, selection.open, canWrite);
+  if (note && selection.open.length === 0) {
+    const thread = threadOfNote(note, `${services.host.serverUrl}/${repoName(pull.repo)}/pull/${pull.number}`);
+    selection.open = (await selectThreads([thread], { ...criteria, named: [thread.id] })).open;
+  }
+  return { ...selection, about: pullBlock(pull, context) };
 }
 
 async function preview(
   services: Services,
   editable: EditablePull,
   history: PullHistory,
+  about: string,
   selection: Selection,
   options: AddressOptions,
 ): Promise<string> {
   if (options.dryRun) return renderDryRun(selection, options.maxIterations);
   const requests = selection.open.slice(0, options.maxIterations);
   if (requests.length === 0) throw new UserError('There is no thread to address, so no prompt. --dry-run says why.');
-  const about = pullBlock(editable.pull);
-  if (options.printBarePrompt) return paragraphs(bare, about, ...requests.map(threadBlock));
+  if (options.printBarePrompt) return paragraphs(bare, about, noteBlock(options.note), ...requests.map(threadBlock));
   if (requests.length > 1) services.log.info('Each thread gets a session of its own, with only its own block.');
   return printablePrompt(services, editable, history, options, {
     instructions: editingInstructions({ commits: false, own: instructions }),

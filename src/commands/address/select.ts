@@ -1,3 +1,5 @@
+import { readReply } from '../../report/comment/reply.js';
+import { names } from './conversation.js';
 // Which threads a run takes, and which of their comments the model may read.
 
 import { UserError } from '../../core/errors.ts';
@@ -55,6 +57,8 @@ export interface Criteria {
   /** From the branch's commits, and from posted reports. */
   committed: Mark[];
   reported: Mark[];
+  /** The user's note answers the questions of earlier runs. */
+  reopensAsked: boolean;
 }
 
 const FINDING = /^<!-- planwerk-agent-inline -->$/m;
@@ -81,7 +85,9 @@ export async function selectThreads(threads: ReviewThread[], criteria: Criteria)
     const report = reported.get(thread.id)?.findLast(covers);
     // The branch has the commit's id as it is now; a reply has the one from before any rebase.
     const mark = committed.get(thread.id)?.findLast(covers) ?? reply ?? report;
-    if (mark) selection.earlier.push({ ...request, mark, replied: reply !== undefined, reported: report });
+    const isAnswered = criteria.reopensAsked && mark?.outcome === 'asked' && wanted;
+    if (mark && !isAnswered)
+      selection.earlier.push({ ...request, mark, replied: reply !== undefined, reported: report });
     else if (wanted) selection.open.push(request);
   }
   return selection;
@@ -99,18 +105,19 @@ export async function trustedMarks(comments: Comment[], canWrite: Criteria['canW
 
 async function requestOf(thread: ReviewThread, named: boolean, criteria: Criteria): Promise<Request | undefined> {
   const comments: Comment[] = [];
-  for (const comment of thread.comments) {
+  const written = thread.comments.filter(({ body }) => readReply(body)?.state !== 'working');
+  for (const comment of written) {
     if (named || criteria.attended || isOurWriting(comment) || (await criteria.canWrite(comment.author)))
       comments.push(comment);
     else if (comment === thread.comments[0]) return undefined;
   }
   const asking = comments.filter((comment, index) => index === 0 || !isReply(comment));
   const last = asking.reduce((newest, { id }) => Math.max(newest, id), 0);
-  return { thread, comments, last, withheld: thread.comments.length - comments.length, named };
+  return { thread, comments, last, withheld: written.length - comments.length, named };
 }
 
 export function isReply({ body }: Comment): boolean {
-  return marksInComment(body) !== undefined;
+  return marksInComment(body) !== undefined || readReply(body) !== undefined;
 }
 
 /** The account alone does not tell: every workflow of a repository comments as the same bot. */
@@ -125,15 +132,16 @@ function isUnansweredFinding([first, ...replies]: Comment[]): boolean {
 
 function findThread(threads: ReviewThread[], written: string): ReviewThread {
   const comment = Number(/(?:^|#|\/comments\/)(?:discussion_)?r?(\d+)$/.exec(written)?.[1]);
-  const found = threads.find(({ id, comments }) => id === written || comments.some(({ id }) => id === comment));
+  const found = threads.find(({ id, comments }) => names(written, id) || comments.some(({ id }) => id === comment));
   if (found) return found;
   throw new UserError(
-    `--thread ${written} is no review thread of this pull request. Give a thread's id, or the id or URL of a comment on a line; --dry-run lists them.`,
+    `--thread ${written} is no review thread of this pull request. Give a thread's id, or the URL of a comment or a review; --dry-run lists them.`,
   );
 }
 
 /** Such as `src/cart.js:12-14`. */
-export function placeOf({ path, lines }: ReviewThread): string {
+export function placeOf({ id, path, lines }: ReviewThread): string {
+  if (!path) return id.replace(/-.*/, '').replace(/^(pullrequest|issue)/, '');
   if (!lines) return path;
   return `${path}:${lines.first}${lines.last === lines.first ? '' : `-${lines.last}`}`;
 }

@@ -1,13 +1,12 @@
 import * as z from 'zod';
 import type { Tier } from '../../claude/models.ts';
 import { section } from '../../claude/prompt.ts';
-import type { PullRequest } from '../../github/pulls.ts';
 import { EDIT_ANSWER, isDone } from '../../pipeline/change/answer.ts';
 import type { Editor } from '../../pipeline/change/editor.ts';
 import { editUntilProved } from '../../pipeline/change/proofs.ts';
 import { proofInThread } from '../../pipeline/prove/posted.ts';
 import promptFile from './prompt.md';
-import { focusOf, pullBlock, threadBlock } from './prompt.ts';
+import { focusOf, threadBlock } from './prompt.ts';
 import { trailerFor, withoutTrailers } from './records.ts';
 import type { Result } from './result.ts';
 import { placeOf, type Request } from './select.ts';
@@ -21,20 +20,20 @@ const ANSWER = EDIT_ANSWER.extend({
   commit_message: z.string(),
 });
 
-/** Runs one session. Its edits become one commit, or are dropped. */
-export async function addressThread(editor: Editor, tier: Tier, pull: PullRequest, request: Request): Promise<Result> {
+/** `about` is the pull request's block. Runs one session. Its edits become one commit, or are dropped. */
+export async function addressThread(editor: Editor, tier: Tier, about: string, request: Request): Promise<Result> {
   const label = `address ${placeOf(request.thread)}`;
   const spec = {
     pass: 'address',
     label,
+    about: request.thread.id,
     tier,
     schema: ANSWER,
     focus: focusOf([request]),
     instructions,
     commits: false,
   };
-  const { answer, failing } = await editUntilProved(editor, spec, [pullBlock(pull), threadBlock(request), task], {
-    item: pull,
+  const { answer, failing } = await editUntilProved(editor, spec, [about, threadBlock(request), task], {
     proved: [proofInThread(request.thread) ?? []].flat(),
     claimsFix: (given) => isDone(given) && given.outcome === 'changed',
   });
@@ -44,7 +43,7 @@ export async function addressThread(editor: Editor, tier: Tier, pull: PullReques
     return { ...result, outcome: 'failed', text: "The finding's proof still fails, so the change was not pushed." };
   }
   if (isDone(answer) && answer.outcome === 'changed') {
-    const message = answer.commit_message.trim() || `Address the review of ${request.thread.path}`;
+    const message = answer.commit_message.trim() || `Address the review of ${request.thread.path || 'this change'}`;
     if (await commitFor(editor, message, [request])) return { ...result, outcome: 'changed', message };
     return { ...result, outcome: 'failed', text: 'The session reported a change, but no file differs.' };
   }

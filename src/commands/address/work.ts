@@ -25,6 +25,7 @@ export interface Worked {
 export async function workThrough(
   services: Services,
   editable: EditablePull,
+  about: string,
   requests: Request[],
   options: AddressOptions,
 ): Promise<Worked> {
@@ -46,7 +47,7 @@ export async function workThrough(
       if (worked.stopped) break;
       services.progress.stage(`Addressing ${placeOf(request.thread)}`);
       try {
-        results.push(await addressThread(editor, tier, pull, request));
+        results.push(await addressThread(editor, tier, about, request));
       } catch (error) {
         if (!(error instanceof SessionError)) throw error;
         await editor.work.discard();
@@ -56,6 +57,7 @@ export async function workThrough(
     }
     const refusal = await deliver(editable, editor, from, results);
     worked.stopped ??= refusal;
+    if (!refusal) await editor.unfinished.delivered();
     for (const result of results) await respond(responder, result);
     worked.results.push(...results);
   }

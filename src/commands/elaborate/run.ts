@@ -9,6 +9,7 @@ import { runPipeline } from '../../pipeline/run.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { issueRef, readIssue } from '../../pipeline/subject/issue.ts';
 import { type LocalOptions, repositorySubject } from '../../pipeline/subject/repository.ts';
+import { decisionsOn } from '../../pipeline/subject/team-comments.ts';
 import { renderFooter } from '../../report/footer.ts';
 import { paragraphs } from '../../report/markdown-text.ts';
 import { categoryLine, FOOTER_LABEL } from './issue-body.ts';
@@ -97,7 +98,7 @@ async function readSubject(services: Services, ref: ItemRef, options: ElaborateO
   await Promise.allSettled([reading, family, repository]);
   const issue = await reading;
   const asked = {
-    issue: issueForPrompt('issue', issue),
+    issue: paragraphs(issueForPrompt('issue', issue), await decisionsOn(services, issue)),
     family: familyForPrompt(await family),
     maxRevisions: options.review ? options.maxReviewIterations || DEFAULT_REVISIONS : 0,
   };

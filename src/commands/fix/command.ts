@@ -1,12 +1,13 @@
 import { UserError } from '../../core/errors.ts';
 import { defineCommand } from '../../settings/command.ts';
-import { EDITOR_FLAGS, PRINT_FLAGS, refuseEditingMisuse, WAIT_FLAGS } from '../../settings/editing-flags.ts';
+import { EDITOR_FLAGS, NOTE_FLAG, PRINT_FLAGS, refuseEditingMisuse, WAIT_FLAGS } from '../../settings/editing-flags.ts';
 import { LOCAL_FLAGS, PATTERN_FLAGS, WIKI_FLAGS } from '../../settings/flag-groups.ts';
 import { count, toggle } from '../../settings/setting.ts';
 
 export const fix = defineCommand({
   usage: 'fix [pr]',
   summary: "repair a pull request's failing checks until they pass",
+  logsStages: true,
   examples: ['planwerk-agent fix owner/repo#123', 'planwerk-agent fix --local --no-fixup'].join('\n'),
   flags: {
     maxIterations: { flag: '--max-iterations <n>', help: 'make at most n repairs', kind: count, default: '5' },
@@ -15,6 +16,7 @@ export const fix = defineCommand({
     noFixComment: toggle('--no-fix-comment', 'post no Fix Report'),
     ...WAIT_FLAGS,
     ...PRINT_FLAGS,
+    ...NOTE_FLAG,
     ...LOCAL_FLAGS,
     ...WIKI_FLAGS,
     ...PATTERN_FLAGS,

@@ -1,4 +1,5 @@
-import { EDIT_ANSWER, type EditAnswer, isDone } from '../../pipeline/change/answer.ts';
+import * as z from 'zod';
+import { EDIT_ANSWER, isDone } from '../../pipeline/change/answer.ts';
 import type { Editor, Editors } from '../../pipeline/change/editor.ts';
 import { guardedChanges } from '../../pipeline/change/guarded.ts';
 import { editUntilProved } from '../../pipeline/change/proofs.ts';
@@ -30,7 +31,11 @@ export interface RepairStop {
   /** `failed` is still red after our tries; `blocked` needs something from a person. */
   state: 'failed' | 'blocked';
   reason: string;
+  /** The session blames chance, so another attempt may pass. */
+  flaky?: boolean;
 }
+
+const ANSWER = EDIT_ANSWER.extend({ flaky: z.boolean().optional() });
 
 /** One session on the failures of `head`, its push and its report. Undefined when there is a new head to wait for. */
 export async function repair(
@@ -49,10 +54,9 @@ export async function repair(
     const material = { pull: target.pull, git: work.objects, head, base: editor.rules.id, evidence, earlier };
     const { input, focus } = await repairPrompt(material, options);
     services.progress.stage(`Repairing ${head.slice(0, 7)}`);
-    const spec = { pass: 'fix', tier, schema: EDIT_ANSWER, focus, fixups: !options.noFixup };
+    const spec = { pass: 'fix', tier, schema: ANSWER, focus, fixups: !options.noFixup };
     const proved = await postedProofs(await services.github(), target.pull);
     const { answer, failing } = await editUntilProved(editor, spec, input, {
-      item: target.pull,
       proved,
       claimsFix: isDone,
     });
@@ -79,10 +83,12 @@ export async function repair(
   }
 }
 
-function stopFor({ status }: EditAnswer, changed: boolean): RepairStop | undefined {
+function stopFor({ status, flaky }: z.infer<typeof ANSWER>, changed: boolean): RepairStop | undefined {
   if (status === 'BLOCKED' || status === 'NEEDS_CONTEXT') {
     const cause = status === 'BLOCKED' ? 'is blocked' : 'needs a decision';
-    return { state: 'blocked', reason: `The repair ${cause} (${status}), so nothing was pushed. The report says why.` };
+    const next = status === 'BLOCKED' ? '' : ' Answer with --note.';
+    const reason = `The repair ${cause} (${status}), so nothing was pushed. The report says why.${next}`;
+    return { state: 'blocked', reason, flaky: flaky && status === 'BLOCKED' };
   }
   return changed ? undefined : { state: 'failed', reason: 'The repair changed nothing, so the checks still fail.' };
 }

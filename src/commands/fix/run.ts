@@ -8,6 +8,7 @@ import { distinctChanges, type GuardedChange } from '../../pipeline/change/guard
 import { resolveEditingKnowledge } from '../../pipeline/change/knowledge.ts';
 import { type Check, listChecks } from '../../pipeline/ci/checks.ts';
 import { gatherEvidence } from '../../pipeline/ci/evidence.ts';
+import { Expectations } from '../../pipeline/ci/expectations.js';
 import { infrastructureStop, type WaitStop, waitForChecks } from '../../pipeline/ci/wait.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { EditablePull } from '../../pipeline/subject/editable-pull.ts';
@@ -15,16 +16,21 @@ import { confirm } from '../../terminal/confirm.ts';
 import { Journal } from './journal.ts';
 import type { FixOptions } from './options.ts';
 import { type FixTools, type RepairStop, repair } from './repair.ts';
+import { rerunner } from './rerun.js';
 
 export type FixResult = { state: 'green'; sha: string; guarded: GuardedChange[] } | WaitStop | RepairStop;
 
+/** `requireWanted` is asked before each repair and each push. */
 export async function fixPullRequest(
   services: Services,
   tools: FixTools,
   ref: ItemRef,
   options: FixOptions,
+  requireWanted: () => Promise<void>,
 ): Promise<FixResult> {
-  return repairUntilGreen(services, tools, await EditablePull.read(services, ref, false), options);
+  const target = await EditablePull.read(services, ref, false);
+  target.onlyWhile(requireWanted);
+  return target.alone(() => repairUntilGreen(services, tools, target, options));
 }
 
 /** `guarded` is what the repairs did, those of earlier runs included. */
@@ -38,28 +44,32 @@ export async function repairUntilGreen(
   const journal = await Journal.read(services, pull, { posts: !options.noFixComment });
   await journal.settle(pull.headSha);
   const github = await services.github();
-  const watched = {
-    reader: new ChecksReader(github, pull),
-    required: await listRequiredChecks(github, pull.repo, pull.baseBranch),
-    isTip: (sha: string) => isTip(services, pull, sha),
-  };
+  const reader = new ChecksReader(github, pull, services.log);
+  const required = await listRequiredChecks(github, pull.repo, pull.baseBranch);
+  const expectations = Expectations.of(reader, pull.baseBranch, required);
+  const watched = { reader, expectations, isTip: (sha: string) => isTip(services, pull, sha) };
+  const rerun = rerunner(services, reader, expectations);
   const prepare = once(async () => {
     await target.requirePush();
     return resolveEditingKnowledge(services, target.workspace, options, pull.repo);
   });
-  for (let repairs = 0; ; repairs++) {
+  for (let repairs = 0; ; ) {
     const ci = await waitForChecks(services, watched, options);
     if (ci.state !== 'green' && ci.state !== 'red') return ci;
     await journal.settle(ci.sha);
     if (ci.state === 'green')
       return { ...ci, guarded: distinctChanges(journal.delivered.flatMap(({ guarded }) => guarded)) };
-    const ended = await stopBeforeRepair(services, options, repairs, ci.failed);
+    const all = await gatherEvidence(services, pull.repo, ci.failed);
+    // Beside a real failure there is no need: the repair's push runs every job again.
+    if (all.every(({ flaky }) => flaky) && (await rerun(ci.failed))) continue;
+    const ended = await stopBeforeRepair(services, options, repairs++, ci.failed);
     if (ended) return ended;
     const sources = await prepare();
-    const evidence = (await gatherEvidence(services, pull.repo, ci.failed)).filter((one) => !one.infrastructure);
+    const evidence = all.filter((one) => !one.infrastructure);
     if (evidence.length === 0) return infrastructureStop(ci.sha, ci.failed);
+    await target.requireWanted();
     const stop = await repair({ ...tools, services, target, journal, options }, sources, ci.sha, evidence);
-    if (stop) return stop;
+    if (stop && !(stop.flaky && (await rerun(ci.failed)))) return stop;
   }
 }
 

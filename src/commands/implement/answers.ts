@@ -37,9 +37,25 @@ export type PlanAnswer = z.infer<typeof planAnswer>;
 
 export const planVerdict = z.object({ gaps: z.array(z.string()), score: z.int().min(0).max(10) });
 
+const corrections = z
+  .array(z.object({ command: z.string().max(500), instead: z.string().trim().min(1).max(500), reason: z.string() }))
+  .max(MAX_COMMANDS)
+  .optional()
+  .describe('Only for a verification command that is itself wrong');
+
+const settled = z.array(z.int()).optional().describe('The numbers of the open concerns that no longer hold');
+
+export const repairAnswer = EDIT_ANSWER.extend({ corrected_commands: corrections, concerns_settled: settled });
+
+export const followUpAnswer = EDIT_ANSWER.extend({
+  pull_request_summary: z.string().describe('Rewritten to cover the whole branch; empty if it still does'),
+  concerns_settled: settled,
+});
+
 export const codeAnswer = EDIT_ANSWER.extend({
   packages_done: z.array(z.int()).describe("The numbers of the plan's work packages that are finished and committed"),
   verification_commands: commands,
+  corrected_commands: corrections,
 });
 
 export const verification = z.object({
@@ -52,4 +68,5 @@ export type Verification = z.infer<typeof verification>;
 
 export const findingsRepair = EDIT_ANSWER.extend({
   findings: z.array(z.object({ id: z.string(), note: z.string(), outcome: z.enum(['fixed', 'declined']) })),
+  concerns_settled: settled,
 });

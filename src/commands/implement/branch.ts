@@ -4,29 +4,47 @@ import { autosquash } from '../../git/work/commit.ts';
 import { land } from '../../git/work/land.ts';
 import { type PushTarget, publish, push } from '../../git/work/push.ts';
 import type { Commit, Worktree } from '../../git/work/worktree.ts';
+import { getIssue } from '../../github/issue.js';
+import type { Editor } from '../../pipeline/change/editor.js';
+import type { Lease } from '../../pipeline/lease.js';
 import type { Services } from '../../pipeline/services.ts';
+import { Objection, watchForObjections } from '../../pipeline/subject/standing.js';
 import type { Situation } from './situation.ts';
 
 /** Gets the work out of the throw-away checkout: to GitHub, or with `--local` to the user's repository until the end. */
 export class WorkBranch {
-  readonly #target: PushTarget;
+  /** Undefined for work that stays on this machine. */
+  readonly #target: PushTarget | undefined;
   /** The tip on GitHub when it was last seen. */
   #pushed: string | undefined;
+  private readonly work: Worktree;
 
   private constructor(
     private readonly services: Services,
     private readonly situation: Situation,
-    private readonly work: Worktree,
+    private readonly editor: Editor,
+    /** Throws once the work is no longer wanted. */
+    readonly requireWanted: () => Promise<void>,
     /** This commit and those before it may be someone else's, so they are never rewritten. */
     private floor: string,
   ) {
-    this.#target = { remote: situation.clone.remote, branch: situation.branch, secrets: services.secrets };
+    const { github, branch } = situation;
+    this.work = editor.work;
+    this.#target = github && { remote: github.clone.remote, branch, secrets: services.secrets };
     this.#pushed = situation.tip;
   }
 
-  static async open(services: Services, situation: Situation, work: Worktree): Promise<WorkBranch> {
-    await takeLocalCommits(situation, work);
-    return new WorkBranch(services, situation, work, await work.head());
+  static async open(services: Services, situation: Situation, editor: Editor, lease?: Lease): Promise<WorkBranch> {
+    const { issue, pull, label } = situation;
+    const requireNoObjection = pull && (await watchForObjections(services, pull.ref));
+    const requireWanted = async (): Promise<void> => {
+      await lease?.confirm();
+      if (issue?.state === 'open' && (await getIssue(await services.github(), issue.ref)).state === 'closed')
+        throw new Objection(`${label} was closed meanwhile, so the work stops.`);
+      await requireNoObjection?.();
+    };
+    await takeLocalCommits(situation, editor.work);
+    return new WorkBranch(services, situation, editor, requireWanted, await editor.work.head());
   }
 
   async hasCommits(): Promise<boolean> {
@@ -47,7 +65,14 @@ export class WorkBranch {
   /** During a session, so the files must stay as they are. What fails here is tried again when the stage ends. */
   async announce({ id, subject }: Commit): Promise<void> {
     this.services.print(`${id.slice(0, 7)} ${oneLine(subject)}\n`);
-    if (this.situation.checkout) return;
+    if (this.situation.checkout || !this.#target) return;
+    if (
+      !(await this.requireWanted().then(
+        () => true,
+        () => false,
+      ))
+    )
+      return;
     const outcome = await push(this.work, this.#target, this.#pushed ?? null);
     if (outcome.kind === 'pushed') this.#pushed = outcome.head;
   }
@@ -56,7 +81,11 @@ export class WorkBranch {
   async save(): Promise<void> {
     const { checkout } = this.situation;
     if (!(await this.hasCommits())) return;
-    if (!checkout) return this.publish();
+    await (checkout ? this.#keepLocally() : this.publish());
+    await this.editor.unfinished.delivered();
+  }
+
+  async #keepLocally(): Promise<void> {
     await this.#spareOthersCommits();
     await autosquash(this.work);
     await this.#land();
@@ -64,6 +93,8 @@ export class WorkBranch {
 
   /** Afterwards HEAD is the tip on GitHub, and includes whatever others have pushed. */
   async publish(): Promise<void> {
+    if (!this.#target) return this.#keepLocally();
+    await this.requireWanted();
     await this.#spareOthersCommits();
     const outcome = await publish(this.work, this.#target, { from: this.#pushed, fold: true });
     if (outcome.kind !== 'pushed') throw new UserError(outcome.message);

@@ -10,10 +10,12 @@ import { orWarn } from './stage.ts';
 /** Proposes patterns from the review's findings, and memory pages from the plan and the report. */
 export async function capture(job: Job): Promise<void> {
   const { services, sources, progress, options } = job;
-  const { ref } = job.situation.issue;
+  const { repo, issue, pull } = job.situation;
+  const name = repo ? repoName(repo) : 'this checkout';
+  const item = issue ?? pull;
   const wiki = sources.wiki ?? sources.absentWiki;
   const tier = job.models.setup.tiers.main;
-  const source = itemName(ref);
+  const source = item ? itemName(item.ref) : repo ? `${name}#0` : 'local work';
   const proposed = await captureFromFindings(progress.lessons, {
     runtime: services,
     sessions: job.sessions,
@@ -25,11 +27,11 @@ export async function capture(job: Job): Promise<void> {
     decisions: paragraphs(job.plan?.text, '## Implementation report', progress.summary, ...progress.concerns),
   });
   if (!wiki || !proposed || proposed.patterns.length + proposed.memory.length === 0) return;
-  services.print(renderCapture(repoName(ref.repo), proposed));
+  services.print(renderCapture(name, proposed));
   if (!options.noReportComment) {
     const by = { command: 'implement', version: services.version, model: tier.model };
-    const body = renderProposalComment(repoName(ref.repo), proposed, by, { willPush: options.captureWiki });
-    await orWarn(job, job.comments.putBody(body, isProposalComment));
+    const body = renderProposalComment(name, proposed, by, { willPush: options.captureWiki });
+    await orWarn(job, job.comments?.putBody(body, isProposalComment));
   }
   await offerProposals(
     services,

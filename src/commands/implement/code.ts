@@ -3,8 +3,11 @@ import { truncate } from '../../core/text.ts';
 import { EDIT_ANSWER } from '../../pipeline/change/answer.ts';
 import { inline, prose } from '../../report/markdown-text.ts';
 import { codeAnswer } from './answers.ts';
+import { addCorrections } from './checks.js';
 import { bullets } from './comments.ts';
+import { listen } from './follow-up.js';
 import { change, type Job } from './job.ts';
+import { heardNow } from './news.js';
 import editingPrompt from './prompts/editing.md';
 import { addConcerns, finish, report } from './stage.ts';
 import { brief } from './state.ts';
@@ -16,6 +19,8 @@ const simplifyTask = section(editingPrompt, 'simplify');
 export async function writeCode(job: Job): Promise<void> {
   const { services, progress, plan, tiers } = job;
   if (progress.done.includes('implement')) return;
+  await listen(job);
+  const heard = heardNow(job.situation);
   services.progress.stage('Implementing');
   const spec = { pass: 'implement', schema: codeAnswer, tier: tiers.code, worker: tiers.worker };
   const { answer } = await change(job, spec, [task]);
@@ -39,7 +44,9 @@ export async function writeCode(job: Job): Promise<void> {
     throw new Stop(STOP_STATES[status], `The implementation is ${status}: ${summary}`);
   }
   progress.summary = summary;
+  progress.heard = heard;
   progress.commands = answer.verification_commands;
+  addCorrections(job, answer.corrected_commands);
   addConcerns(job, [
     ...open.map(({ title }) => `This work package was not reported as done: ${title}`),
     ...answer.concerns,

@@ -2,6 +2,7 @@ import { UserError } from '../../core/errors.ts';
 import { defineCommand, type Options } from '../../settings/command.ts';
 import {
   EDITOR_FLAGS,
+  NOTE_FLAG,
   PRINT_FLAGS,
   refuseEditingMisuse,
   STAGE_FLAGS,
@@ -15,9 +16,19 @@ import {
   REVIEWER_FLAGS,
   WIKI_FLAGS,
 } from '../../settings/flag-groups.ts';
-import { count, toggle } from '../../settings/setting.ts';
+import { count, optional, text, toggle } from '../../settings/setting.ts';
 
 const FLAGS = {
+  task: {
+    flag: '--task <text|file>',
+    help: 'what to do, in place of an issue; with --local it needs no GitHub, and ends on a local branch',
+    kind: optional(text),
+  },
+  base: {
+    flag: '--base <branch>',
+    help: "the branch to start from and to target; by default the repository's, or with --local the checkout's",
+    kind: optional(text),
+  },
   ...STAGE_FLAGS,
   noReportComment: toggle('--no-report-comment', 'post no progress note, stage reports or proposals'),
   noSpecialists: toggle('--no-specialists', 'leave the specialists out of the first review round'),
@@ -29,6 +40,7 @@ const FLAGS = {
   verifyAdversarial: toggle('--verify-adversarial', 'add a pass that tries to break the change to the first round'),
   allowUnelaborated: toggle('--allow-unelaborated', 'take an issue that has no acceptance criteria'),
   noResume: toggle('--no-resume', 'start again on a new branch, and leave the earlier one as it is'),
+  ...NOTE_FLAG,
   ...LOCAL_FLAGS,
   ...WIKI_FLAGS,
   ...BRAIN_FLAGS,
@@ -43,15 +55,19 @@ const FLAGS = {
 
 export const implement = defineCommand({
   usage: 'implement [issue]',
-  summary: 'take an issue to a draft pull request',
+  summary: 'take an issue, or a task in plain words, to a draft pull request',
+  logsStages: true,
   examples: [
     'planwerk-agent implement owner/repo#123',
     'planwerk-agent implement --wiki --capture-wiki --max-cost 20 owner/repo#123',
-    'planwerk-agent implement --local 123',
+    'planwerk-agent implement --base release-2 owner/repo#123',
+    'planwerk-agent implement --local --task "Reject a negative quantity"',
   ].join('\n'),
   flags: FLAGS,
-  async run({ args, flags, services, options }): Promise<void> {
+  async run({ args, flags, given, services, options }): Promise<void> {
     if (args.length > 1) throw new UserError(`implement takes one issue, and got ${args.length}: ${args.join(' ')}.`);
+    for (const name of ['task', 'base'] as const)
+      if (given(name) && !flags[name]) throw new UserError(`--${name} is empty. Give it a value, or drop it.`);
     refuseEditingMisuse(flags);
     refuseContradictions(flags);
     const { runImplement } = await import('./start.ts');

@@ -1,46 +1,72 @@
-import { type ItemRef, itemName } from '../../core/references.ts';
+import { itemName } from '../../core/references.ts';
 import { delimit, paragraphs } from '../../core/template.ts';
-import { truncate } from '../../core/text.ts';
 import type { Commit } from '../../git/work/worktree.ts';
 import type { Comment } from '../../github/comments.ts';
 import { getIssueFamily, type Issue, type IssueFamily } from '../../github/issue.ts';
 import { getIssueStanding } from '../../github/issue-standing.ts';
+import { noteBlock } from '../../pipeline/change/briefing.js';
 import { familyForPrompt, issueForPrompt } from '../../pipeline/issue-text/prompt.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { knownWriters, readIssue, readIssueComments, type WholeIssue } from '../../pipeline/subject/issue.ts';
+import { commentBlocks, trustedComments } from '../../pipeline/subject/team-comments.js';
+import { readReply } from '../../report/comment/reply.js';
+import { type Assignment, isIssue, slugOf } from './assignment.js';
 import { isStageComment } from './comments.ts';
 import type { Plan } from './state.ts';
-
-const COMMENTS_CHARACTERS = 80_000;
-const COMMENT_CHARACTERS = 40_000;
 
 type IsWriter = (login?: string) => Promise<boolean>;
 
 export interface Discussion {
-  issue: WholeIssue;
+  /** Undefined for a task. */
+  issue: WholeIssue | undefined;
+  request: { title: string; body: string };
+  /** Such as `acme/shop#12`. */
+  label: string;
+  slug: string;
+  /** The request, and an issue's family, as a session reads them. */
+  asked: string;
   /** Only ours and those of people with write access: a plan holds commands, and a comment steers a session. */
   comments: Comment[];
-  /** The issue, its family and the team's comments, as a session reads them. */
-  prompt: string;
+  /** The user's, of this run and of earlier ones. */
+  notes: string[];
 }
 
-export async function readDiscussion(services: Services, ref: ItemRef): Promise<Discussion> {
-  const issue = await readIssue(services, ref);
+export async function readDiscussion(services: Services, assignment: Assignment, note = ''): Promise<Discussion> {
+  const common = { slug: slugOf(assignment), notes: note ? [note] : [] };
+  if (!isIssue(assignment)) {
+    const asked = delimit('issue', assignment.body);
+    return { ...common, issue: undefined, request: assignment, label: 'the task', asked, comments: [] };
+  }
+  const issue = await readIssue(services, assignment);
   const [all, family] = await Promise.all([
     readIssueComments(services, issue.ref),
     getIssueFamily(await services.github(), issue.ref),
   ]);
   const isWriter = await knownWriters(services, issue.ref);
   const comments = await trustedComments(services, issue.ref, all, isWriter);
-  const remarks = comments.filter(
-    ({ id, body }) => !isStageComment(body) && !issue.parts.some((part) => part.id === id),
-  );
   const relatives = familyForPrompt(family && (await trustedFamily(services, family, isWriter)));
-  const prompt = paragraphs(relatives, issueForPrompt('issue', issue), ...newestThatFit(remarks));
-  return { issue, comments, prompt };
+  const asked = paragraphs(relatives, issueForPrompt('issue', issue));
+  return { ...common, issue, request: issue, label: itemName(issue.ref), asked, comments };
 }
 
-export function hasCriteria({ body }: WholeIssue): boolean {
+/** The comments that are neither our own record of the work nor part of the issue's body. */
+export function remarksOf({ comments, issue }: Discussion): Comment[] {
+  const isPart = (id: number): boolean => issue?.parts.some((part) => part.id === id) ?? false;
+  return comments.filter(
+    ({ id, body }) => !isStageComment(body) && !isPart(id) && readReply(body)?.state !== 'working',
+  );
+}
+
+/** What has been said beyond the request itself. */
+export function decisionsOf(discussion: Discussion): string {
+  return paragraphs(commentBlocks(remarksOf(discussion)), noteBlock(discussion.notes.join('\n\n')));
+}
+
+export function promptOf(discussion: Discussion): string {
+  return paragraphs(discussion.asked, decisionsOf(discussion));
+}
+
+export function hasCriteria({ body }: { body: string }): boolean {
   return /^ {0,3}(?:#{1,6}[ \t]+|\*\*)[^\n\p{L}]{0,12}acceptance criteria/imu.test(body);
 }
 
@@ -65,35 +91,12 @@ async function trustedFamily(
   return { parent: await vet(parent), siblings: await Promise.all(siblings.map(vet)) };
 }
 
-async function trustedComments(
-  services: Services,
-  ref: ItemRef,
-  all: Comment[],
-  isWriter: IsWriter,
-): Promise<Comment[]> {
-  const kept: Comment[] = [];
-  for (const comment of all) if (comment.ours || (await isWriter(comment.author))) kept.push(comment);
-  if (kept.length < all.length) {
-    const ignored = `${all.length - kept.length} of the ${all.length} comments on ${itemName(ref)}`;
-    services.log.info(`Ignoring ${ignored}: their authors are not known to have write access.`);
-  }
-  return kept;
-}
-
-function newestThatFit(comments: Comment[]): string[] {
-  const blocks: string[] = [];
-  let room = COMMENTS_CHARACTERS;
-  for (const { body, author = '' } of comments.toReversed()) {
-    const block = delimit('team_comment', truncate(body, COMMENT_CHARACTERS), { author });
-    room -= block.length;
-    if (room < 0) break;
-    blocks.push(block);
-  }
-  return blocks.reverse();
-}
-
 /** The data that every session after the planning starts from. */
-export function briefing({ prompt }: Discussion, plan: Plan | undefined, commits: Commit[]): string[] {
+export function briefing(discussion: Discussion, plan: Plan | undefined, commits: Commit[]): string[] {
   const log = commits.slice(-200).map(({ id, subject }) => `${id.slice(0, 12)} ${subject}`);
-  return [prompt, delimit('plan', plan?.text ?? ''), delimit('commits_on_this_branch', log.join('\n'))].filter(Boolean);
+  return [
+    promptOf(discussion),
+    delimit('plan', plan?.text ?? ''),
+    delimit('commits_on_this_branch', log.join('\n')),
+  ].filter(Boolean);
 }

@@ -1,9 +1,12 @@
-import { itemName } from '../../core/references.ts';
+import { repoName } from '../../core/references.js';
+import type { Checkout } from '../../git/checkout.js';
 import type { EditAnswer } from '../../pipeline/change/answer.ts';
+import type { EditStart } from '../../pipeline/change/editor.js';
 import type { EditingSetup, Editor } from '../../pipeline/change/editor.ts';
 import { resolveEditingKnowledge } from '../../pipeline/change/knowledge.ts';
 import { type EditResult, type EditSpec, edit } from '../../pipeline/change/session.ts';
 import type { KnowledgeSources } from '../../pipeline/context/resolve.ts';
+import type { Lease } from '../../pipeline/lease.js';
 import type { Models } from '../../pipeline/models.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { Sessions } from '../../pipeline/sessions.ts';
@@ -11,14 +14,13 @@ import { Workspace } from '../../pipeline/workspace.ts';
 import { WorkBranch } from './branch.ts';
 import { Comments } from './comments.ts';
 import { briefing } from './discussion.ts';
-import { Journal, stateRef } from './journal.ts';
+import { Journal } from './journal.ts';
 import type { ImplementOptions } from './options.ts';
-import { fingerprintOf } from './plan-comment.ts';
 import { preflight, type StageTiers, tiersOf } from './preflight.ts';
 import type { Situation } from './situation.ts';
 import { noProgress, type Plan, type Progress, type Stage, type State, stagesOf, VERSION } from './state.ts';
 
-/** One issue's work, as every stage sees it. */
+/** The work on one issue or task, as every stage sees it. */
 export interface Job {
   services: Services;
   models: Models;
@@ -31,7 +33,8 @@ export interface Job {
   sessions: Sessions;
   editor: Editor;
   branch: WorkBranch;
-  comments: Comments;
+  /** Undefined for a task. */
+  comments: Comments | undefined;
   journal: Journal;
   progress: Progress;
   plan?: Plan;
@@ -42,30 +45,31 @@ export async function openJob(
   { editors, models }: EditingSetup,
   situation: Situation,
   options: ImplementOptions,
+  lease: Lease | undefined,
 ): Promise<Job> {
-  const { issue, clone, base } = situation;
+  const { issue, label } = situation;
   await preflight(services, models, situation, options);
   // Its review decides whether the work may be merged, so it looks at remote patterns as a gate does.
   const gating = { ...options, failOn: 'WARNING' } as const;
-  const sources = await resolveEditingKnowledge(services, new Workspace(services.cwd), gating, issue.ref.repo);
-  const start = { source: clone.git, branch: situation.branch, head: situation.tip ?? base.tip, base: base.tip };
-  const editor = await editors.open(start, sources);
-  const branch = await WorkBranch.open(services, situation, editor.work);
-  const comments = new Comments(services, issue.ref, situation.comments);
-  const quiet = options.noPlanComment || options.noReportComment;
+  const sources = await resolveEditingKnowledge(services, new Workspace(services.cwd), gating, situation.repo);
+  const editor = await editors.open(startOf(situation), sources);
+  if (options.noResume) await editor.unfinished.forgetAll();
+  const branch = await WorkBranch.open(services, situation, editor, lease);
+  const comments = issue && new Comments(services, issue.ref, situation.comments);
+  const isOnIssue = comments && situation.isUsual && !options.noPlanComment && !options.noReportComment;
   const state = carriedOver(situation, await branch.trees(), await branch.tree());
-  const journal = new Journal(services, quiet ? { clone, ref: stateRef(issue.ref.number) } : { comments }, state);
+  const journal = new Journal(services, isOnIssue ? { comments } : situation.place, state);
   // This also proves that the token may write there.
   await journal.write('Work is under way. If it stops, run the command again to go on.');
   const progress = structuredClone(state.progress[0]) ?? noProgress();
   if (await branch.hasCommits()) {
     services.log.info(
-      `Resuming ${itemName(issue.ref)} on ${situation.branch} (finished: ${progress.done.join(', ') || 'no stage'}).`,
+      `Resuming ${label} on ${situation.branch} (finished: ${progress.done.join(', ') || 'no stage'}).`,
     );
   }
   const tiers = tiersOf(options, models.setup.tiers.main);
   const stages = stagesOf(options, (sources.wiki ?? sources.absentWiki) !== undefined);
-  const owner = { command: 'implement', subject: itemName(issue.ref), scope: { wiki: sources.wiki?.commit } };
+  const owner = { command: 'implement', subject: label, scope: { wiki: sources.wiki?.commit } };
   const sessions = Sessions.open(services, models, owner);
   return {
     services,
@@ -84,22 +88,60 @@ export async function openJob(
   };
 }
 
+function startOf({ github, checkout, repo, branch, base, tip }: Situation): EditStart {
+  const project = repo ? repoName(repo) : (checkout?.root ?? '');
+  const remote = github?.clone.remote;
+  return {
+    source: github?.clone.git ?? (checkout as Checkout).git,
+    branch,
+    head: tip ?? base.tip,
+    base: base.tip,
+    baseName: base.name,
+    remote,
+    repo: project,
+    keeping: { name: `${project} ${branch}`, remote: checkout ? undefined : remote },
+  };
+}
+
 /** What still holds of an earlier run: it was made for this text of the issue, and its commits are on the branch. */
-function carriedOver({ issue, branch, state }: Situation, trees: Set<string>, tree: string): State {
-  const fingerprint = fingerprintOf(issue);
+function carriedOver({ fingerprint, branch, base, notes, state }: Situation, trees: Set<string>, tree: string): State {
   const same = state?.fingerprint === fingerprint ? state : undefined;
   const last = same?.finished && trees.size > 0 && same.branch === branch ? same.progress[0] : undefined;
   const progress =
     last && last.tree !== tree
       ? [toRecheck(last, tree)]
       : (same?.progress.filter((each) => trees.has(each.tree)).slice(0, 1) ?? []);
-  return { version: VERSION, step: state?.step ?? 0, fingerprint, branch, plan: same?.plan, progress, finished: false };
+  return {
+    version: VERSION,
+    step: state?.step ?? 0,
+    fingerprint,
+    branch,
+    base: base.name,
+    notes,
+    plan: same?.plan,
+    progress,
+    finished: false,
+  };
 }
 
-/** Finished work that has been changed since: it is written, but no longer verified or reviewed. */
-function toRecheck({ done, summary, commands, guarded, concerns }: Progress, tree: string): Progress {
+/** Work that has been changed since: it is written, but no longer verified or reviewed. */
+export function toRecheck(progress: Progress, tree: string): Progress {
+  const { done, summary, commands, corrections, guarded, concerns, heard, lessons } = progress;
   const kept = done.filter((stage) => stage !== 'verify' && stage !== 'review');
-  return { ...noProgress(), tree, done: kept, summary, commands, guarded, concerns };
+  const lapsed = { checks: undefined, verification: undefined, reviewedAt: undefined };
+  return {
+    ...noProgress(),
+    ...lapsed,
+    tree,
+    done: kept,
+    summary,
+    commands,
+    corrections,
+    guarded,
+    concerns,
+    heard,
+    lessons,
+  };
 }
 
 /** An editing session that knows the issue and the plan. Unless told otherwise it corrects the branch's commits. */
@@ -112,7 +154,7 @@ export async function change<T extends EditAnswer>(
   const changed = (await editor.work.changes()).map(({ path }) => path);
   const focus = {
     paths: [...new Set([...(plan?.paths ?? []), ...changed])],
-    text: `${situation.issue.title}\n${situation.issue.body}`,
+    text: `${situation.request.title}\n${situation.request.body}`,
   };
   const onCommit = options.noCommitProgress ? undefined : branch.announce.bind(branch);
   const defaults = { tier: job.models.setup.tiers.main, focus, fixups: true, onCommit };

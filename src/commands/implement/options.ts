@@ -35,6 +35,8 @@ export interface ImplementOptions extends KnowledgeOptions {
   maxReviewIterations?: number;
   allowUnelaborated?: boolean;
   noResume?: boolean;
+  base?: string;
+  note?: string;
   local?: boolean;
   force?: boolean;
 }
@@ -53,3 +55,6 @@ export type ImplementResult =
     }
   | { state: 'no-changes' }
   | { state: StopState; reason: string };
+
+/** Only a task with `--local` ends on a local branch. */
+export type Ending = ImplementResult | { state: 'local' };

@@ -22,8 +22,7 @@ export function plannedFor(fingerprint: string): string {
 }
 
 /** The newest plan, if it is ready and was made for the issue as it is now. */
-export function postedPlan({ issue, comments }: Discussion): Plan | undefined {
-  const fingerprint = fingerprintOf(issue);
+export function postedPlan({ comments }: Discussion, fingerprint: string): Plan | undefined {
   const body = comments.findLast(
     ({ body }) => isKind(body, 'plan') && (lastMatch(body, PLANNED_FOR) ?? fingerprint) === fingerprint,
   )?.body;

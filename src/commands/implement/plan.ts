@@ -19,7 +19,9 @@ const GOOD_SCORE = 8;
 export async function obtainPlan(job: Job): Promise<Plan | undefined> {
   const { options, services, progress } = job;
   if (options.noPlan) return undefined;
-  const earlier = options.noPlanReuse ? undefined : (job.journal.state.plan ?? postedPlan(job.situation));
+  const earlier = options.noPlanReuse
+    ? undefined
+    : (job.journal.state.plan ?? postedPlan(job.situation, job.situation.fingerprint));
   if (earlier) services.log.info('Reusing the plan, since the issue has not changed. --no-plan-reuse makes a new one.');
   if (progress.done.includes('implement') && !options.noPlanReuse) return earlier;
   if (earlier && (earlier.reviewed || options.noPlanReview)) return earlier;
@@ -44,7 +46,7 @@ async function reviewed(job: Job, planner: Planner, plan: Plan): Promise<Plan> {
       const key = plannedFor(journal.state.fingerprint);
       const blocks = [`The first plan scored ${score} of 10, so it is revised once.`, bullets('Gaps', brief(gaps))];
       const { model } = job.models.setup.tiers.finder;
-      await orWarn(job, job.comments.put({ kind: 'planReview', blocks, model, markers: [key] }, key));
+      await orWarn(job, job.comments?.put({ kind: 'planReview', blocks, model, markers: [key] }, key));
     }
     services.progress.stage('Revising the plan');
     const request = [
@@ -65,10 +67,7 @@ async function settle(job: Job, answer: PlanAnswer, isReviewed: boolean): Promis
   const plan = await keep(job, planOf(answer, isReviewed));
   if (answer.status === 'PLAN_READY') return plan;
   const questions = brief(answer.questions).join(' ');
-  throw new Stop(
-    STOP_STATES[answer.status],
-    `The plan is ${answer.status}: ${questions} Answer on the issue, and run again.`,
-  );
+  throw new Stop(STOP_STATES[answer.status], `The plan is ${answer.status}: ${questions}`);
 }
 
 async function keep({ options, journal, comments, services, tiers }: Job, plan: Plan): Promise<Plan> {
@@ -77,7 +76,7 @@ async function keep({ options, journal, comments, services, tiers }: Job, plan: 
   if (options.noPlanComment) await journal.write('The plan is made.');
   else {
     const draft = planComment(plan, state.fingerprint, tiers.plan.model);
-    services.log.debug(`The plan is at ${await comments.put(draft, plannedFor(state.fingerprint))}`);
+    services.log.debug(`The plan is at ${await comments?.put(draft, plannedFor(state.fingerprint))}`);
   }
   return plan;
 }

@@ -1,5 +1,7 @@
 import { section } from '../../claude/prompt.ts';
 import type { Session } from '../../claude/session.ts';
+import { bashTool } from '../../claude/tools/bash.js';
+import { projectBlock } from '../../core/project.js';
 import { delimit, paragraphs } from '../../core/template.ts';
 import { knowledgeBlock } from '../../pipeline/change/briefing.ts';
 import { readingTools } from '../../pipeline/change/tools.ts';
@@ -7,6 +9,7 @@ import { CitedPaths, describeProblem } from '../../pipeline/cited-paths.ts';
 import { planningDomains } from '../../pipeline/context/domains.ts';
 import { Guidance } from '../../pipeline/context/guidance.ts';
 import { type PlanAnswer, planAnswer, planVerdict } from './answers.ts';
+import { fails, outcomeOf } from './checks.js';
 import { briefing } from './discussion.ts';
 import type { Job } from './job.ts';
 import planPrompt from './prompts/plan.md';
@@ -31,7 +34,7 @@ export class Planner {
   static async open(job: Job): Promise<Planner> {
     const { editor, situation, services } = job;
     const paths = await CitedPaths.of(editor.work.tree(await editor.work.head()));
-    const text = `${situation.issue.title}\n${situation.issue.body}`;
+    const text = `${situation.request.title}\n${situation.request.body}`;
     const known = await knowledgeBlock(
       editor.rules,
       editor.knowledge,
@@ -39,8 +42,15 @@ export class Planner {
       services.log,
     );
     const domains = await planningDomains(new Guidance(editor.rules, services.log), services.log);
-    const standing = paragraphs(known, delimit('planning_domains', domains.join('\n')));
-    return new Planner(job, [standing, ...briefing(situation, undefined, await editor.work.commits())], paths);
+    const standing = paragraphs(
+      known,
+      projectBlock(editor.host.project),
+      delimit('planning_domains', domains.join('\n')),
+    );
+    const failed = situation.state?.progress[0]?.checks?.results.filter(fails) ?? [];
+    const lines = failed.map((check) => `${check.command} (exit code ${outcomeOf(check)})`);
+    const data = [standing, ...briefing(situation, undefined, await editor.work.commits())];
+    return new Planner(job, [...data, delimit('commands_that_failed', lines.join('\n'))].filter(Boolean), paths);
   }
 
   /** Asks for a plan, and once more if it names files that are not there. */
@@ -76,9 +86,13 @@ export class Planner {
       instructions: instructions,
       schema: planAnswer,
       mayHoldDummies: true,
-      waits: !this.job.options.noPlanReview,
+      waits: true,
     };
-    this.#session ??= (await editor.claude()).open({ ...spec, tools: await readingTools(editor) });
-    return this.#session.ask([...opening, ...input]);
+    const tools = [...(await readingTools(editor)), bashTool(editor.shell)];
+    this.#session ??= (await editor.claude()).open({ ...spec, tools });
+    const answer = await this.#session.ask([...opening, ...input]);
+    // Its shell is for trying commands.
+    await editor.work.discard();
+    return answer;
   }
 }

@@ -1,7 +1,7 @@
 import { requirePrice } from '../../claude/budget.ts';
 import { type Tier, tierOf } from '../../claude/models.ts';
 import { UserError } from '../../core/errors.ts';
-import { itemName } from '../../core/references.ts';
+import type { Clone } from '../../git/clone.js';
 import { mayPush } from '../../git/work/push.ts';
 import type { Models } from '../../pipeline/models.ts';
 import type { Services } from '../../pipeline/services.ts';
@@ -35,23 +35,25 @@ export async function preflight(
   situation: Situation,
   options: ImplementOptions,
 ): Promise<void> {
-  if (!options.allowUnelaborated && !hasCriteria(situation.issue)) await askAboutCriteria(services, situation, options);
+  const { issue, github, base, tip = base.tip } = situation;
+  if (issue && !options.allowUnelaborated && !hasCriteria(issue)) await askAboutCriteria(services, situation, options);
   if (situation.checkout) await confirmUncommitted(services, situation.checkout, options.force === true);
   for (const tier of Object.values(tiersOf(options, models.setup.tiers.main))) {
     if (tier && options.maxCost > 0) requirePrice(models.meter.prices, tier.model);
   }
   await models.claude();
-  services.progress.stage(`Fetching ${situation.clone.remote.label}`);
-  await situation.clone.fetch([situation.base.tip, situation.tip ?? situation.base.tip]);
-  await requirePushAccess(situation);
+  if (!github) return;
+  services.progress.stage(`Fetching ${github.clone.remote.label}`);
+  await github.clone.fetch([base.tip, tip]);
+  await requirePushAccess(github.clone, situation.branch, tip);
 }
 
 async function askAboutCriteria(
   services: Services,
-  { issue }: Situation,
+  { label }: Situation,
   { interactive }: ImplementOptions,
 ): Promise<void> {
-  const problem = `${itemName(issue.ref)} has no "Acceptance Criteria" heading, so nothing says when it is done.`;
+  const problem = `${label} has no "Acceptance Criteria" heading, so nothing says when it is done.`;
   if (interactive && canPrompt(services.streams)) {
     services.progress.stop();
     if (await confirm(services.streams, `${problem} Go on?`, services.signal)) return;
@@ -60,7 +62,7 @@ async function askAboutCriteria(
   throw new Stop('needs-context', `${problem} ${fix}`);
 }
 
-async function requirePushAccess({ clone: { git, remote }, base, branch, tip }: Situation): Promise<void> {
-  if (await mayPush(git, remote, branch, tip ?? base.tip).catch(explainAccess)) return;
+async function requirePushAccess({ git, remote }: Clone, branch: string, tip: string): Promise<void> {
+  if (await mayPush(git, remote, branch, tip).catch(explainAccess)) return;
   throw new UserError(`The token may not push to ${remote.label}. It needs the permission "contents: write".`);
 }

@@ -1,13 +1,17 @@
 // The modes that print and exit. They read the issue, and clone nothing.
 import { type Effort, modelId, type Tier } from '../../claude/models.ts';
 import { section } from '../../claude/prompt.ts';
-import { type ItemRef, itemName } from '../../core/references.ts';
+import { itemName } from '../../core/references.ts';
 import { fill, paragraphs } from '../../core/template.ts';
 import { oneLine, stripControl } from '../../core/text.ts';
+import { branchPrefix } from '../../pipeline/change/branch-name.js';
 import { editingInstructions } from '../../pipeline/change/briefing.ts';
 import type { Services } from '../../pipeline/services.ts';
+import type { Assignment } from './assignment.js';
+import { promptOf } from './discussion.js';
 import { briefing, type Discussion, hasCriteria, readDiscussion } from './discussion.ts';
 import type { ImplementOptions } from './options.ts';
+import { fingerprintOf } from './plan-comment.js';
 import { postedPlan } from './plan-comment.ts';
 import { tiersOf } from './preflight.ts';
 import editingPrompt from './prompts/editing.md';
@@ -29,9 +33,12 @@ export interface PreviewOptions extends ImplementOptions {
   claudeEffort: Effort;
 }
 
-export async function preview(services: Services, ref: ItemRef, options: PreviewOptions): Promise<string> {
-  const discussion = await readDiscussion(services, ref);
-  const plan = options.noPlan || options.noPlanReuse ? undefined : postedPlan(discussion);
+export async function preview(services: Services, assignment: Assignment, options: PreviewOptions): Promise<string> {
+  const discussion = await readDiscussion(services, assignment, options.note);
+  const plan =
+    options.noPlan || options.noPlanReuse || options.base
+      ? undefined
+      : postedPlan(discussion, fingerprintOf(discussion.request));
   if (options.printPrompt || options.printPlanPrompt) {
     services.log.info("A real run adds the repository's guidance, patterns and memory, which are not loaded here.");
   }
@@ -40,26 +47,35 @@ export async function preview(services: Services, ref: ItemRef, options: Preview
 }
 
 function prompt(discussion: Discussion, plan: Plan | undefined, options: PreviewOptions): string {
-  const { issue } = discussion;
-  if (options.printPlanPrompt) return paragraphs(planInstructions, discussion.prompt, planTask);
+  if (options.printPlanPrompt) return paragraphs(planInstructions, promptOf(discussion), planTask);
   const data = briefing(discussion, plan, []);
   if (options.printPrompt) return paragraphs(editingInstructions({}), ...data, implementTask);
-  const values = { issue: itemName(issue.ref), number: `${issue.ref.number}`, branch: branchName(issue) };
+  const values = {
+    issue: discussion.label,
+    closes: discussion.issue ? `says \`Closes #${discussion.issue.ref.number}\` and ` : '',
+    branch: branchOf(discussion, options),
+    base: options.base ?? 'the default branch',
+  };
   return paragraphs(...data, fill(bare, values));
 }
 
-function dryRun({ issue }: Discussion, plan: Plan | undefined, options: PreviewOptions): string {
+function branchOf({ slug, request }: Discussion, { base }: PreviewOptions): string {
+  return branchName(branchPrefix(slug, base), request.title);
+}
+
+function dryRun(discussion: Discussion, plan: Plan | undefined, options: PreviewOptions): string {
+  const { issue, request } = discussion;
   const tiers = tiersOf(options, { model: modelId(options.claudeModel), effort: options.claudeEffort });
   const named = ({ model, effort }: Tier): string => `${model} (${effort})`;
   const planning = plan ? 'reuse the posted plan' : `make one with ${named(tiers.plan)}`;
   const hasWiki = (options.wiki || options.wikiRepo !== undefined) && !options.noWiki;
   return [
-    `Issue: ${itemName(issue.ref)} ${oneLine(issue.title)} (${issue.state})`,
-    `Acceptance criteria: ${hasCriteria(issue) ? 'found' : 'missing'}`,
-    `Branch: ${branchName(issue)}, unless the issue has one already`,
+    issue ? `Issue: ${itemName(issue.ref)} ${oneLine(issue.title)} (${issue.state})` : `Task: ${request.title}`,
+    `Acceptance criteria: ${hasCriteria(request) ? 'found' : 'missing'}`,
+    `Branch: ${branchOf(discussion, options)}, unless the issue has one already`,
     `Plan: ${options.noPlan ? 'none' : planning}`,
     ...(plan?.commands.map((command) => `Verification command: ${oneLine(command)}`) ?? []),
     `Code: ${named(tiers.code)}${tiers.worker ? `, delegating to ${named(tiers.worker)}` : ''}`,
-    `Stages: ${stagesOf(options, hasWiki).join(', ')}, draft pull request`,
+    `Stages: ${stagesOf(options, hasWiki).join(', ')}, ${!issue && options.local ? 'local branch' : 'draft pull request'}`,
   ].join('\n');
 }

@@ -1,7 +1,9 @@
+import { truncate } from '../../core/text.js';
 import { oneLine, plural } from '../../core/text.ts';
 import { withoutDirectives } from '../../git/work/message.ts';
 import type { GuardedChange } from '../../pipeline/change/guarded.ts';
 import { renderFooter } from '../../report/footer.ts';
+import { folded } from '../../report/markdown-text.js';
 import { code, paragraphs, prose, table } from '../../report/markdown-text.ts';
 import { fails, outcomeOf } from './checks.ts';
 import { bullets, fitBlocks } from './comments.ts';
@@ -18,7 +20,12 @@ export function pullBody(job: Job, head: string, guarded: GuardedChange[]): stri
   const blocks = [
     checks.some(fails) && '> [!CAUTION]\n> This is not done: a verification command fails.',
     prose(progress.summary),
+    !situation.issue && folded('The task', prose(truncate(situation.request.body, 8000))),
     renderChecks(checks, head),
+    bullets(
+      'Corrected commands',
+      checks.flatMap((check) => correctionOf(check, progress)),
+    ),
     bullets(
       'Changes that need a person',
       brief(
@@ -35,7 +42,7 @@ export function pullBody(job: Job, head: string, guarded: GuardedChange[]): stri
       '### Acceptance criteria',
       progress.verification ? renderVerification(progress.verification) : 'They were not checked.',
     ),
-    bullets('Concerns', progress.concerns),
+    bullets('Concerns', concernsOf(progress)),
     bullets('Hosts that the sandbox blocked', brief([...editor.shell.blockedHosts()])),
   ].map((block) => block && withoutDirectives(services.secrets.redact(block)));
   const footer = renderFooter({
@@ -44,7 +51,16 @@ export function pullBody(job: Job, head: string, guarded: GuardedChange[]): stri
     version: services.version,
     model: job.tiers.code.model,
   });
-  return fitBlocks(`Closes #${situation.issue.ref.number}`, blocks, footer);
+  return fitBlocks(situation.issue ? `Closes #${situation.issue.ref.number}` : '', blocks, footer);
+}
+
+export function concernsOf({ concerns, gaps, checks }: Progress): string[] {
+  return [...(checks?.concerns ?? []), ...concerns, ...gaps];
+}
+
+function correctionOf({ command, replaces }: Check, { corrections }: Progress): string[] {
+  const reason = corrections.find((each) => each.command === replaces)?.reason ?? '';
+  return replaces ? [`${code(replaces)} failed, and ${code(command)} was run instead. ${reason}`] : [];
 }
 
 function renderChecks(checks: Check[], head: string): string {

@@ -1,7 +1,6 @@
 import { isOneSessionsFault, SessionError } from '../../claude/errors.ts';
 import { section } from '../../claude/prompt.ts';
 import { UserError } from '../../core/errors.ts';
-import { itemName, repoName } from '../../core/references.ts';
 import type { Analysis, Finding } from '../../core/report.ts';
 import { isAtLeast } from '../../core/severity.ts';
 import { delimit } from '../../core/template.ts';
@@ -14,8 +13,10 @@ import { planReview } from '../../pipeline/review/plan.ts';
 import { runPlan } from '../../pipeline/review/run.ts';
 import { findingsRepair } from './answers.ts';
 import { bullets } from './comments.ts';
+import { decisionsOf } from './discussion.js';
 import { change, type Job } from './job.ts';
 import editingPrompt from './prompts/editing.md';
+import { addGap, concernsBlock, dropSettled } from './stage.js';
 import { addConcerns, checkpoint, report } from './stage.ts';
 
 const task = section(editingPrompt, 'apply-findings');
@@ -29,7 +30,7 @@ export async function reviewLoop(job: Job): Promise<void> {
     if (!(await reviewRound(job))) return;
     await checkpoint(job, `Review round ${progress.rounds} is finished.`);
   }
-  addConcerns(job, [`The repairs of review round ${progress.rounds}, the last, were not reviewed again.`]);
+  addGap(job, `The repairs of review round ${progress.rounds}, the last, were not reviewed again.`);
 }
 
 /** Whether it changed the code, which then needs another round. */
@@ -43,7 +44,7 @@ async function reviewRound(job: Job): Promise<boolean> {
     progress.unchecked.push('review');
     const [gap] = analysis.unchecked ?? [];
     const cause = gap ? truncate(`${gap.what}: ${gap.reason}`, 300) : 'a pass failed or a file was not read.';
-    addConcerns(job, [`Review round ${progress.rounds} was incomplete: ${job.services.secrets.redact(cause)}`]);
+    addGap(job, `Review round ${progress.rounds} was incomplete: ${job.services.secrets.redact(cause)}`);
   }
   const serious = analysis.findings.filter(({ severity }) => isAtLeast(severity, 'WARNING'));
   const declined = new Set(progress.unresolved.map(({ fingerprint }) => fingerprint));
@@ -73,11 +74,12 @@ async function review(job: Job, first: boolean): Promise<Analysis> {
     diffExclusions: options.diffExclusions,
     finderTools: options.finderTools,
   };
-  const { ref } = situation.issue;
-  const environment = editor.environment(repoName(ref.repo), itemName(ref));
+  const environment = editor.environment();
   try {
-    const { open, facts } = await editor.change(situation.issue);
-    const scope = await changeScope(open, facts);
+    const { open, facts } = await editor.change(situation.request);
+    const scope = await changeScope(open, facts, [
+      { name: situation.label, text: '', decisions: decisionsOf(situation) },
+    ]);
     const prover = options.noProve ? undefined : new Prover(services, models, environment, scope.head);
     const plan = await planReview(
       scope,
@@ -117,9 +119,11 @@ async function applyFindings(job: Job, findings: Finding[]): Promise<{ fixed: st
   const { answer, commits } = await change(job, spec, [
     delimit('findings', listed.join('\n')),
     proofsBlock(proved),
+    concernsBlock(job),
     task,
   ]);
-  const failing = new Set((await failingProofs(job.editor, job.situation.issue.ref, proved)).map(({ id }) => id));
+  const failing = new Set((await failingProofs(job.editor, proved)).map(({ id }) => id));
+  dropSettled(job, answer.concerns_settled);
   addConcerns(job, answer.concerns);
   const fixed: string[] = [];
   const left: typeof earlier = [];

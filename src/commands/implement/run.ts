@@ -1,37 +1,73 @@
 import { UserError } from '../../core/errors.ts';
+import { itemName } from '../../core/references.js';
 import type { ItemRef } from '../../core/references.ts';
 import type { EditingSetup } from '../../pipeline/change/editor.ts';
+import { type Lease, LeaseHeld, withLease } from '../../pipeline/lease.js';
 import type { Services } from '../../pipeline/services.ts';
+import { type Assignment, isIssue, slugOf } from './assignment.js';
 import { capture } from './capture.ts';
 import { passChecks } from './checks.ts';
 import { simplify, writeCode } from './code.ts';
+import { followUp, listen } from './follow-up.js';
 import { type Job, openJob } from './job.ts';
+import type { Ending } from './options.js';
 import type { ImplementOptions, ImplementResult } from './options.ts';
 import { obtainPlan } from './plan.ts';
-import { finishedPull, openPull } from './pull-request.ts';
+import { conclude, finishedWork } from './pull-request.ts';
 import { reviewLoop } from './review.ts';
+import { needsGitHub } from './situation.js';
 import { readSituation } from './situation.ts';
 import { attempt, recordStop } from './stage.ts';
+import type { Stage } from './state.js';
 import { Stop } from './stop.ts';
 import { verify } from './verify.ts';
 
-/** Takes one issue to a draft pull request, or goes on where an earlier run stopped. */
-export async function implementIssue(
+const POLISH = [
+  ['simplify', simplify],
+  ['verify', verify],
+  ['review', reviewLoop],
+] as const;
+
+export function implementIssue(
   services: Services,
   setup: EditingSetup,
   ref: ItemRef,
   options: ImplementOptions,
 ): Promise<ImplementResult> {
+  return implement(services, setup, ref, options) as Promise<ImplementResult>;
+}
+
+/** Takes an issue or a task to a draft pull request or a local branch, or goes on where an earlier run stopped. */
+export function implement(
+  services: Services,
+  setup: EditingSetup,
+  assignment: Assignment,
+  options: ImplementOptions,
+): Promise<Ending> {
+  const { repo } = assignment;
+  const run = (lease?: Lease): Promise<Ending> => work(services, setup, assignment, options, lease);
+  if (!repo || !needsGitHub(assignment, options)) return run();
+  const doing = `implementing ${isIssue(assignment) ? itemName(assignment) : 'this task'}`;
+  return withLease(services, { repo, key: slugOf(assignment), doing }, run);
+}
+
+async function work(
+  services: Services,
+  setup: EditingSetup,
+  assignment: Assignment,
+  options: ImplementOptions,
+  lease: Lease | undefined,
+): Promise<Ending> {
   let job: Job | undefined;
   try {
-    const situation = await readSituation(services, ref, options);
-    const finished = await finishedPull(services, situation, options);
+    const situation = await readSituation(services, assignment, options);
+    const finished = await finishedWork(services, situation, options);
     if (finished) return finished;
-    job = await openJob(services, setup, situation, options);
+    job = await openJob(services, setup, situation, options, lease);
     return await runStages(job);
   } catch (error) {
     services.signal.throwIfAborted();
-    if (!(error instanceof UserError)) throw error;
+    if (!(error instanceof UserError) || error instanceof LeaseHeld) throw error;
     error.message = services.secrets.redact(job ? await recordStop(job, error) : error.message);
     if (error instanceof Stop) return { state: error.state, reason: error.message };
     // It keeps its type, by which a caller knows whether another issue is worth trying.
@@ -41,19 +77,29 @@ export async function implementIssue(
   }
 }
 
-async function runStages(job: Job): Promise<ImplementResult> {
+async function runStages(job: Job): Promise<Ending> {
   job.plan = await obtainPlan(job);
   await writeCode(job);
+  await followUp(job);
   if (!(await job.branch.hasCommits())) {
     await job.journal.save(job.progress, 'Nothing needed changing, so no pull request was opened.');
     return { state: 'no-changes' };
   }
-  // Code that fails its own checks is not worth polishing.
-  if (await passChecks(job)) {
-    await attempt(job, 'simplify', simplify);
-    await attempt(job, 'verify', verify);
-    await attempt(job, 'review', reviewLoop);
-    if (await passChecks(job)) await attempt(job, 'capture', capture);
+  do await polish(job);
+  while (await followUp(job));
+  return conclude(job);
+}
+
+/** Code that fails its own checks, or that the team has just asked to change, is not worth polishing. */
+async function polish(job: Job): Promise<void> {
+  if (!(await passChecks(job))) return;
+  for (const [stage, run] of POLISH.filter(([stage]) => isDue(job, stage))) {
+    if (await listen(job)) return;
+    await attempt(job, stage, run);
   }
-  return openPull(job);
+  if ((await passChecks(job)) && isDue(job, 'capture')) await attempt(job, 'capture', capture);
+}
+
+function isDue({ stages, progress }: Job, stage: Stage): boolean {
+  return stages.includes(stage) && !progress.done.includes(stage);
 }

@@ -1,3 +1,5 @@
+import { delimit } from '../../core/template.js';
+import { Stop } from './stop.js';
 // What every stage does when it ends, fails or stops the run.
 
 import { isOneSessionsFault } from '../../claude/errors.ts';
@@ -24,14 +26,13 @@ export async function finish(job: Job, stage: Stage): Promise<void> {
 
 /** Runs a stage that the pull request can do without. If its session fails, the pull request says so. */
 export async function attempt(job: Job, stage: Stage, run: (job: Job) => Promise<void>): Promise<void> {
-  if (!job.stages.includes(stage) || job.progress.done.includes(stage)) return;
   try {
     await run(job);
   } catch (error) {
     if (!isOneSessionsFault(error)) throw error;
     await job.editor.work.discard();
     job.services.log.warn(`The ${stage} stage failed: ${error.message}`);
-    addConcerns(job, [`The ${stage} stage failed: ${error.message}`]);
+    addGap(job, `The ${stage} stage failed: ${error.message}`);
     if (stage === 'verify' || stage === 'review') job.progress.unchecked.push(stage);
   }
   await finish(job, stage);
@@ -41,6 +42,19 @@ export function addConcerns({ progress }: Job, concerns: string[]): void {
   progress.concerns = [...new Set([...progress.concerns, ...brief(concerns)])];
 }
 
+export function addGap({ progress }: Job, gap: string): void {
+  progress.gaps = [...new Set([...progress.gaps, ...brief([gap])])];
+}
+
+/** Numbered, so that a session can name those that no longer hold. */
+export function concernsBlock({ progress }: Job): string {
+  return delimit('open_concerns', progress.concerns.map((concern, index) => `${index + 1}. ${concern}`).join('\n'));
+}
+
+export function dropSettled({ progress }: Job, settled: number[] = []): void {
+  progress.concerns = progress.concerns.filter((_, index) => !settled.includes(index + 1));
+}
+
 /** Posts a stage's report, or replaces the one from an earlier try at that stage. A failure only warns. */
 export async function report(job: Job, draft: Omit<Draft, 'markers'>, marker?: string): Promise<void> {
   if (job.options.noReportComment) return;
@@ -48,11 +62,11 @@ export async function report(job: Job, draft: Omit<Draft, 'markers'>, marker?: s
   const round = draft.kind === 'review' ? job.progress.rounds : 0;
   const key = `<!-- planwerk-agent:report ${keyOf([fingerprint, branch, round])} -->`;
   const model = draft.model ?? job.models.setup.tiers.main.model;
-  await orWarn(job, job.comments.put({ ...draft, model, markers: marker ? [key, marker] : [key] }, key));
+  await orWarn(job, job.comments?.put({ ...draft, model, markers: marker ? [key, marker] : [key] }, key));
 }
 
-export async function orWarn({ services }: Job, write: Promise<unknown>): Promise<void> {
-  await write.catch((error: unknown) => {
+export async function orWarn({ services }: Job, write: Promise<unknown> | undefined): Promise<void> {
+  await write?.catch((error: unknown) => {
     if (!(error instanceof UserError)) throw error;
     services.log.warn(error.message);
   });
@@ -64,7 +78,7 @@ export async function recordStop(job: Job, error: UserError): Promise<string> {
   const sentence = error.message.replace(/^./, (first) => first.toUpperCase()).replace(/(?<![.?])$/, '.');
   const missing = [
     ...job.stages.filter((stage) => !progress.done.includes(stage)),
-    ...(situation.pull ? [] : ['pull request']),
+    ...(situation.pull || !situation.github ? [] : ['pull request']),
   ];
   const parts = [sentence];
   try {
@@ -77,8 +91,11 @@ export async function recordStop(job: Job, error: UserError): Promise<string> {
       parts.push(`The commits so far are on ${situation.checkout ? 'your branch ' : ''}${situation.branch}.`);
   } catch (failure) {
     if (!(failure instanceof UserError)) throw failure;
+    await job.editor.unfinished.keepFinished();
     if (failure.message !== error.message) parts.push(failure.message);
   }
+  if (error instanceof Stop && error.state === 'needs-context')
+    parts.push(`Answer ${situation.issue ? 'on the issue or ' : ''}with --note, and run again.`);
   if (missing.length > 0) parts.push(`Still missing: ${missing.join(', ')}.`);
   const reason = parts.join(' ');
   await orWarn(job, job.journal.write(reason));

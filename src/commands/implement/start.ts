@@ -4,24 +4,31 @@ import { openEditors } from '../../pipeline/change/editor.ts';
 import { type ModelOptions, resolveModels } from '../../pipeline/models.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { issueRef } from '../../pipeline/subject/issue.ts';
+import { readTask } from './assignment.js';
 import type { ImplementOptions } from './options.ts';
 import { type PreviewOptions, preview } from './preview.ts';
-import { implementIssue } from './run.ts';
+import { implement } from './run.ts';
 
-type CommandOptions = ImplementOptions & ModelOptions & ProjectOptions & PreviewOptions;
+type CommandOptions = ImplementOptions & ModelOptions & ProjectOptions & PreviewOptions & { task: string | undefined };
 
 export async function runImplement(
   services: Services,
   written: string | undefined,
-  options: CommandOptions,
+  given: CommandOptions,
 ): Promise<void> {
-  const ref = await issueRef(services, written, options.local === true);
+  const { task, local = false } = given;
+  const assignment =
+    task === undefined ? await issueRef(services, written, local) : await readTask(services, written, { task, local });
+  // A task has no issue to comment on.
+  const options = task === undefined ? given : { ...given, noPlanComment: true, noReportComment: true };
   if (options.dryRun || options.printPrompt || options.printBarePrompt || options.printPlanPrompt) {
-    return services.print(`${await preview(services, ref, options)}\n`);
+    return services.print(`${await preview(services, assignment, options)}\n`);
   }
   const models = await resolveModels(services, options, 'never');
-  const editors = await openEditors(services, options, models);
-  const result = await implementIssue(services, { editors, models }, ref, options);
+  // The note reaches every stage with the issue, not the editing sessions alone.
+  const editors = await openEditors(services, { ...options, note: '' }, models);
+  const result = await implement(services, { editors, models }, assignment, options);
   if ('reason' in result) throw new UserError(result.reason);
-  if (result.state === 'no-changes') services.print('Nothing was changed, so no pull request was opened.\n');
+  if (result.state === 'no-changes')
+    services.print(`Nothing was changed${task !== undefined && local ? '' : ', so no pull request was opened'}.\n`);
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { findingSchema } from '../../core/report-schema.ts';
 import { truncate } from '../../core/text.ts';
+import type { GuardedChange } from '../../pipeline/change/guarded.js';
 import { guardedSchema } from '../../pipeline/change/guarded-schema.ts';
 import { HiddenData } from '../../report/comment/hidden.ts';
 import { verification } from './answers.ts';
@@ -22,8 +23,21 @@ const planData = z.object({
 const planSchema = planData.extend({ text: z.string() });
 export type Plan = z.infer<typeof planSchema>;
 
-const checkSchema = z.object({ command: z.string(), exitCode: z.int(), timedOut: z.boolean() });
+const checkSchema = z.object({
+  command: z.string(),
+  exitCode: z.int(),
+  timedOut: z.boolean(),
+  /** The planned command, which failed, and whose place this one took. */
+  replaces: z.string().optional(),
+});
 export type Check = z.infer<typeof checkSchema>;
+
+const correctionSchema = z.object({ command: z.string(), instead: z.string(), reason: z.string() });
+export type Correction = z.infer<typeof correctionSchema>;
+
+/** The newest comment that a session has acted on, and a digest of each such note. */
+const heardSchema = z.object({ comment: z.number(), notes: z.array(z.string()) });
+export type Heard = z.infer<typeof heardSchema>;
 
 const progressSchema = z.object({
   /** The files that this describes. It holds only while a commit of the branch has them, however it was folded. */
@@ -32,7 +46,12 @@ const progressSchema = z.object({
   summary: z.string().default(''),
   /** The session's own, for a plan that has none. */
   commands: z.array(z.string()).default([]),
-  checks: z.object({ tree: z.string(), results: z.array(checkSchema) }).optional(),
+  corrections: z.array(correctionSchema).default([]),
+  /** Its concerns say why a repair changed nothing, and go when the commands are run again. */
+  checks: z
+    .object({ tree: z.string(), results: z.array(checkSchema), concerns: z.array(z.string()).optional() })
+    .optional(),
+  heard: heardSchema.optional(),
   verification: verification.optional(),
   rounds: z.int().default(0),
   reviewedAt: z.string().optional(),
@@ -45,6 +64,8 @@ const progressSchema = z.object({
   /** For the capture pass. */
   lessons: z.array(findingSchema).default([]),
   concerns: z.array(z.string()).default([]),
+  /** What the checking stages left out. They go when the work is checked anew. */
+  gaps: z.array(z.string()).default([]),
 });
 export type Progress = z.infer<typeof progressSchema>;
 
@@ -54,6 +75,8 @@ const stateSchema = z.object({
   step: z.int(),
   fingerprint: z.string(),
   branch: z.string(),
+  base: z.string().optional(),
+  notes: z.array(z.string()).default([]),
   /** A plan that was not posted. */
   plan: planSchema.optional(),
   /** Newest first. The newest is saved before its commits are pushed, so the one before it may still be the truth. */
@@ -93,4 +116,11 @@ export function unresolvedOf(progress: Progress | undefined): string[] {
     ...(progress?.unresolved.map(({ text }) => text) ?? []),
     ...[...new Set(progress?.unchecked)].map((stage) => `The ${stage} stage did not check all of the work.`),
   ];
+}
+
+/** What the pull request's diff cannot show: tests that a repair removed, and commands that a session replaced. */
+export function guardedOf(progress: Progress | undefined): GuardedChange[] {
+  const replaced = progress?.checks?.results.flatMap(({ replaces }) => replaces ?? []) ?? [];
+  const what = 'failed as a verification command, and was replaced';
+  return [...(progress?.guarded ?? []), ...replaced.map((path) => ({ kind: 'ci-configuration' as const, path, what }))];
 }

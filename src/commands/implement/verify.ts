@@ -6,9 +6,11 @@ import { readingTools } from '../../pipeline/change/tools.ts';
 import { labelled, paragraphs, table, tableCell } from '../../report/markdown-text.ts';
 import { type Verification, verification } from './answers.ts';
 import { bullets } from './comments.ts';
+import { promptOf } from './discussion.js';
 import { change, type Job } from './job.ts';
 import editingPrompt from './prompts/editing.md';
 import verifyPrompt from './prompts/verify.md';
+import { addGap } from './stage.js';
 import { addConcerns, report } from './stage.ts';
 import { brief } from './state.ts';
 
@@ -59,11 +61,11 @@ async function judge(job: Job): Promise<Verification> {
   const files = (await editor.work.changes()).map(({ path }) => path).join('\n');
   const { criteria, scope_warnings } = await (await editor.claude()).ask(
     { ...spec, schema: verification, tools: await readingTools(editor) },
-    [situation.prompt, delimit('changed_files', truncate(files, 20_000)), task].filter(Boolean),
+    [promptOf(situation), delimit('changed_files', truncate(files, 20_000)), task].filter(Boolean),
   );
   const ranked = criteria.toSorted((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status));
   if (criteria.length > MAX_CRITERIA)
-    addConcerns(job, [`Of ${criteria.length} criteria, the ${MAX_CRITERIA} least met are shown.`]);
+    addGap(job, `Of ${criteria.length} criteria, the ${MAX_CRITERIA} least met are shown.`);
   progress.verification = {
     criteria: ranked.slice(0, MAX_CRITERIA).map(({ criterion, evidence, status }) => ({
       criterion: truncate(criterion, 200),

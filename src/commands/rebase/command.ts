@@ -1,12 +1,13 @@
 import { UserError } from '../../core/errors.ts';
 import { defineCommand } from '../../settings/command.ts';
-import { EDITOR_FLAGS, PRINT_FLAGS, refuseEditingMisuse } from '../../settings/editing-flags.ts';
+import { EDITOR_FLAGS, NOTE_FLAG, PRINT_FLAGS, refuseEditingMisuse } from '../../settings/editing-flags.ts';
 import { FORMAT_FLAG, LOCAL_FLAGS, PATTERN_FLAGS } from '../../settings/flag-groups.ts';
 import { count, optional, text, toggle } from '../../settings/setting.ts';
 
 export const rebase = defineCommand({
   usage: 'rebase [pr]',
   summary: 'rebase a pull request, and check that it still fits',
+  logsStages: true,
   examples: [
     'planwerk-agent rebase --push owner/repo#123',
     'planwerk-agent rebase --local --apply-adjustments',
@@ -29,6 +30,7 @@ export const rebase = defineCommand({
     noAnalysis: toggle('--no-analysis', 'do not check the commits against what the base gained'),
     noAnalysisComment: toggle('--no-analysis-comment', 'do not post the analysis on the pull request'),
     ...FORMAT_FLAG,
+    ...NOTE_FLAG,
     ...LOCAL_FLAGS,
     ...PATTERN_FLAGS,
     ...EDITOR_FLAGS,

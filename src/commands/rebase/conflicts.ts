@@ -4,8 +4,9 @@ import { delimit } from '../../core/template.ts';
 import { oneLine, truncate } from '../../core/text.ts';
 import { type Conflict, rebase } from '../../git/work/rebase.ts';
 import { records, type Worktree } from '../../git/work/worktree.ts';
-import { EDIT_ANSWER, type EditAnswer, isDone } from '../../pipeline/change/answer.ts';
+import { EDIT_ANSWER, isDone } from '../../pipeline/change/answer.ts';
 import type { Editor } from '../../pipeline/change/editor.ts';
+import { keptName } from '../../pipeline/change/session.js';
 import { EditSession } from '../../pipeline/change/session.ts';
 import { focusOf, patchOf, situation } from './briefing.ts';
 import type { Job } from './job.ts';
@@ -20,14 +21,16 @@ const markersRemain = section(conflictPrompt, 'markers-remain');
 const MARKER = '^(<{7,}|\\|{7,}|>{7,})( |\r?$)|^={7}\r?$';
 const UNCHANGED = 'The branch is as it was.';
 
-/** Replays the commits, with one session for each that conflicts. */
-export async function replay({ services, work, plan, options, editor }: Job): Promise<ResolvedConflict[]> {
+/** Replays the commits after `after`, with one session for each that conflicts. */
+export async function replay(
+  { services, work, plan, options, editor }: Job,
+  after: string,
+): Promise<ResolvedConflict[]> {
   const limit = options.maxIterations;
-  const { target, base, onto } = plan;
+  const { target, onto } = plan;
   services.progress.stage(`Rebasing onto ${onto}`);
-  await work.import(target.git, [target.tip, base.tip]);
   const resolved: ResolvedConflict[] = [];
-  for (let conflict = await rebase(work, target.tip, base.tip); conflict; conflict = await conflict.continue()) {
+  for (let conflict = await rebase(work, target.tip, after); conflict; conflict = await conflict.continue()) {
     const { commit, files } = conflict;
     if (resolved.length === limit) {
       throw new UserError(
@@ -36,29 +39,45 @@ export async function replay({ services, work, plan, options, editor }: Job): Pr
     }
     services.progress.stage(`Resolving ${commit.id.slice(0, 7)} ${oneLine(commit.subject)}`);
     if (resolved.length === 0) services.log.info(`${describe(conflict)} needs Claude.`);
-    const { summary, concerns } = await resolve(await editor(), plan, conflict);
-    const resolution = [summary, ...concerns].join(' ');
+    const resolution = await resolve(await editor(), plan, conflict);
     resolved.push({ original_sha: commit.id, subject: commit.subject, files, resolution });
   }
   work.base = target.tip;
   return resolved;
 }
 
-async function resolve(editor: Editor, plan: Plan, conflict: Conflict): Promise<EditAnswer> {
-  const { work, tier } = editor;
+/** Gives what the session said. If the run stops at a later commit, the next one takes this resolution as it is. */
+async function resolve(editor: Editor, plan: Plan, conflict: Conflict): Promise<string> {
+  const { work, tier, unfinished } = editor;
   const focus = { ...focusOf(plan), paths: conflict.files };
-  const spec = { pass: 'resolve', tier, schema: EDIT_ANSWER, focus, instructions, commits: false };
+  const spec = {
+    pass: 'resolve',
+    about: conflict.commit.id,
+    tier,
+    schema: EDIT_ANSWER,
+    focus,
+    instructions,
+    commits: false,
+  };
+  const earlier = await unfinished.restoreFinished(keptName(spec));
+  if (earlier) return earlier;
+  let input = await conflictInput(work, plan, conflict);
   const session = await EditSession.open(editor, spec);
   try {
-    let input = await conflictInput(work, plan, conflict);
     for (let reminded = false; ; reminded = true) {
       const { answer } = await session.ask(input);
       if (!isDone(answer)) {
         const why = truncate(oneLine(answer.summary), 1000);
-        throw new UserError(`${describe(conflict)} was not resolved (${answer.status}: ${why}). ${UNCHANGED}`);
+        throw new UserError(
+          `${describe(conflict)} was not resolved (${answer.status}: ${why}). ${UNCHANGED} Say what you want with --note, and run again.`,
+        );
       }
       const marked = await filesWithMarkers(work, conflict);
-      if (marked.length === 0) return answer;
+      if (marked.length === 0) {
+        const resolution = [answer.summary, ...answer.concerns].join(' ') || 'Resolved.';
+        await unfinished.note(keptName(spec), await work.head(), editor.services.secrets.redact(resolution));
+        return resolution;
+      }
       if (reminded) {
         throw new UserError(
           `${describe(conflict)} was not resolved: conflict markers remain in ${marked.join(', ')}. ${UNCHANGED} Run again, or rebase by hand.`,

@@ -13,15 +13,19 @@ export function bundleDirectory({ directories }: Services): string {
   return join(directories.data, 'rebases');
 }
 
-/** The checkout is thrown away, so commits that went nowhere else are saved as a file. */
+/** The checkout is thrown away, so the commits are saved as a file until they are pushed. */
 export async function saveBundle(services: Services, pull: PullRequest, work: Worktree): Promise<string> {
   const head = (await work.head()).slice(0, 12);
   await mkdir(bundleDirectory(services), { recursive: true, mode: 0o700 });
   const file = join(bundleDirectory(services), `${pull.repo.owner}-${pull.repo.name}-${pull.number}-${head}.bundle`);
   await work.objects.text(['bundle', 'create', '--quiet', file, `${work.base}..HEAD`]);
+  return file;
+}
+
+export function announceBundle(services: Services, file: string, head: string): string {
   const quoted = `'${file.replaceAll("'", "'\\''")}'`;
   services.log.info(
-    `The rebased commits are saved. To get them, run in your checkout:\n  git fetch && git fetch ${quoted} HEAD:rebased-${head}`,
+    `The rebased commits are saved. To get them, run in your checkout:\n  git fetch && git fetch ${quoted} HEAD:rebased-${head.slice(0, 12)}`,
   );
   return file;
 }

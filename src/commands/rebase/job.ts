@@ -15,11 +15,14 @@ export interface Job {
   work: Worktree;
   /** Sets up the engine and the sandbox, which a clean rebase without analysis never needs. */
   editor(): Promise<Editor>;
+  /** Set once it has. */
+  opened?: Editor;
 }
 
 export interface RebaseOptions extends ModelOptions, PatternOptions, ProjectOptions {
   onto: string | undefined;
   push: boolean;
+  note: string;
   applyAdjustments: boolean;
   maxIterations: number;
   noAnalysis: boolean;

@@ -7,6 +7,7 @@ import { type Commit, records } from '../../git/work/worktree.ts';
 import type { PullRequest } from '../../github/pulls.ts';
 import { type PullHistory, readPullHistory } from '../../pipeline/change/pull-history.ts';
 import type { Services } from '../../pipeline/services.ts';
+import { endOfMergedParent } from './merged-parent.js';
 
 export interface Plan {
   pull: PullRequest;
@@ -18,6 +19,7 @@ export interface Plan {
   upToDate: boolean;
   /** Oldest first, without merges. */
   commits: Commit[];
+  merges: Commit[];
   /** What the target has and the branch lacks, newest first. */
   gained: Commit[];
   paths: string[];
@@ -30,6 +32,19 @@ export async function planRebase(services: Services, pull: PullRequest, written:
   const onto = written?.replace(/^(refs\/heads|origin)\//, '') ?? pull.baseBranch;
   const base = await readPullHistory(services, pull);
   const target = onto === pull.baseBranch ? base : await readPullHistory(services, pull, onto);
+  if (written === undefined && onto !== 'main') {
+    services.log.info(`The base of ${itemName(pull)} is ${onto}, so that is the target. --onto names another.`);
+  }
+  const whole = await planOf(pull, onto, base, target);
+  const end = await endOfMergedParent(services, pull, target, whole.commits, whole.sharedPaths);
+  const plan = end ? await planOf(pull, onto, { ...base, tip: end, fork: end }, target) : whole;
+  const merged = whole.commits.length - plan.commits.length;
+  if (merged > 0) plan.notices.push(`Left out: ${plural(merged, 'commit')} that ${onto} has from an earlier merge.`);
+  for (const merge of plan.upToDate ? [] : plan.merges) await refuseLossyMerge(target.git, merge, onto);
+  return plan;
+}
+
+async function planOf(pull: PullRequest, onto: string, base: PullHistory, target: PullHistory): Promise<Plan> {
   const { git } = target;
   const own = [pull.headSha, `^${base.tip}`, `^${target.tip}`];
   const upToDate = target.fork === target.tip;
@@ -44,11 +59,7 @@ export async function planRebase(services: Services, pull: PullRequest, written:
   ]);
   const notices: string[] = [];
   if (!upToDate && merges.length > 0) {
-    for (const merge of merges) await refuseLossyMerge(git, merge, onto);
     notices.push(`Left out: ${plural(merges.length, 'merge commit')} with no changes of their own.`);
-  }
-  if (written === undefined && onto !== 'main') {
-    services.log.info(`The base of ${itemName(pull)} is ${onto}, so that is the target. --onto names another.`);
   }
   if (!upToDate && onto !== pull.baseBranch) {
     notices.push(
@@ -56,7 +67,7 @@ export async function planRebase(services: Services, pull: PullRequest, written:
     );
   }
   const sharedPaths = paths.filter((path) => theirs.has(path));
-  return { pull, onto, target, base, upToDate, commits, gained, paths, sharedPaths, notices };
+  return { pull, onto, target, base, upToDate, commits, merges, gained, paths, sharedPaths, notices };
 }
 
 async function logOf(git: Git, args: string[]): Promise<Commit[]> {

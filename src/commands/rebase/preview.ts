@@ -32,7 +32,7 @@ export async function preview(
     return paragraphs(bare, command, situation(plan), delimit('branch_commits', listCommits(commits)));
   }
   const print = (instructions: string, input: string[]): Promise<string> =>
-    printablePrompt(services, editable, base, options, { instructions, focus: focusOf(plan), input });
+    printablePrompt(services, editable, target, options, { instructions, focus: focusOf(plan), input });
   const resolving = editingInstructions({ commits: false, own: conflictInstructions });
   const prompts = [
     '=== resolve (for each commit that conflicts, with that commit and its files)',

@@ -5,13 +5,19 @@ import { oneLine, plural } from '../../core/text.ts';
 import { type GuardedChange, guardedBetween } from '../../pipeline/change/guarded.ts';
 import { analyze, applyAdjustments, unanalyzed } from './analysis.ts';
 import { replay } from './conflicts.ts';
+import { takeUpResult } from './earlier.js';
 import type { Job } from './job.ts';
 
 /** Fills in the report. Returns the failure of a step after the rebase itself, whose commits are still worth keeping. */
 export async function rework(job: Job): Promise<UserError | undefined> {
   const { work, plan, options, report } = job;
-  report.conflicts = await replay(job);
+  await work.import(plan.target.git, [plan.target.tip, plan.base.tip]);
+  const earlier = await takeUpResult(job);
+  report.conflicts = [...(earlier?.conflicts ?? []), ...(await replay(job, earlier?.onto_sha ?? plan.base.tip))];
   report.commits = (await work.commits()).map(unanalyzed);
+  const isAnalyzed = earlier?.summary !== undefined && earlier.onto_sha === plan.target.tip && !options.noAnalysis;
+  if (isAnalyzed)
+    Object.assign(report, { commits: earlier.commits, summary: earlier.summary, applied: earlier.applied });
   report.status = report.commits.length > 0 ? 'rebased' : 'empty';
   const dropped = plan.commits.length - report.commits.length;
   if (dropped > 0)
@@ -20,14 +26,13 @@ export async function rework(job: Job): Promise<UserError | undefined> {
   const failure = skip ? undefined : await check(job);
   if (failure) report.notices.push(failure.message);
   report.head_sha = await work.head();
-  if (!skip || report.conflicts.length > 0) report.blocked_hosts = (await job.editor()).shell.blockedHosts();
-  if (report.conflicts.length > 0 || report.applied) report.guarded_changes = await newlyGuarded(job);
+  report.blocked_hosts = [...new Set([...(earlier?.blocked_hosts ?? []), ...(job.opened?.shell.blockedHosts() ?? [])])];
+  if (report.conflicts.length > 0 || report.applied || earlier) report.guarded_changes = await newlyGuarded(job);
   return failure;
 }
 
 async function check(job: Job): Promise<UserError | undefined> {
   const { work, plan, options, report } = job;
-  const editor = await job.editor();
   const rebased = await work.head();
   const giveUp = async (why: string): Promise<UserError> => {
     await work.discard(rebased);
@@ -35,10 +40,14 @@ async function check(job: Job): Promise<UserError | undefined> {
     return new UserError(`${step} failed: ${oneLine(why)}`);
   };
   try {
-    Object.assign(report, await analyze(editor, plan));
-    if (!options.applyAdjustments || report.commits.every(({ adjustments }) => adjustments.length === 0))
+    if (report.summary === undefined) Object.assign(report, await analyze(await job.editor(), plan));
+    if (
+      !options.applyAdjustments ||
+      report.applied ||
+      report.commits.every(({ adjustments }) => adjustments.length === 0)
+    )
       return undefined;
-    const { done, text } = await applyAdjustments(editor, plan, report.commits);
+    const { done, text } = await applyAdjustments(await job.editor(), plan, report.commits);
     if (!done) return await giveUp(text);
     if ((await work.head()) === rebased) report.notices.push(text);
     else report.applied = text;

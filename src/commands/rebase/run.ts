@@ -1,3 +1,5 @@
+import { rm } from 'node:fs/promises';
+import { modelId } from '../../claude/models.ts';
 import { UserError } from '../../core/errors.ts';
 import { once } from '../../core/once.ts';
 import { itemName } from '../../core/references.ts';
@@ -9,7 +11,9 @@ import type { Services } from '../../pipeline/services.ts';
 import { EditablePull } from '../../pipeline/subject/editable-pull.ts';
 import { pullRequestRef } from '../../pipeline/subject/pull-request.ts';
 import type { Workspace } from '../../pipeline/workspace.ts';
+import { announceBundle } from './deliver.js';
 import { bundleDirectory, postAnalysis, saveBundle } from './deliver.ts';
+import { forgetResult, keepResult } from './earlier.js';
 import type { Job, RebaseOptions } from './job.ts';
 import { type Plan, planRebase } from './plan.ts';
 import { preview } from './preview.ts';
@@ -30,9 +34,9 @@ export async function runRebase(
     return services.print(`${await preview(services, editable, plan, options)}\n`);
   }
   const report = untouched(plan);
-  const failure = plan.upToDate ? undefined : await rebaseAndDeliver(services, editable, plan, options, report);
-  const shown = report;
-  services.print(options.format === 'json' ? renderJson(shown) : `${renderReport(shown)}\n`);
+  const run = (): Promise<UserError | undefined> => rebaseAndDeliver(services, editable, plan, options, report);
+  const failure = plan.upToDate ? undefined : await (options.push ? editable.alone(run) : run());
+  services.print(options.format === 'json' ? renderJson(report) : `${renderReport(report)}\n`);
   if (failure) throw failure;
 }
 
@@ -68,28 +72,34 @@ async function rebaseAndDeliver(
       `Without --push or --local no branch changes: the result is saved as a git bundle in ${bundleDirectory(services)}.`,
     );
   }
-  const start = await editable.start();
+  // Half a rebase is of no use on another machine.
+  const start = { ...(await editable.start()), keeping: { name: `rebase ${itemName(pull)}` } };
   const work = await checkOut(services, start);
   const editor = once(async () => {
     const editors = await openEditors(services, options, await resolveModels(services, options, 'never'));
     const sources = await resolveEditingKnowledge(services, workspace, options, pull.repo);
-    return editors.open(start, sources, work);
+    job.opened = await editors.open(start, sources, work);
+    return job.opened;
   });
-  const job = { services, plan, options, report, work, editor };
+  const job: Job = { services, plan, options, report, work, editor };
   const failure = await rework(job);
   // Pushing the base's own tip would close the pull request.
   if (report.status === 'empty') return undefined;
 
+  const bundle = await saveBundle(services, pull, work);
+  await keepResult(job, bundle);
+  await job.opened?.unfinished.forgetAll();
   const post = async (): Promise<void> => {
     if (report.summary === undefined || options.noAnalysisComment) return;
-    await postAnalysis(services, pull, report, (await editor()).tier.model);
+    await postAnalysis(services, pull, report, job.opened?.tier.model ?? modelId(options.claudeModel));
   };
   // Before the push too: after it the branch is up to date, and a second run would have no analysis to post.
   await post();
   const refusal = options.push && !failure ? (unmended(report) ?? (await push(editable, job))) : undefined;
   if (report.pushed) await post();
   else report.local_branch = await editable.land(job);
-  if (!report.pushed && !report.local_branch) report.bundle = await saveBundle(services, pull, work);
+  if (report.pushed) await Promise.all([forgetResult(job), rm(bundle)]);
+  else if (!report.local_branch) report.bundle = announceBundle(services, bundle, report.head_sha);
   if (!report.pushed && report.local_branch) {
     services.log.info(`The rebased commits are on your branch ${report.local_branch}, and are not pushed.`);
   }

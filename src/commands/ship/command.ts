@@ -74,6 +74,7 @@ interface Driven {
       setup: EditingSetup,
       pull: ItemRef,
       options: ShipCall & { interactive: boolean; maxIterations: number },
+      requireWanted: () => Promise<void>,
     ): ReturnType<Delegates['fix']>;
   }>;
 }
@@ -82,6 +83,7 @@ export const ship = (driven: Driven): CommandSpec =>
   defineCommand({
     usage: 'ship [meta-issue]',
     summary: "implement and merge a meta issue's sub-issues, in order",
+    logsStages: true,
     examples: [
       'planwerk-agent ship --dry-run owner/repo#100',
       'planwerk-agent ship --max-cost 50 owner/repo#100',
@@ -123,7 +125,8 @@ async function startDelegates(services: Services, options: ShipCall, driven: Dri
   return {
     implement: async (issue) =>
       implementIssue(services, setup, issue, { ...unattended, recheck: true, wikiRef: await pinned(issue.repo) }),
-    fix: async (pull) => fixPullRequest(services, setup, pull, { ...repairing, wikiRef: await pinned(pull.repo) }),
+    fix: async (pull, requireWanted) =>
+      fixPullRequest(services, setup, pull, { ...repairing, wikiRef: await pinned(pull.repo) }, requireWanted),
     spent: () => models.meter.spent,
   };
 }

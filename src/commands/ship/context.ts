@@ -48,7 +48,8 @@ export interface Green {
 /** The two commands that `ship` drives. They share one sandbox and one budget. */
 export interface Delegates {
   implement(issue: ItemRef): Promise<Implemented>;
-  fix(pull: ItemRef): Promise<Green | Stopped>;
+  /** `requireWanted` throws to stop it before a repair or a push. */
+  fix(pull: ItemRef, requireWanted: () => Promise<void>): Promise<Green | Stopped>;
   /** US dollars so far; null once a model without a price was used. */
   spent(): number | null;
 }

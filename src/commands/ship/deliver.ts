@@ -117,8 +117,13 @@ export class Delivery {
   }
 
   async #green(pull: ItemRef): Promise<Green> {
+    const requireWanted = async (): Promise<void> => {
+      if (!(await getIssueStanding(this.shipping.github, this.#ref)).open)
+        throw new Skip('Someone closed it meanwhile, so the repair stops.');
+      await this.#requireNoObjection(pull);
+    };
     const fix = async (): Promise<Green> => {
-      const fixed = await this.#paying(() => this.delegates.fix(pull));
+      const fixed = await this.#paying(() => this.delegates.fix(pull, requireWanted));
       if ('reason' in fixed) throw new Skip(`fix stopped (${fixed.state}): ${fixed.reason}`);
       return fixed;
     };

@@ -1,6 +1,7 @@
 import { repoName } from '../../core/references.ts';
 import type { Clone } from '../../git/clone.ts';
-import { findIdentity, records } from '../../git/work/worktree.ts';
+import { findIdentity } from '../../git/work/identity.ts';
+import { records } from '../../git/work/worktree.ts';
 import type { MergeStatus } from '../../github/merging.ts';
 import { type GuardedChange, guardedBetween } from '../../pipeline/change/guarded.ts';
 import type { Services } from '../../pipeline/services.ts';

@@ -1,12 +1,16 @@
 import { BudgetError, EngineError } from '../../claude/errors.ts';
 import { messageOf, UserError } from '../../core/errors.ts';
+import { repoName, sameRepo } from '../../core/references.js';
 import { type ItemRef, itemName } from '../../core/references.ts';
+import { defaultBranch } from '../../git/push.js';
+import { ChecksReader } from '../../github/checks.js';
 import { GitHubError } from '../../github/errors.ts';
 import { getIssue } from '../../github/issue.ts';
 import { closeIssue } from '../../github/issue-standing.ts';
 import { isWorkflowToken } from '../../github/permissions.ts';
 import { listChildren } from '../../github/sub-issues.ts';
 import { HOW_TO_SIGN_IN } from '../../github/token.ts';
+import { withLease } from '../../pipeline/lease.js';
 import type { Services } from '../../pipeline/services.ts';
 import { requireTrust } from './admit.ts';
 import { Board } from './board.ts';
@@ -26,7 +30,6 @@ export async function runShip(
   const token = await services.token();
   if (!token && !options.dryRun) throw new UserError(`ship pushes and merges, so it needs a token: ${HOW_TO_SIGN_IN}.`);
   const github = await services.github();
-  const print = (text: string): void => services.print(text);
   services.progress.stage('Reading the sub-issues');
   const meta = await getIssue(github, ref);
   const shipping = { ...borrowed, services, github, options, meta: meta.ref };
@@ -34,20 +37,31 @@ export async function runShip(
   const passedOver = before(issues, options.startAt, meta.ref);
   if (token) await warn(shipping);
   if (options.dryRun) {
-    print(await drawPlan(shipping, issues, passedOver));
+    services.print(await drawPlan(shipping, issues, passedOver));
     return 0;
   }
 
   await requireTrust(shipping, meta.ref);
+  const claim = { repo: meta.ref.repo, key: `ship-${meta.ref.number}`, doing: `shipping ${itemName(meta.ref)}` };
+  return withLease(services, claim, () => shipAll(shipping, issues, passedOver, meta.state === 'open'));
+}
+
+async function shipAll(
+  shipping: Shipping,
+  issues: SubIssue[],
+  passedOver: Set<SubIssue>,
+  isOpen: boolean,
+): Promise<number> {
+  const { services } = shipping;
   const board = await Board.read(shipping, issues);
-  const delegates = issues.some((issue) => issue.open && !passedOver.has(issue))
-    ? await borrowed.startDelegates()
-    : undefined;
+  const due = issues.filter((issue) => issue.open && !passedOver.has(issue));
+  await requireReadableChecks(shipping, due);
+  const delegates = due.length > 0 ? await shipping.startDelegates() : undefined;
   // A token that cannot even comment fails here, before anything is spent.
   await board.post();
   try {
     await deliverAll(shipping, delegates, board, passedOver);
-    board.ending = await closeMeta(shipping, board, meta.state === 'open');
+    board.ending = await closeMeta(shipping, board, isOpen);
   } catch (error) {
     services.signal.throwIfAborted();
     board.ending = `The run ended early: ${messageOf(error)}`;
@@ -55,10 +69,17 @@ export async function runShip(
   } finally {
     if (!services.signal.aborted) {
       await board.update();
-      print(renderText(board));
+      services.print(renderText(board));
     }
   }
   return board.rows.every((row) => isDelivered(row) || row.status === 'stopped at green CI') ? 0 : 2;
+}
+
+/** Otherwise it would be found out once `implement` has been paid for. */
+async function requireReadableChecks({ services, github, meta }: Shipping, issues: SubIssue[]): Promise<void> {
+  if (!issues.some(({ ref }) => sameRepo(ref.repo, meta.repo))) return;
+  const base = await defaultBranch(await services.githubClone(repoName(meta.repo)));
+  if (base) await new ChecksReader(github, meta).checks(base.tip);
 }
 
 async function warn({ services: { log }, github, options }: Shipping): Promise<void> {

@@ -1,7 +1,8 @@
 import { UserError } from '../../core/errors.ts';
 import { MASK } from '../../core/redact.ts';
 import { inertMessage } from './message.ts';
-import type { Commit, Worktree } from './worktree.ts';
+import { whyUncarried } from './uncarried.ts';
+import { type Commit, records, type Worktree } from './worktree.ts';
 
 export interface CommitRequest {
   /** Untrusted text. */
@@ -20,6 +21,21 @@ export async function commit(work: Worktree, request: CommitRequest): Promise<Co
   const pathspecs = request.paths?.map((path) => `:(literal)${path}`) ?? [];
   await work.git.text(['add', '--all', '--', ...pathspecs]);
   if ((await work.git.optional(['diff-index', '--cached', '--quiet', 'HEAD', '--'])) !== undefined) return undefined;
+  const written = await work.git.text([
+    'diff-index',
+    '--cached',
+    '-z',
+    '--name-only',
+    '-M100%',
+    '--diff-filter=AMT',
+    'HEAD',
+    '--',
+  ]);
+  const obstacle = await whyUncarried(work, records(written));
+  if (obstacle) {
+    await work.git.text(['reset', '--quiet']);
+    throw new UserError(`Nothing was committed: ${obstacle}`);
+  }
   await refuseMasks(work, ['HEAD']);
   const { name, email } = work.identity;
   const assisted = request.assistedBy ? `Assisted-by: ${request.assistedBy}\n` : '';

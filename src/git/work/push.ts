@@ -48,7 +48,7 @@ export async function mayPush(git: Git, remote: Remote, branch: string, commit: 
 export async function push(work: Worktree, target: PushTarget, lease?: string | null): Promise<PushOutcome> {
   const { remote, branch } = target;
   const head = await work.head();
-  if (await holdsSecret(work, target.secrets)) {
+  if (await holdsSecret(work.objects, `${work.base}..HEAD`, target.secrets)) {
     const message = `Nothing was pushed: a commit on ${branch} holds one of this run's own credentials. Replace that credential, and run again.`;
     return { kind: 'secret', message };
   }
@@ -130,10 +130,10 @@ async function explainFailure(
 }
 
 /** Looks at every new object, so a message, a file name, a binary or a file that a later commit removed all count. */
-async function holdsSecret(work: Worktree, secrets: Secrets): Promise<boolean> {
-  const input = await work.objects.text(['rev-list', '--objects', '--no-object-names', `${work.base}..HEAD`]);
+export async function holdsSecret(git: Git, range: string, secrets: Secrets): Promise<boolean> {
+  const input = await git.text(['rev-list', '--objects', '--no-object-names', range]);
   if (!input) return false;
-  const listed = await work.objects.text(['cat-file', '--batch-check=%(objectname) %(objectsize)'], { input });
+  const listed = await git.text(['cat-file', '--batch-check=%(objectname) %(objectsize)'], { input });
   const batches: string[] = [];
   let size = Infinity;
   for (const [id, bytes] of listed.split('\n').map((line) => line.split(' '))) {
@@ -145,7 +145,7 @@ async function holdsSecret(work: Worktree, secrets: Secrets): Promise<boolean> {
     size += Number(bytes);
   }
   for (const batch of batches) {
-    const text = (await work.objects.bytes(['cat-file', '--batch'], { input: batch })).toString('latin1');
+    const text = (await git.bytes(['cat-file', '--batch'], { input: batch })).toString('latin1');
     if (secrets.maskOwn(text) !== text) return true;
   }
   return false;

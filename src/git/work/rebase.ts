@@ -1,3 +1,4 @@
+import { UserError } from '../../core/errors.ts';
 import { GitError } from '../git.ts';
 import { refuseMasks } from './commit.ts';
 import { type Commit, records, type Worktree } from './worktree.ts';
@@ -30,6 +31,13 @@ export async function rebase(work: Worktree, onto: string, after?: string): Prom
     if (files.length === 0) {
       await work.git.run(['rebase', '--abort']);
       throw new GitError('rebase', stderr);
+    }
+    const submodule = unmerged.find((entry) => entry.startsWith('160000'))?.split('\t')[1];
+    if (submodule) {
+      await work.git.run(['rebase', '--abort']);
+      throw new UserError(
+        `Both sides changed the submodule ${submodule}, and only its own repository can settle that. Rebase by hand.`,
+      );
     }
     const [id = '', subject = ''] = (await work.objects.text(['log', '-1', '--format=%H%n%s', 'REBASE_HEAD'])).split(
       '\n',

@@ -1,11 +1,15 @@
+import { existsSync } from 'node:fs';
 import { cp, mkdir, realpath, rm, writeFile } from 'node:fs/promises';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
 import type { ChangedFile } from '../../core/change.ts';
-import { hasCode } from '../../core/errors.ts';
+import { hasCode, UserError } from '../../core/errors.ts';
+import { oneLine } from '../../core/text.ts';
 import { GITHUB_CONTEXT_LINES, readChange } from '../diff.ts';
 import type { Git } from '../git.ts';
+import { authenticated, type Remote } from '../remote.ts';
 import { Tree } from '../tree.ts';
+import type { Identity } from './identity.ts';
 
 export interface Commit {
   id: string;
@@ -19,6 +23,9 @@ export interface WorktreeStart {
   head: string;
   /** The base branch's tip. */
   base: string;
+  baseName?: string;
+  /** Where the tags are, if not in `source`. */
+  remote?: Remote;
 }
 
 export const FETCH = [
@@ -48,6 +55,9 @@ const CONFIG = {
   'trailer.ifExists': 'addIfDifferent',
 };
 
+const MAX_CRLF_PATTERNS = 1000;
+const MAX_SEARCHED_COMMITS = 300;
+
 /**
  * A throw-away checkout whose files are not trusted. Its git directory lies beside it and is named in every call,
  * so nothing among the files decides what git runs.
@@ -65,6 +75,7 @@ export class Worktree {
   readonly accountedFor = new Set<string>();
   /** By commit: the earlier commit that it corrects. */
   readonly fixups = new Map<string, string>();
+  readonly #crlf = new Set<string>();
   #branch = '';
 
   private constructor(
@@ -87,7 +98,7 @@ export class Worktree {
     this.transport = outside.with({ cwd: empty, env: { GIT_DIR: this.gitDirectory, GIT_WORK_TREE: empty } });
     const isolated = this.transport.with({ env: { ...NO_USER_CONFIG, ...who }, config: CONFIG });
     this.objects = isolated.with({ env: { GIT_INDEX_FILE: join(empty, 'index') } });
-    this.git = isolated.with({ cwd: this.root, env: { GIT_WORK_TREE: this.root } });
+    this.git = isolated.with({ cwd: this.root, env: { GIT_WORK_TREE: this.root } }).with(identity.signing ?? {});
   }
 
   /** `directory` is empty and becomes the work's own. */
@@ -98,10 +109,11 @@ export class Worktree {
     const init = ['init', '--quiet', '--separate-git-dir', work.gitDirectory, work.root];
     await outside.with({ cwd: real, env: NO_USER_CONFIG }).text(init);
     await mkdir(join(work.gitDirectory, 'info'), { recursive: true });
-    await writeFile(join(work.gitDirectory, 'info', 'attributes'), '* -filter\n');
     await work.import(start.source, [start.head, start.base]);
     work.base = (await work.objects.optional(['merge-base', start.base, start.head])) ?? start.base;
+    await work.#addUsualRefs(start);
     await work.startBranch(start.branch, start.head);
+    if (identity.signing) await work.#requireSigning();
     return work;
   }
 
@@ -116,6 +128,55 @@ export class Worktree {
     await this.transport
       .with({ config: { 'protocol.version': '2' }, onDamage: source.onDamage })
       .text([...FETCH, '--update-shallow', from, ...refspecs]);
+    await this.#noteCrlf(commits);
+  }
+
+  /** What builds and people expect of a clone, as for `git describe` and `git diff origin/main`. */
+  async #addUsualRefs({ source, remote, base, baseName, branch }: WorktreeStart): Promise<void> {
+    if (!baseName) return;
+    const tracking = `refs/remotes/origin/${baseName}`;
+    for (const ref of [tracking, ...(baseName === branch ? [] : [`refs/heads/${baseName}`])])
+      await this.objects.run(['update-ref', ref, base]);
+    await this.objects.run(['symbolic-ref', 'refs/remotes/origin/HEAD', tracking]);
+    const from = remote?.url ?? (await source.text(['rev-parse', '--absolute-git-dir']));
+    const git = remote
+      ? authenticated(this.transport, remote)
+      : this.transport.with({ config: { 'protocol.version': '2' } });
+    // Without --no-tags, git brings those tags that point into the history which is here.
+    await git.run([...FETCH.filter((option) => option !== '--no-tags'), from, `${base}:refs/imported/tagged`]);
+  }
+
+  async #requireSigning(): Promise<void> {
+    const { exitCode, stderr } = await this.git.run(['commit-tree', '-S', '-m', 'A trial', 'HEAD^{tree}']);
+    if (exitCode !== 0)
+      throw new UserError(
+        `Your git signs commits, and it cannot now: ${oneLine(stderr)}. Unlock the key, and run again.`,
+      );
+  }
+
+  /**
+   * A file that is stored with CRLF, although its attributes ask for LF, would count as edited from the moment it is
+   * checked out. So such files are taken as they are, and no other conversion is made at all.
+   */
+  async #noteCrlf(commits: string[]): Promise<void> {
+    for (const id of new Set(commits)) {
+      const stored = await this.objects.optional(['grep', '-Ilz', '-E', '\r$', id, '--']);
+      const passing = await this.objects.optional([
+        'log',
+        '-z',
+        '--format=',
+        '--name-only',
+        '-G\r$',
+        `-${MAX_SEARCHED_COMMITS}`,
+        `${this.base}..${id}`,
+        '--',
+      ]);
+      for (const name of records(stored ?? '')) this.#crlf.add(name.slice(id.length + 1));
+      for (const path of records(passing ?? '')) this.#crlf.add(path);
+    }
+    const patterns = this.#crlf.size > MAX_CRLF_PATTERNS ? ['*'] : [...this.#crlf].map(attributePattern);
+    const lines = ['* -filter -ident -working-tree-encoding', ...patterns.map((pattern) => `${pattern} -text`)];
+    await writeFile(join(this.gitDirectory, 'info', 'attributes'), `${lines.join('\n')}\n`);
   }
 
   /** Drops uncommitted changes. */
@@ -142,6 +203,26 @@ export class Worktree {
 
   async isAncestor(ancestor: string, of: string): Promise<boolean> {
     return (await this.objects.optional(['merge-base', '--is-ancestor', ancestor, of])) !== undefined;
+  }
+
+  /** The paths of its submodules, which are empty folders here. */
+  async submodules(): Promise<string[]> {
+    const tracked = records(await this.git.text(['ls-files', '-z', '--stage']));
+    return tracked.filter((entry) => entry.startsWith('160000')).map((entry) => entry.slice(entry.indexOf('\t') + 1));
+  }
+
+  /** By path, the filter that .gitattributes names for it, such as `lfs`. None is ever run. */
+  async filtersOf(paths: string[]): Promise<Map<string, string>> {
+    // Our own git directory switches the attribute off.
+    const plain = join(this.directory, 'plain');
+    if (!existsSync(plain)) await this.git.with({ env: { GIT_DIR: plain } }).text(['init', '--quiet']);
+    const said = await this.git
+      .with({ env: { GIT_DIR: plain } })
+      .text(['check-attr', '-z', '--stdin', 'filter'], { input: paths.map((path) => `${path}\0`).join('') });
+    const rows = [...said.matchAll(/([^\0]+)\0filter\0([^\0]*)\0/g)].map(
+      ([, path = '', name = '']): [string, string] => [path, name],
+    );
+    return new Map(rows.filter(([, name]) => !['unspecified', 'unset', 'set', ''].includes(name)));
   }
 
   /** The files as they are now, committed or not, without the ignored ones. */
@@ -189,9 +270,7 @@ export class Worktree {
 
   /** Turns nested repositories into plain folders: git would enter one and run the commands in its configuration. */
   async disarm(): Promise<void> {
-    const tracked = records(await this.git.text(['ls-files', '-z', '--stage']));
-    const submodules = tracked.filter((entry) => entry.startsWith('160000'));
-    await this.#removeRepositories(submodules.map((entry) => entry.slice(entry.indexOf('\t') + 1)));
+    await this.#removeRepositories(await this.submodules());
     for (let removed = true; removed; ) {
       const untracked = records(await this.git.text(['ls-files', '-z', '--others', '--exclude-standard']));
       const nested = untracked.filter((path) => path.endsWith('/')).map((path) => path.slice(0, -1));
@@ -226,18 +305,9 @@ export function records(output: string): string[] {
   return output.split('\0').filter(Boolean);
 }
 
-export interface Identity {
-  name: string;
-  email: string;
-}
-
-const ACTIONS = { name: 'github-actions[bot]', email: '41898282+github-actions[bot]@users.noreply.github.com' };
-const NOBODY = { name: 'planwerk-agent', email: 'planwerk-agent@noreply.invalid' };
-
-/** Who the user's own commits would be by. A machine with no identity, such as a CI runner, gets a stand-in. */
-export async function findIdentity(git: Git, env: NodeJS.ProcessEnv): Promise<Identity> {
-  const name = env.GIT_AUTHOR_NAME || (await git.optional(['config', 'user.name']));
-  const email = env.GIT_AUTHOR_EMAIL || (await git.optional(['config', 'user.email'])) || env.EMAIL;
-  if (name && email) return { name, email };
-  return env.GITHUB_ACTIONS ? ACTIONS : NOBODY;
+function attributePattern(path: string): string {
+  return `"${`/${path}`
+    .replace(/[*?[\\]/g, '\\$&')
+    .replace(/["\\]/g, '\\$&')
+    .replaceAll('\n', '\\n')}"`;
 }

@@ -1,6 +1,6 @@
 import { section } from '../../claude/prompt.ts';
 import type { Log } from '../../core/log.ts';
-import { delimit, paragraphs } from '../../core/template.ts';
+import { delimit, fill, paragraphs } from '../../core/template.ts';
 import { oneLine, truncate } from '../../core/text.ts';
 import type { Tree } from '../../git/tree.ts';
 import type { Page } from '../../knowledge/page.ts';
@@ -38,6 +38,11 @@ export async function knowledgeBlock(rules: Tree, knowledge: Knowledge, focus: F
     delimit('skills', skills.map(skillLine).join('\n'), { open_with: 'read_skill' }),
   ];
   return (await knowledgeBlocks({ knowledge, guidance, log, paths: focus.paths, own }))(focus).text;
+}
+
+/** The words of the person who started the run. */
+export function noteBlock(note = ''): string {
+  return note && fill(section(promptFile, 'note'), { note: delimit('note', note) });
 }
 
 export async function skillsOf(rules: Tree, log: Log): Promise<Page[]> {

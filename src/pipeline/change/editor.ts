@@ -8,20 +8,30 @@ import type { Log } from '../../core/log.ts';
 import type { Project } from '../../core/project.ts';
 import type { Tree } from '../../git/tree.ts';
 import { commit } from '../../git/work/commit.ts';
-import { findIdentity, records, Worktree, type WorktreeStart } from '../../git/work/worktree.ts';
+import { findIdentity } from '../../git/work/identity.ts';
+import { records } from '../../git/work/worktree.js';
+import { Worktree, type WorktreeStart } from '../../git/work/worktree.ts';
 import { Guidance } from '../context/guidance.ts';
 import { type Knowledge, loadKnowledge } from '../context/load.ts';
 import type { KnowledgeSources } from '../context/resolve.ts';
 import type { Models } from '../models.ts';
 import { openSandbox } from '../open-sandbox.ts';
 import { Environment } from '../prove/environment.ts';
+import { knownSetUp } from '../prove/set-up.ts';
 import type { Services } from '../services.ts';
 import type { ChangeFacts, OpenChange } from '../subject/subject.ts';
+import { type Keeping, Unfinished } from './unfinished.ts';
+
+export interface EditStart extends WorktreeStart {
+  /** Tells the project from others. */
+  repo: string;
+  keeping: Keeping;
+}
 
 /** A run's sandbox, in which it opens as many checkouts as it needs. */
 export interface Editors {
   /** `work` is a checkout that was made from `start` before it was known to need a session. */
-  open(start: WorktreeStart, sources: KnowledgeSources, work?: Worktree): Promise<Editor>;
+  open(start: EditStart, sources: KnowledgeSources, work?: Worktree): Promise<Editor>;
 }
 
 export interface EditingSetup {
@@ -34,23 +44,65 @@ export async function checkOut({ git, env, scratch }: Services, start: WorktreeS
 }
 
 /** Once for a run, before anything is spent: it refuses when the sandbox does not work. */
-export async function openEditors(services: Services, options: ProjectOptions, models: Models): Promise<Editors> {
+export async function openEditors(
+  services: Services,
+  options: ProjectOptions & { note?: string },
+  models: Models,
+): Promise<Editors> {
   const { log } = services;
   const sandbox = await openSandbox(services, options);
-  const { project } = options;
+  const { note = '' } = options;
   return {
-    async open(start: WorktreeStart, sources: KnowledgeSources, made?: Worktree): Promise<Editor> {
+    async open(start: EditStart, sources: KnowledgeSources, made?: Worktree): Promise<Editor> {
       const work = made ?? (await checkOut(services, start));
       const rules = work.tree(start.base);
       const changed = await work.objects.text(['diff-tree', '-r', '-z', '--name-only', work.base, start.head]);
       const knowledge = await loadKnowledge(sources, { rules, changedPaths: records(changed) }, log);
       const attribution = await allowsAttribution(rules, log);
+      const project = await projectOf(services, sandbox, options.project, start.repo, rules);
       const shell = sandbox.shell(work, { env: project.env });
-      const editor = new Editor(services, models, work, shell, rules, knowledge, attribution, { sandbox, project });
+      const unfinished = new Unfinished(services, work, start.keeping);
+      const editor = new Editor(
+        services,
+        models,
+        work,
+        shell,
+        rules,
+        knowledge,
+        attribution,
+        { sandbox, project, configured: options.project, note, repo: start.repo, name: start.keeping.name },
+        unfinished,
+      );
       await editor.setUp();
       return editor;
     },
   };
+}
+
+/** Without a set-up in the config, the one that was worked out for proofs. */
+async function projectOf(
+  services: Services,
+  sandbox: Sandbox,
+  project: Project,
+  repo: string,
+  base: Tree,
+): Promise<Project> {
+  if (project.setup !== undefined || project.test !== undefined) return project;
+  const environment = new Environment(services, { sandbox: async () => sandbox, project, repo, name: repo, base });
+  const known = await knownSetUp(environment, services.env.PATH);
+  return known?.setup && !known.obstacle ? { ...project, setup: known.setup } : project;
+}
+
+interface Host {
+  sandbox: Sandbox;
+  /** It may have a set-up that `configured` lacks. */
+  project: Project;
+  configured: Project;
+  /** The user's. */
+  note: string;
+  repo: string;
+  /** Tells this change from others. */
+  name: string;
 }
 
 const COMMAND_TIMEOUT_MS = 30 * 60_000;
@@ -66,7 +118,8 @@ export class Editor {
     readonly rules: Tree,
     readonly knowledge: Knowledge,
     private readonly attribution: boolean,
-    readonly host: { sandbox: Sandbox; project: Project },
+    readonly host: Host,
+    readonly unfinished: Unfinished,
   ) {}
 
   /** Runs `project.setup`. A session can still find its own way if that fails. */
@@ -78,9 +131,9 @@ export class Editor {
     if (exitCode !== 0) this.services.log.warn(`project.setup exited with ${exitCode}:\n${output.slice(-1500).trim()}`);
   }
 
-  /** For running proofs on this work. `name` tells it from other changes. */
-  environment(repo: string, name: string): Environment {
-    const { sandbox, project } = this.host;
+  /** For running proofs on this work. */
+  environment(): Environment {
+    const { sandbox, configured: project, repo, name } = this.host;
     const base = this.work.tree(this.work.base);
     return new Environment(this.services, { sandbox: async () => sandbox, project, repo, name, base });
   }

@@ -1,5 +1,4 @@
 import { section } from '../../claude/prompt.ts';
-import { type ItemRef, itemName, repoName } from '../../core/references.ts';
 import { delimit, fill } from '../../core/template.ts';
 import { runProof } from '../prove/follow.ts';
 import type { Posted } from '../prove/posted.ts';
@@ -23,11 +22,10 @@ export function proofsBlock(proved: Proved[]): string {
 /** Those that do not pass on the files as they are now, with what they print. */
 export async function failingProofs<T extends Proved>(
   editor: Editor,
-  item: ItemRef,
   proved: T[],
 ): Promise<(T & { output: string })[]> {
   if (proved.length === 0) return [];
-  const environment = editor.environment(repoName(item.repo), itemName(item));
+  const environment = editor.environment();
   const tree = await editor.work.snapshot();
   const failing: (T & { output: string })[] = [];
   for (const one of proved) {
@@ -44,11 +42,11 @@ export async function editUntilProved<T extends EditAnswer>(
   editor: Editor,
   spec: EditSpec<T>,
   input: string[],
-  { item, proved, claimsFix }: { item: ItemRef; proved: Proved[]; claimsFix(answer: T): boolean },
+  { proved, claimsFix }: { proved: Proved[]; claimsFix(answer: T): boolean },
 ): Promise<EditResult<T> & { failing: Proved[] }> {
   const session = await EditSession.open(editor, spec);
   const check = async (answer: T): ReturnType<typeof failingProofs<Proved>> =>
-    claimsFix(answer) ? failingProofs(editor, item, proved) : [];
+    claimsFix(answer) ? failingProofs(editor, proved) : [];
   try {
     const first = await session.ask(input.toSpliced(-1, 0, proofsBlock(proved)).filter(Boolean));
     const failing = await check(first.answer);

@@ -9,7 +9,7 @@ import { loadKnowledge } from '../context/load.ts';
 import type { KnowledgeOptions } from '../context/resolve.ts';
 import type { Services } from '../services.ts';
 import type { EditablePull } from '../subject/editable-pull.ts';
-import { type Focus, knowledgeBlock } from './briefing.ts';
+import { type Focus, knowledgeBlock, noteBlock } from './briefing.ts';
 import { resolveEditingKnowledge } from './knowledge.ts';
 
 export interface PullHistory {
@@ -42,11 +42,16 @@ export async function printablePrompt(
   services: Services,
   { pull, workspace }: EditablePull,
   { git, tip }: PullHistory,
-  options: KnowledgeOptions,
+  options: KnowledgeOptions & { note?: string },
   { instructions, focus, input }: { instructions: string; focus: Focus; input: string[] },
 ): Promise<string> {
   const sources = await resolveEditingKnowledge(services, workspace, { ...options, noWiki: true }, pull.repo);
   const rules = new Tree(git, tip);
   const knowledge = await loadKnowledge(sources, { rules, changedPaths: focus.paths }, services.log);
-  return paragraphs(instructions, await knowledgeBlock(rules, knowledge, focus, services.log), ...input);
+  return paragraphs(
+    instructions,
+    await knowledgeBlock(rules, knowledge, focus, services.log),
+    noteBlock(options.note),
+    ...input,
+  );
 }

@@ -1,10 +1,14 @@
+import { relative } from 'node:path';
 import * as z from 'zod';
 import { isOneSessionsFault } from '../../claude/errors.ts';
 import { bashTool } from '../../claude/tools/bash.ts';
+import { locate } from '../../claude/tools/checkout-files.ts';
 import { page, startInput } from '../../claude/tools/page.ts';
 import { defineTool, type Tool, ToolError } from '../../claude/tools/tool.ts';
 import { workingTreeTools } from '../../claude/tools/working-tree.ts';
 import { editTool, writeTool } from '../../claude/tools/write.ts';
+import { filledSubmodules, inSubmodule, whyUncarried } from '../../git/work/uncarried.ts';
+import type { Worktree } from '../../git/work/worktree.ts';
 import type { Page } from '../../knowledge/page.ts';
 import { knowledgeTools } from '../context/tools.ts';
 import type { EditAnswer } from './answer.ts';
@@ -18,10 +22,46 @@ export async function readingTools({ work, knowledge, rules, services }: Editor)
   return [...workingTreeTools(work), ...knowledgeTools(knowledge), ...knowledge.searchTools, ...skillTools];
 }
 
-export async function editingTools(editor: Editor): Promise<Tool[]> {
-  const { root } = editor.work;
-  const { secrets } = editor.services;
-  return [...(await readingTools(editor)), writeTool(root, secrets), editTool(root, secrets), bashTool(editor.shell)];
+/** `afterwards` is awaited after each call that may have changed a file. */
+export async function editingTools(editor: Editor, afterwards: () => Promise<void>): Promise<Tool[]> {
+  const { work, services, shell } = editor;
+  const writers = [writeTool, editTool].map((tool) => carriedByGit(work, tool(work.root, services.secrets)));
+  const changing = [...writers, withSubmoduleCheck(work, bashTool(shell))].map((tool) => ({
+    ...tool,
+    async run(input: unknown): Promise<string> {
+      const said = await tool.run(input);
+      await afterwards();
+      return said;
+    },
+  }));
+  return [...(await readingTools(editor)), ...changing];
+}
+
+/** A write that would never arrive is not reported as made. */
+function carriedByGit(work: Worktree, tool: Tool): Tool {
+  return {
+    ...tool,
+    async run(input): Promise<string> {
+      const path = relative(work.root, await locate(work.root, (input as { path: string }).path));
+      const obstacle = path && (await whyUncarried(work, [path]));
+      if (obstacle) throw new ToolError(`${obstacle} Say in your answer what a person must change there.`);
+      const said = await tool.run(input);
+      const isIgnored = (await work.git.optional(['check-ignore', '--quiet', '--', `./${path}`])) !== undefined;
+      return isIgnored ? `${said} Git ignores this path, so it will not be delivered.` : said;
+    },
+  };
+}
+
+function withSubmoduleCheck(work: Worktree, tool: Tool): Tool {
+  return {
+    ...tool,
+    async run(input): Promise<string> {
+      const before = await filledSubmodules(work);
+      const said = await tool.run(input);
+      const filled = (await filledSubmodules(work)).filter((folder) => !before.includes(folder));
+      return [said, ...filled.map((folder) => `(${inSubmodule(folder)})`)].join('\n');
+    },
+  };
 }
 
 function skillTool(skills: Page[]): Tool {

@@ -13,6 +13,8 @@ export interface Check {
   /** What the check says of itself. */
   output: string;
   run?: CheckRun;
+  /** That of a job. Without a `run`, this entry stands for the workflow itself. */
+  workflow?: WorkflowRun;
 }
 
 const STATES: Record<string, CheckState> = {
@@ -49,7 +51,7 @@ export function checksOf({ runs, statuses, workflows }: CommitChecks): Check[] {
     return `${origin}\n${run.name}`;
   })
     .filter((run) => !wasReplaced(run))
-    .map(fromRun);
+    .map((run): Check => ({ ...fromRun(run), workflow: suites.get(run.check_suite?.id) }));
   const shown = new Set(jobs.map(({ run, state }) => `${run?.check_suite?.id} ${state}`));
   const hidden = current.flatMap((workflow) => {
     const check = fromWorkflow(workflow);
@@ -107,6 +109,7 @@ function fromStatus({ context, state, target_url, description }: CommitStatus): 
   return check(context, state, target_url, description ?? '');
 }
 
-function fromWorkflow({ name, conclusion, status, html_url }: WorkflowRun): Check {
-  return check(`workflow ${name ?? ''}`, conclusion ?? status ?? 'pending', html_url);
+function fromWorkflow(workflow: WorkflowRun): Check {
+  const { name, conclusion, status, html_url } = workflow;
+  return { ...check(`workflow ${name ?? ''}`, conclusion ?? status ?? 'pending', html_url), workflow };
 }

@@ -14,6 +14,8 @@ export interface Evidence {
   text: string;
   /** The runner failed, not the code. */
   infrastructure: boolean;
+  /** Another try may well pass. */
+  flaky: boolean;
 }
 
 const TOTAL_CHARACTERS = 96_000;
@@ -22,6 +24,8 @@ const MAX_READ_CHECKS = 12;
 // Only as the runner's own error, since a test may print the same words.
 const RUNNER_FAULT =
   /^(?:##\[error\]|\.github:\d+: )(?:The runner has received a shutdown signal|The (?:hosted|self-hosted) runner\b.{0,200}(?:lost communication|encountered an error)|The job was not (?:started|acquired)|GitHub Actions has encountered an internal error)/m;
+const PASSING_FAULT =
+  /\b(ECONNRESET|ETIMEDOUT|EAI_AGAIN|toomanyrequests)\b|connection reset by peer|TLS handshake timeout|could not resolve host|temporary failure in name resolution|no space left on device|\b(429 Too Many Requests|502 Bad Gateway|503 Service (Temporarily )?Unavailable|504 Gateway Time-?out)/i;
 
 /** What each failed check has to say. Past a dozen, a check is only named. */
 export async function gatherEvidence(services: Services, repo: RepoRef, failed: Check[]): Promise<Evidence[]> {
@@ -30,7 +34,8 @@ export async function gatherEvidence(services: Services, repo: RepoRef, failed: 
   const evidence: Evidence[] = [];
   for (const [index, check] of failed.entries()) {
     const text = index < MAX_READ_CHECKS ? await read(services, repo, check, budget) : '';
-    evidence.push({ check, text, infrastructure: RUNNER_FAULT.test(text) });
+    const infrastructure = RUNNER_FAULT.test(text);
+    evidence.push({ check, text, infrastructure, flaky: infrastructure || PASSING_FAULT.test(text) });
   }
   return evidence;
 }

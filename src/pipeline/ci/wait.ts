@@ -5,12 +5,13 @@ import { RemoteError } from '../../git/remote.ts';
 import type { ChecksReader, PullHead } from '../../github/checks.ts';
 import { GitHubError } from '../../github/errors.ts';
 import type { Runtime } from '../services.ts';
-import { type Check, checksOf, expectedChecks, inState, listChecks } from './checks.ts';
+import { type Check, checksOf, inState, listChecks } from './checks.ts';
+import type { Expectations } from './expectations.js';
 
 /** In milliseconds. */
 export interface WaitOptions {
   interval: number;
-  /** How long a head may have no checks, or lack a required one while nothing runs. */
+  /** How long a head may have no checks, or lack an expected one while nothing runs. */
   checksGrace: number;
   /** How long one wait may take. */
   checksTimeout: number;
@@ -20,8 +21,7 @@ export interface Watched {
   reader: Pick<ChecksReader, 'head' | 'checks'>;
   /** Whether git agrees. For a while after a push, the API still names the head before it. */
   isTip(sha: string): Promise<boolean>;
-  /** The names of the checks that the base branch demands. */
-  required: string[];
+  expectations: Expectations;
 }
 
 export interface WaitStop {
@@ -38,7 +38,7 @@ const MAX_SETTLE_MS = 30_000;
 /** Follows the pull request's head until its checks have ended, and have stayed the same for one more look. */
 export async function waitForChecks(
   { signal, progress, log }: Pick<Runtime, 'signal' | 'progress' | 'log'>,
-  { reader, isTip, required }: Watched,
+  { reader, isTip, expectations }: Watched,
   { interval, checksGrace, checksTimeout }: WaitOptions,
 ): Promise<CiResult> {
   const deadline = Date.now() + checksTimeout;
@@ -53,15 +53,17 @@ export async function waitForChecks(
       watching = { sha: head.sha, since: Date.now() };
       progress.stage(`Waiting for the checks of ${head.sha.slice(0, 7)}`);
     }
-    const checks = checksOf(await patiently(() => reader.checks(head.sha)));
+    const checks = expectations.observe(checksOf(await patiently(() => reader.checks(head.sha))), checksGrace);
     const running = inState(checks, 'pending');
-    const expected = expectedChecks(required, checks);
+    const expected = expectations.owed(checks);
     progress.advance(checks.length - running.length, checks.length + expected.length);
     // One check may start only when another ends.
     if (running.length > 0) watching.since = Date.now();
     const graceOver = Date.now() >= Math.min(watching.since + checksGrace, deadline);
-    const result = resultOf(head, checks, expected, graceOver);
-    const awaited = `${head.sha.slice(0, 7)} waits for ${listChecks([...running, ...expected]) || 'its first check'}.`;
+    const standing = resultOf(head, checks, expected, graceOver);
+    const late = standing?.state === 'green' && !graceOver ? await expectations.likely(checks) : [];
+    const result = late.length > 0 ? undefined : standing;
+    const awaited = `${head.sha.slice(0, 7)} waits for ${listChecks([...running, ...expected, ...late]) || 'its first check'}.`;
     if (!result && awaited !== announced) log.info(awaited);
     announced = awaited;
     const look = result && JSON.stringify([head.sha, checks.map(({ name, result, run }) => [name, result, run?.id])]);
@@ -121,7 +123,7 @@ function whyUntested(commit: string, checks: Check[], expected: Check[]): string
     return `No check has started for ${commit}. Either no CI covers it, or it was pushed with the Actions token, which starts none. If CI is only slow, raise --checks-grace.`;
   }
   if (expected.length > 0) {
-    return `The base branch requires checks that have not started for ${commit}: ${listChecks(expected)}. See why, such as its being a draft. If they are only slow, raise --checks-grace.`;
+    return `Checks that the base branch requires, or that failed before, have not started for ${commit}: ${listChecks(expected)}. See why, such as its being a draft. If they are only slow, raise --checks-grace.`;
   }
   return `Every check of ${commit} was skipped, so nothing has tested it. See why, such as its being a draft, and run again.`;
 }

@@ -7,10 +7,14 @@ import { GitHubError } from '../../github/errors.ts';
 import { createIssue, findRecentIssue, type IssueDraft } from '../../github/issues.ts';
 import { HOW_TO_SIGN_IN } from '../../github/token.ts';
 import { askOrQuit, canPrompt } from '../../terminal/confirm.ts';
+import { withLease } from '../lease.ts';
+import type { CacheOptions } from '../result-cache.ts';
 import type { Services } from '../services.ts';
-import { issueTitle } from './dedupe.ts';
+import { dropExistingAsAsked, type IssueOptions, issueTitle } from './dedupe.ts';
 
 export type { IssueDraft };
+
+type OfferOptions = IssueOptions & CacheOptions & { yes: boolean };
 
 /** Call it before anything is spent. */
 export function requireIssueConsent({ streams }: Services, { yes }: { yes: boolean }): void {
@@ -30,9 +34,19 @@ export async function offerIssues(
   services: Services,
   repo: RepoRef,
   drafts: IssueDraft[],
-  options: { yes: boolean },
+  options: OfferOptions,
 ): Promise<void> {
   requireIssueConsent(services, options);
+  if (drafts.length === 0) return services.log.info('There is no issue to open.');
+  const claim = { repo, key: 'issues', doing: `opening issues in ${repoName(repo)}`, wait: true };
+  await withLease(services, claim, async () => {
+    // The run that was waited for may have opened some of them.
+    const { fresh } = await dropExistingAsAsked(services, repo, drafts, ({ title }) => title, options);
+    await openEach(services, repo, fresh, options);
+  });
+}
+
+async function openEach(services: Services, repo: RepoRef, drafts: IssueDraft[], options: OfferOptions): Promise<void> {
   const { log, secrets } = services;
   let opened = 0;
   for (const [index, { title, body }] of drafts.entries()) {

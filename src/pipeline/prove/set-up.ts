@@ -16,16 +16,23 @@ export type SetUp = z.infer<typeof setUpAnswer> & { workedOut: boolean };
 
 /** The config's, or else a session's, which is kept until the dependencies change. It sees only the base. */
 export async function findSetUp(environment: Environment, models: Models, path: string | undefined): Promise<SetUp> {
-  const { project, base } = environment.setting;
+  const { project } = environment.setting;
   if (project.setup !== undefined || project.test !== undefined) {
     return { setup: project.setup ?? '', test: project.test ?? '', workedOut: false };
   }
-  const key = keyOf({ setUp: await environment.dependenciesKey(base), path });
-  const known = await environment.cache.get<SetUp>('sessions', key);
+  const known = await knownSetUp(environment, path);
   if (known) return known;
   const found = { ...(await workOut(environment, models)), workedOut: true };
-  await environment.cache.put('sessions', key, found);
+  await environment.cache.put('sessions', await keyFor(environment, path), found);
   return found;
+}
+
+export async function knownSetUp(environment: Environment, path: string | undefined): Promise<SetUp | undefined> {
+  return environment.cache.get<SetUp>('sessions', await keyFor(environment, path));
+}
+
+async function keyFor(environment: Environment, path: string | undefined): Promise<string> {
+  return keyOf({ setUp: await environment.dependenciesKey(environment.setting.base), path });
 }
 
 async function workOut(environment: Environment, models: Models): Promise<z.infer<typeof setUpAnswer>> {

@@ -28,7 +28,10 @@ export async function changeScope(
   const rules = new Tree(git, facts.rules);
   const description = paragraphs(
     delimit('description', paragraphs(facts.title, facts.body)),
-    ...issues.map(({ name, text }) => delimit('linked_issue', truncate(text, MAX_ISSUE_CHARACTERS), { name })),
+    ...issues.flatMap(({ name, text, decisions }) => [
+      delimit('linked_issue', truncate(text, MAX_ISSUE_CHARACTERS), { name }),
+      decisions,
+    ]),
   );
   const files = await readChange(git, base, facts.head, CONTEXT_LINES);
   return {

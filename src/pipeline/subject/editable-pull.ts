@@ -4,17 +4,18 @@ import type { Checkout } from '../../git/checkout.ts';
 import type { Git } from '../../git/git.ts';
 import { land } from '../../git/work/land.ts';
 import { mayPush, type Published, type PushTarget, publish, push } from '../../git/work/push.ts';
-import type { WorktreeStart } from '../../git/work/worktree.ts';
 import { getPullRequest, type PullRequest } from '../../github/pulls.ts';
 import { HOW_TO_SIGN_IN } from '../../github/token.ts';
-import type { Editor, Editors } from '../change/editor.ts';
+import type { Editor, Editors, EditStart } from '../change/editor.ts';
 import type { KnowledgeSources } from '../context/resolve.ts';
+import { withLease } from '../lease.ts';
 import type { Services } from '../services.ts';
 import type { Workspace } from '../workspace.ts';
 import { follows } from './branch-pull.ts';
 import { checkoutOf, confirmUncommitted, remoteRepos } from './local.ts';
 import { explainAccess, pullRequestSubject } from './pull-request.ts';
 import type { LocalOptions } from './repository.ts';
+import { watchForObjections } from './standing.ts';
 
 export type Delivered = Extract<Published, { kind: 'pushed' }>;
 
@@ -30,6 +31,8 @@ export class PushRefused extends UserError {
  * `workspace`, `requirePush`, `open`, `publish`. A dry run needs only the first.
  */
 export class EditablePull {
+  readonly #checks: (() => Promise<void>)[] = [];
+
   private constructor(
     private readonly services: Services,
     readonly pull: PullRequest,
@@ -56,6 +59,28 @@ export class EditablePull {
     if (this.checkout) await confirmUncommitted(this.services, this.checkout, force);
   }
 
+  /** Does `work` while no other run changes this pull request, and pushes only until a writer objects. */
+  alone<T>(work: () => Promise<T>): Promise<T> {
+    const { services, pull } = this;
+    return withLease(
+      services,
+      { repo: pull.repo, key: `pull-${pull.number}`, doing: `working on ${itemName(pull)}` },
+      async (lease) => {
+        this.#checks.push(lease.confirm, await watchForObjections(services, pull));
+        return work();
+      },
+    );
+  }
+
+  /** `check` is made before each push, and throws to prevent it. */
+  onlyWhile(check: () => Promise<void>): void {
+    this.#checks.push(check);
+  }
+
+  async requireWanted(): Promise<void> {
+    for (const check of this.#checks) await check();
+  }
+
   async requirePush(): Promise<void> {
     const { pull, services } = this;
     if (!(await services.token()))
@@ -78,14 +103,17 @@ export class EditablePull {
   }
 
   /** Fetches what a checkout of `head` is made from. */
-  async start(head = this.pull.headSha): Promise<WorktreeStart> {
+  async start(head = this.pull.headSha): Promise<EditStart> {
     const { baseBranch } = this.pull;
     const name = repoName(this.pull.repo);
     this.services.progress.stage(`Checking out ${itemName(this.pull)}`);
-    const base = await (await this.services.githubClone(name)).branchTip(baseBranch).catch(explainAccess);
+    const clone = await this.services.githubClone(name);
+    const base = await clone.branchTip(baseBranch).catch(explainAccess);
     if (!base) throw new UserError(`${name} has no branch ${baseBranch}. Name one that it has.`);
     const source = await this.#objects([head, base]);
-    return { source, branch: await this.#localBranch(), head, base };
+    const { remote } = clone;
+    const keeping = { name: itemName(this.pull), remote: this.checkout ? undefined : remote };
+    return { source, branch: await this.#localBranch(), head, base, baseName: baseBranch, remote, repo: name, keeping };
   }
 
   /**
@@ -93,20 +121,26 @@ export class EditablePull {
    * `rewritten` is for a rebased branch: it replaces exactly `from`. Throws `PushRefused`.
    */
   async publish(
-    { work }: Pick<Editor, 'work'>,
+    { work, unfinished }: Pick<Editor, 'work'> & Partial<Pick<Editor, 'unfinished'>>,
     { from, fold = false, rewritten = false }: { from: string; fold?: boolean; rewritten?: boolean },
   ): Promise<Delivered & { localBranch: string | undefined }> {
     const { log, progress } = this.services;
     const target = await this.#target();
     progress.stage(`Pushing ${target.branch}`);
-    const outcome = rewritten
-      ? { ...(await push(work, target, from)), folded: false, replayed: false }
-      : await publish(work, target, { from, fold });
-    if (outcome.kind === 'pushed' && outcome.replayed) {
-      log.warn(`Someone else pushed to ${target.branch} meanwhile. Our commits were put on top of theirs.`);
+    try {
+      await this.requireWanted();
+      const outcome = rewritten
+        ? { ...(await push(work, target, from)), folded: false, replayed: false }
+        : await publish(work, target, { from, fold });
+      if (outcome.kind !== 'pushed') throw new PushRefused(outcome);
+      if (outcome.replayed)
+        log.warn(`Someone else pushed to ${target.branch} meanwhile. Our commits were put on top of theirs.`);
+      await unfinished?.delivered();
+      return { ...outcome, localBranch: await this.land({ work }) };
+    } catch (error) {
+      await unfinished?.keepFinished();
+      throw error;
     }
-    if (outcome.kind !== 'pushed') throw new PushRefused(outcome);
-    return { ...outcome, localBranch: await this.land({ work }) };
   }
 
   /** With `--local`, moves the user's branch to the work, and gives the branch that has it. */

@@ -5,8 +5,10 @@ import { getIssue } from '../../github/issue.ts';
 import type { PullRequest } from '../../github/pulls.ts';
 import type { Services } from '../services.ts';
 import type { Linked } from './subject.ts';
+import { decisionsOn } from './team-comments.ts';
 
 const MAX_ISSUES = 3;
+const MAX_DECISION_CHARACTERS = 8000;
 const CLOSES =
   /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+(?:https?:\/\/[^/\s]+\/([\w.-]+\/[\w.-]+)\/issues\/|([\w.-]+\/[\w.-]+)?#)(\d{1,9})\b/gi;
 
@@ -22,8 +24,9 @@ export async function readLinkedIssues(services: Services, pull: PullRequest): P
   const issues = closedBy(pull).map(async (number) => {
     const ref = { repo: pull.repo, number };
     try {
-      const { title, body } = await getIssue(await services.github(), ref);
-      return { name: itemName(ref), text: paragraphs(title, body) };
+      const issue = await getIssue(await services.github(), ref);
+      const decisions = await decisionsOn(services, issue, MAX_DECISION_CHARACTERS);
+      return { name: itemName(ref), text: paragraphs(issue.title, issue.body), decisions };
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       services.log.warn(`The change is not checked against ${itemName(ref)}. ${error.message}`);

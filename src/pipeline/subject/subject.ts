@@ -29,6 +29,8 @@ export interface OpenChange {
 export interface Linked {
   name: string;
   text: string;
+  /** The team's comments on it, as blocks of a prompt. */
+  decisions?: string;
 }
 
 export interface ChangeSubject {

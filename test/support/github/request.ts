@@ -76,3 +76,5 @@ export function matches(request: LoggedRequest, { kind = request.kind, method, p
     (!where || where(request))
   );
 }
+
+export const isForApps = ({ path }: LoggedRequest): boolean => /^\/app\/|\/installation$/.test(path);

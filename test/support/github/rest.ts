@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Answer } from '../http.ts';
 import { ApiError, found } from './errors.ts';
 import type { Site } from './model/site.ts';
+import { isForApps } from './request.js';
 import type { LoggedRequest } from './request.ts';
 import type { Call } from './route.ts';
 import { routes } from './routes/index.ts';
@@ -25,6 +26,7 @@ export function answerRest(site: Site, request: LoggedRequest): Answer {
 }
 
 function authorize(site: Site, request: LoggedRequest, params: Call['params']): Call {
+  if (isForApps(request)) return { site, request, params } as Call;
   const account = site.accounts.withToken(request.token);
   const writing = request.method !== 'GET';
   if (writing && !account) throw new ApiError(401, 'Requires authentication');

@@ -6,6 +6,7 @@ import { answerGit } from './git-http.ts';
 import type { Account, Permission } from './model/accounts.ts';
 import { Repo, type RepoOptions } from './model/repo.ts';
 import { Site } from './model/site.ts';
+import { isForApps } from './request.js';
 import { describeRequest, type LoggedRequest, matches, type RequestFilter } from './request.ts';
 import { answerRest } from './rest.ts';
 import { answerDownload } from './routes/checks.ts';
@@ -90,7 +91,7 @@ export class FakeGitHub extends Site {
   async #answerApi(request: LoggedRequest): Promise<Answer> {
     if (!request.headers['user-agent'])
       throw new ApiError(403, 'Please make sure your request has a User-Agent header');
-    if (request.headers.authorization && !this.accounts.withToken(request.token)) {
+    if (request.headers.authorization && !this.accounts.withToken(request.token) && !isForApps(request)) {
       throw new ApiError(401, 'Bad credentials');
     }
     if (request.body === null) throw new ApiError(400, 'Problems parsing JSON');

@@ -7,6 +7,7 @@ import { GitHubError } from '../../../github/errors.ts';
 import { createReview, type NewReview } from '../../../github/reviews.ts';
 import { resolveThread } from '../../../github/threads.ts';
 import { untilSettled, type Write } from '../../../github/write-once.ts';
+import { withLease } from '../../../pipeline/lease.ts';
 import type { Services } from '../../../pipeline/services.ts';
 import { renderReviewBody } from '../../../report/comment/inline.ts';
 import { renderOverflow } from '../../../report/comment/overflow.ts';
@@ -44,7 +45,7 @@ export class Poster {
     const { history, services } = this;
     const by = { command: 'review', version: services.version, model };
     const body = renderProposalComment(repoName(history.pull.repo), capture, by);
-    await untilSettled(async (write) => {
+    await this.#alone(async (write) => {
       const comments = await history.posted.comments();
       if (history.isSuperseded(comments)) return;
       services.log.info(`The proposals are at ${await this.#put(comments.proposals, body, write)}`);
@@ -55,7 +56,7 @@ export class Poster {
     const { log } = this.services;
     const refused = new Set<string>();
     let before: number | undefined;
-    return untilSettled(async (write): Promise<undefined> => {
+    return this.#alone(async (write): Promise<undefined> => {
       const view = await this.history.look(analysis);
       if (this.history.isSuperseded(view.comments)) return;
       before ??= view.threads.length;
@@ -102,7 +103,7 @@ export class Poster {
 
   #postSummary(analysis: Analysis, reportOf: Reporter): Promise<View> {
     const { host, log, secrets } = this.services;
-    return untilSettled(async (write) => {
+    return this.#alone(async (write) => {
       const view = await this.history.look(analysis);
       const { summary, stored, overflow: earlier } = view.comments;
       if (this.history.isSuperseded(view.comments)) {
@@ -131,6 +132,19 @@ export class Poster {
     const threads = outdatedThreads(view.threads, view);
     for (const thread of threads) await resolveThread(await this.services.github(), this.history.pull, thread);
     if (threads.length > 0) this.services.log.info(`Resolved ${plural(threads.length, 'outdated thread')}.`);
+  }
+
+  /** Only a run that has something to write takes the lease, and it then looks again. */
+  async #alone<T>(attempt: (write: Write) => Promise<T>): Promise<T> {
+    const wantsToWrite = new Error();
+    try {
+      return await attempt(() => Promise.reject(wantsToWrite));
+    } catch (error) {
+      if (error !== wantsToWrite) throw error;
+    }
+    const { repo, number } = this.history.pull;
+    const claim = { repo, key: `review-${number}`, doing: 'posting a review there', wait: true };
+    return withLease(this.services, claim, () => untilSettled(attempt));
   }
 
   /** Returns the comment's URL. */

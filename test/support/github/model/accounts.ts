@@ -19,6 +19,9 @@ export interface User {
 export interface Account extends User {
   token: string;
   readOnly?: boolean;
+  /** Such a token cannot read a private repository's check runs. */
+  fineGrained?: boolean;
+  expiresAt?: number;
 }
 
 export class Accounts {
@@ -48,6 +51,7 @@ export class Accounts {
   }
 
   withToken(token: string | undefined): Account | undefined {
-    return this.#tokens.get(token ?? '');
+    const account = this.#tokens.get(token ?? '');
+    return (account?.expiresAt ?? Infinity) > Date.now() ? account : undefined;
   }
 }

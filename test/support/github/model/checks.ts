@@ -40,6 +40,7 @@ export interface WorkflowRun {
   id: number;
   sha: string;
   workflow: string;
+  attempt?: number;
   /** Set when its jobs do not decide how it stands. */
   state?: 'queued' | 'in_progress' | 'action_required' | 'startup_failure' | 'cancelled';
 }
@@ -65,6 +66,8 @@ export class Checks {
   readonly runs: CheckRun[] = [];
   readonly statuses: Status[] = [];
   readonly workflowRuns: WorkflowRun[] = [];
+  /** How a job ends when it is run again. By default as before. */
+  onRerun: (job: CheckRun) => CheckOptions = (job) => job;
   #hook: { run: (ci: CiRun) => unknown; options: CiOptions } | undefined;
 
   constructor(private readonly repo: Repo) {}
@@ -94,6 +97,14 @@ export class Checks {
     const run = { id: this.repo.site.nextId(), sha, workflow, state };
     this.workflowRuns.push(run);
     return run;
+  }
+
+  rerun(workflow: WorkflowRun): void {
+    workflow.attempt = (workflow.attempt ?? 1) + 1;
+    for (const job of this.latestRuns(workflow.sha)) {
+      if (job.suite === workflow.id && !PASSING.includes(job.conclusion ?? ''))
+        this.add(job.sha, job.name, { ...this.onRerun(job), workflow: workflow.workflow });
+    }
   }
 
   /** As on GitHub, the latest of each name within each suite. */

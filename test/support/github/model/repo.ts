@@ -18,6 +18,12 @@ export interface RepoOptions {
   permissions?: Record<string, Permission>;
 }
 
+export interface Label {
+  id: number;
+  name: string;
+  description: string;
+}
+
 export class Repo extends GitStore {
   readonly id: number;
   readonly owner: User;
@@ -27,6 +33,7 @@ export class Repo extends GitStore {
   readonly permissions: Record<string, Permission>;
   /** Issues and pull requests share their numbers. */
   readonly issues = new Map<number, Issue>();
+  readonly labels = new Map<string, Label>();
   private: boolean;
   parent: Repo | undefined;
   readonly checks = new Checks(this);

@@ -13,6 +13,7 @@ export class Site {
   readonly repos = new Map<string, Repo>();
   /** What the fake could not handle. Any entry fails the test. */
   readonly problems: string[] = [];
+  app: { account: Account; publicKey: string; tokenLifeMs: number } | undefined;
   /** Whose request is being applied. */
   actor: Account | undefined;
   readonly #background = new Set<Promise<unknown>>();

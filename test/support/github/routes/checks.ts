@@ -2,7 +2,9 @@ import type { Answer } from '../../http.ts';
 import { ApiError, found } from '../errors.ts';
 import type { Site } from '../model/site.ts';
 import type { LoggedRequest } from '../request.ts';
+import { demand } from '../route.js';
 import { type Call, paginate, type Routes } from '../route.ts';
+import { jobShape } from '../shapes/checks.js';
 import { annotationShape, checkRunShape, statusShape, workflowRunShape } from '../shapes/checks.ts';
 import { repoShape } from '../shapes/repo.ts';
 
@@ -14,10 +16,14 @@ function counted<T>(call: Call, key: string, items: T[], shape: (item: T) => unk
 
 const commitOf = ({ repo, params }: Call) => found(repo.findCommit(params.ref));
 const runOf = ({ repo }: Call, id: string) => found(repo.checks.runs.find((run) => run.id === Number(id)));
+const workflowOf = ({ repo, params }: Call) =>
+  found(repo.checks.workflowRuns.find(({ id }) => id === Number(params.run_id)));
 
 export const checkRoutes: Routes = {
   'GET /repos/{owner}/{repo}/commits/{ref}/check-runs': (call) => {
     const { checks } = call.repo;
+    if (call.repo.private && call.account.fineGrained)
+      throw new ApiError(403, 'Resource not accessible by personal access token');
     const sha = commitOf(call);
     const runs = call.query.filter === 'all' ? checks.runs.filter((run) => run.sha === sha) : checks.latestRuns(sha);
     return counted(call, 'check_runs', runs.toReversed(), (run) => checkRunShape(call.repo, run));
@@ -43,6 +49,18 @@ export const checkRoutes: Routes = {
     const { head_sha } = call.query;
     const runs = call.repo.checks.workflowRuns.filter(({ sha }) => !head_sha || sha === head_sha);
     return counted(call, 'workflow_runs', runs.toReversed(), (run) => workflowRunShape(call.repo, run));
+  },
+
+  'GET /repos/{owner}/{repo}/actions/runs/{run_id}/jobs': (call) => {
+    const { id, sha } = workflowOf(call);
+    const jobs = call.repo.checks.latestRuns(sha).filter(({ suite }) => suite === id);
+    return counted(call, 'jobs', jobs, (job) => jobShape(call.repo, job));
+  },
+
+  'POST /repos/{owner}/{repo}/actions/runs/{run_id}/rerun-failed-jobs': (call) => {
+    demand(call, 'write');
+    call.repo.checks.rerun(workflowOf(call));
+    return { status: 201, body: {} };
   },
 
   'GET /repos/{owner}/{repo}/actions/jobs/{job_id}/logs': (call) => {

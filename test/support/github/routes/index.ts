@@ -1,10 +1,12 @@
 import type { Routes } from '../route.ts';
+import { appRoutes } from './apps.js';
 import { branchRoutes } from './branches.ts';
 import { checkRoutes } from './checks.ts';
 import { collaboratorRoutes } from './collaborators.ts';
 import { dependencyRoutes } from './dependencies.ts';
 import { issueCommentRoutes } from './issue-comments.ts';
 import { issueRoutes } from './issues.ts';
+import { labelRoutes } from './labels.js';
 import { mergeRoutes } from './merges.ts';
 import { pullRoutes } from './pulls.ts';
 import { repoRoutes } from './repos.ts';
@@ -14,12 +16,14 @@ import { subIssueRoutes } from './sub-issues.ts';
 import { userRoutes } from './users.ts';
 
 export const routes: Routes = {
+  ...appRoutes,
   ...branchRoutes,
   ...checkRoutes,
   ...collaboratorRoutes,
   ...dependencyRoutes,
   ...issueCommentRoutes,
   ...issueRoutes,
+  ...labelRoutes,
   ...mergeRoutes,
   ...pullRoutes,
   ...repoRoutes,

@@ -48,5 +48,11 @@ export const pullRoutes: Routes = {
     return paginate(call, byTime(pulls, { direction, ...query }), pullShape);
   },
 
+  'GET /repos/{owner}/{repo}/commits/{commit_sha}/pulls': (call) => {
+    const { repo, params } = call;
+    const holds = (pull: Pull) => repo.git('rev-list', pull.headSha).includes(params.commit_sha);
+    return paginate(call, repo.pulls.filter(holds), pullShape);
+  },
+
   'GET /repos/{owner}/{repo}/pulls/{pull_number}': (call) => ok(fullPullShape(pullOf(call))),
 };

@@ -1,5 +1,6 @@
 import { found, invalid } from '../errors.ts';
 import type { ReviewComment } from '../model/review.ts';
+import { ok } from '../route.js';
 import { byTime, type Call, created, paginate, type Routes } from '../route.ts';
 import { reviewCommentShape } from '../shapes/comment.ts';
 import { pullOf } from './pulls.ts';
@@ -30,6 +31,13 @@ export const reviewCommentRoutes: Routes = {
 
   'POST /repos/{owner}/{repo}/pulls/{pull_number}/comments': (call) =>
     created(reviewCommentShape(call.body.in_reply_to ? reply(call, call.body.in_reply_to) : startThread(call))),
+
+  'PATCH /repos/{owner}/{repo}/pulls/comments/{comment_id}': ({ repo, params, body }) => {
+    const comments = repo.pulls.flatMap((pull) => pull.threads.flatMap((thread) => thread.comments));
+    const comment = found(comments.find(({ id }) => id === Number(params.comment_id)));
+    comment.edit(body.body);
+    return ok(reviewCommentShape(comment));
+  },
 
   'POST /repos/{owner}/{repo}/pulls/{pull_number}/comments/{comment_id}/replies': (call) =>
     created(reviewCommentShape(reply(call, Number(call.params.comment_id)))),

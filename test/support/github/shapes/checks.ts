@@ -34,6 +34,31 @@ export function checkRunShape(repo: Repo, run: CheckRun) {
   };
 }
 
+export function jobShape(repo: Repo, run: CheckRun) {
+  const { id, node_id, name, head_sha, url, html_url, status, conclusion, started_at, completed_at } = checkRunShape(
+    repo,
+    run,
+  );
+  return {
+    ...{
+      id,
+      node_id,
+      name,
+      head_sha,
+      url,
+      html_url,
+      status,
+      conclusion,
+      started_at,
+      completed_at,
+      created_at: started_at,
+    },
+    ...{ run_id: run.suite, run_url: `${repo.apiUrl}/actions/runs/${run.suite}`, check_run_url: url, labels: [] },
+    ...{ runner_id: null, runner_name: null, runner_group_id: null, runner_group_name: null },
+    ...{ workflow_name: null, head_branch: null },
+  };
+}
+
 export function annotationShape({
   path,
   line,
@@ -72,7 +97,13 @@ export function workflowRunShape(repo: Repo, run: WorkflowRun) {
     ...links(url, 'jobs logs check_suite artifacts cancel rerun workflow'),
     ...standing(repo, run),
     ...{ id, node_id: `WFR_${id}`, name, display_title: name, path: `.github/workflows/${workflow}` },
-    ...{ url, html_url: `${repo.htmlUrl}/actions/runs/${id}`, check_suite_id: id, run_number: 1 },
+    ...{
+      url,
+      html_url: `${repo.htmlUrl}/actions/runs/${id}`,
+      check_suite_id: id,
+      run_number: 1,
+      run_attempt: run.attempt ?? 1,
+    },
     workflow_id: repo.checks.workflowRuns.findIndex((one) => one.workflow === workflow) + 1,
     ...{ event: 'pull_request', head_sha: sha, head_branch: null, head_commit: null, pull_requests: [] },
     ...{ repository: repoShape(repo), head_repository: repoShape(repo), ...times(repo) },

@@ -2,6 +2,7 @@ import type { User } from '../../model/accounts.ts';
 import type { ReviewComment } from '../../model/review.ts';
 import { connection } from '../connection.ts';
 import type { Fields } from '../resolver.ts';
+import { nodeOf } from './query.js';
 
 interface Given {
   user: User | null;
@@ -15,7 +16,16 @@ export function react(comment: ReviewComment, user: User | null, content = 'THUM
   given.set(comment, [...(given.get(comment) ?? []), { user, content }]);
 }
 
+export const reactionsTo = (post): string[] => (given.get(post) ?? []).map(({ content }) => content);
+
 export const reactionTypes: Record<string, Fields<never>> = {
+  Mutation: {
+    addReaction: (_, { input }, context) => {
+      const post = nodeOf(input.subjectId, context) as ReviewComment;
+      if (!reactionsTo(post).includes(input.content)) react(post, context.account, input.content);
+      return { clientMutationId: input.clientMutationId };
+    },
+  },
   Reaction: { user: true, content: true },
   PullRequestReviewComment: {
     reactions: (comment: ReviewComment, { content, ...page }, context, info) => {

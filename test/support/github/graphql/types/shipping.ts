@@ -31,6 +31,17 @@ export const PullRequest: Fields<Pull> = {
 };
 
 export const Mutation: Fields<unknown> = {
+  deleteLabel: (_, { input }, { site }) => {
+    const labels = [...site.repos.values()].flatMap((repo) =>
+      [...repo.labels.values()].map((label) => ({ repo, label })),
+    );
+    const { repo, label } = resolved(
+      labels.find(({ label }) => `LA_${label.id}` === input.id),
+      `a node with the global id of '${input.id}'`,
+    );
+    repo.labels.delete(label.name);
+    return { clientMutationId: input.clientMutationId };
+  },
   markPullRequestReadyForReview: (_, { input }, context) => {
     const pullRequest = writablePull(input.pullRequestId, context);
     pullRequest.markReady();

@@ -1,0 +1,50 @@
+import { section } from '../../claude/prompt.ts';
+import { delimit } from '../../core/template.ts';
+import { truncate } from '../../core/text.ts';
+import { commentBlocks } from '../../pipeline/subject/team-comments.ts';
+import { followUpAnswer } from './answers.ts';
+import { change, type Job, toRecheck } from './job.ts';
+import { heardNow, type News, newsOf, rereadComments } from './news.ts';
+import editingPrompt from './prompts/editing.md';
+import { addConcerns, checkpoint, concernsBlock, dropSettled } from './stage.ts';
+import { STOP_STATES, Stop } from './stop.ts';
+
+const task = section(editingPrompt, 'follow-up');
+
+/** Between two stages: stops the run if it is no longer wanted, and gives what the team has said meanwhile. */
+export async function listen(job: Job): Promise<News | undefined> {
+  await job.branch.requireWanted();
+  job.situation.comments = await rereadComments(job.services, job.situation);
+  return newsOf(job.situation, job.progress.heard);
+}
+
+/** Acts on new comments and notes. Whether there were any. */
+export async function followUp(job: Job): Promise<boolean> {
+  const { services, progress, branch } = job;
+  const news = await listen(job);
+  if (!news) return false;
+  services.progress.stage('Following up on what the team said');
+  const [before, heard] = [await branch.tree(), heardNow(job.situation)];
+  const input = [
+    delimit('pull_request_summary', progress.summary),
+    concernsBlock(job),
+    commentBlocks(news.comments, { tag: 'new_comment' }),
+    ...news.notes.map((note) => delimit('new_note', note)),
+    task,
+  ];
+  const spec = { pass: 'follow-up', schema: followUpAnswer, tier: job.tiers.code, fixups: false };
+  const { answer } = await change(job, spec, input);
+  const tree = await branch.tree();
+  if (tree !== before) Object.assign(progress, toRecheck(progress, tree));
+  if (answer.status !== 'DONE' && answer.status !== 'DONE_WITH_CONCERNS') {
+    await checkpoint(job, 'The follow-up is not finished.');
+    throw new Stop(STOP_STATES[answer.status], `The follow-up is ${answer.status}: ${truncate(answer.summary, 3000)}`);
+  }
+  dropSettled(job, answer.concerns_settled);
+  addConcerns(job, answer.concerns);
+  progress.heard = heard;
+  progress.summary = truncate(answer.pull_request_summary.trim(), 3000) || progress.summary;
+  services.print(`${truncate(answer.summary, 3000)}\n`);
+  await checkpoint(job, 'The new comments are dealt with.');
+  return true;
+}
