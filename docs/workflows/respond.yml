@@ -18,6 +18,11 @@ on:
 
 permissions: {}
 
+# A group keeps only one waiting run, so a wider one would drop mentions.
+concurrency:
+  group: planwerk-respond-${{ github.event.comment.id || github.event.review.id || github.event.issue.id }}
+  cancel-in-progress: false
+
 jobs:
   respond:
     # This only saves a runner. The command decides who is answered.

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { Cache } from '../cache/cache.ts';
 import { locksDirectory } from '../cache/layout.ts';
+import type { Tier } from '../claude/models.ts';
 import { messageOf } from '../core/errors.ts';
 import { keyOf } from '../core/hash.ts';
 import { type KnowledgeSources, knowledgeKey } from './context/resolve.ts';
@@ -34,7 +35,11 @@ export class ResultSlot<T> {
     { command, subject, inputs, models, knowledge }: AnalysisRequest,
   ) {
     const { engine, tiers } = models.setup;
-    const tierKeys = Object.fromEntries(Object.entries(tiers).map(([name, tier]) => [name, models.keyOf(tier)]));
+    // How hard an answer's form is repaired is no reason to pay again. Stored keys hold this value.
+    const structure: Tier = { ...tiers.structure, effort: 'xhigh' };
+    const tierKeys = Object.fromEntries(
+      Object.entries({ ...tiers, structure }).map(([name, tier]) => [name, models.keyOf(tier)]),
+    );
     this.key = keyOf({ command, inputs, models: { engine, tiers: tierKeys }, knowledge: knowledgeKey(knowledge) });
     const keyed = !knowledge.wiki || knowledge.wiki.commit !== undefined;
     if (!keyed) runtime.log.info(`The cache is not used, because ${knowledge.wiki?.label} is no clean git checkout.`);

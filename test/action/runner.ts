@@ -194,6 +194,7 @@ function collect(base, patterns) {
 }
 
 const EMULATED = {
+  'actions/create-github-app-token': (_, { world }) => ({ token: world.github.user.token }),
   'actions/cache/save'({ key, path }, { caches }, { machine }) {
     const files = collect(machine, path.trim().split('\n'));
     if (caches.some((cache) => cache.key === key)) throw new Error(`the cache ${key} exists`);
@@ -215,7 +216,6 @@ const EMULATED = {
       if (picomatch.isMatch(name, pattern)) world.write(files, join(env.GITHUB_WORKSPACE, path));
     }
   },
-  'actions/create-github-app-token': (_, { world }) => ({ token: world.github.user.token }),
   async 'actions/checkout'({ ref, 'persist-credentials': persist }, { repo }, { env, contexts }) {
     const workspace = env.GITHUB_WORKSPACE;
     await git(

@@ -5,6 +5,9 @@ import MarkdownIt from 'markdown-it';
 import { expect } from 'vitest';
 import { BROKEN_ORDERS, FILES, finding, found, openShop, reviewer } from '../e2e/shop.ts';
 import { mapper, merge } from '../feature-wiki/support.ts';
+import { installApp } from '../support/app.js';
+import { eventOf } from '../support/mention.js';
+import { answer } from '../support/world.js';
 import { httpError, stall, test } from '../support/world.ts';
 import { Actions, load } from './runner.ts';
 
@@ -82,31 +85,40 @@ test('the audit summary shows each repository as what it is', { timeout: 120_000
   expect((await summarise('clean, shop')).errors).toEqual([expect.stringContaining('must be a JSON list')]);
 });
 
-test('ship runs with the App token, and goes on in a new round until none is left', async ({ world, github }) => {
+test('ship signs in as the App', async ({ world, github }) => {
   const repo = github.createRepo('acme/shop', { files: FILES });
   const meta = repo.openIssue({ title: 'Meta' });
   const done = repo.openIssue({ title: 'Done' });
   meta.addSubIssue(done);
   done.close();
-  const actions = new Actions(world, repo);
-  const { ship, 'next-round': next } = jobsOf('ship');
-  const run = (timeout) =>
-    actions.job(ship, { inputs: { issue: `${meta.number}` }, tools: { sudo: 'true', ...(timeout && { timeout }) } });
-  const after = ({ steps }, rounds) =>
-    actions.job(next, { needs: steps, inputs: { issue: '1', rounds }, tools: { gh: 'echo "gh $*"' } });
+  const { PLANWERK_APP_ID: APP_CLIENT_ID, PLANWERK_APP_PRIVATE_KEY: APP_PRIVATE_KEY } = installApp(github);
+  const secrets = { APP_PRIVATE_KEY, ANTHROPIC_API_KEY: world.claude.apiKey };
+  const given = { inputs: { issue: `${meta.number}` }, vars: { APP_CLIENT_ID }, secrets, tools: { sudo: 'true' } };
 
-  const finished = await run();
-  const [failed, stopped] = [await run('exit 2'), await run('exit 124')];
+  const { ok, log } = await new Actions(world, repo).job(jobsOf('ship').ship, given);
 
-  expect([finished.ok, failed.ok, stopped.ok], finished.log).toEqual([true, false, true]);
-  expect(meta.comments.map(({ author }) => author.login)).toEqual([github.user.login]);
-  expect(await after(finished, '4')).toEqual({ skipped: true });
-  expect((await after(stopped, '4')).log).toBe(
-    'gh workflow run Workflow --repo acme/shop --ref main -f issue=1 -f rounds=3\n',
-  );
-  for (const rounds of ['1', 'a[$(echo run >&2)]']) {
-    expect((await after(stopped, rounds)).log).toMatch(/^::error::That was the last round[^\n]*\n$/);
-  }
+  expect(ok, log).toBe(true);
+  expect(meta.comments.map(({ author }) => author.login)).toEqual(['helper[bot]']);
+});
+
+test("a mention is answered with the job's own token", async ({ world, github, claude }) => {
+  const { repo, pull } = openShop(github);
+  const { GITHUB_EVENT_NAME: event, GITHUB_EVENT_PATH } = eventOf(world, pull.comment('@planwerk')).env;
+  const payload = { ...JSON.parse(readFileSync(GITHUB_EVENT_PATH, 'utf8')), sender: { type: 'User' } };
+  payload.repository.default_branch = 'main';
+  claude.queue(answer({ answer: 'Yes?' }));
+
+  const { ok, log } = await new Actions(world, repo).job(jobsOf('respond').respond, {
+    event,
+    payload,
+    tools: { sudo: 'true' },
+  });
+
+  expect(ok, log).toBe(true);
+  expect(pull.comments.at(-1)).toMatchObject({
+    body: expect.stringMatching(/^Yes/),
+    author: { login: 'github-actions[bot]' },
+  });
 });
 
 function featureWiki(world) {

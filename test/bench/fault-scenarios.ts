@@ -7,6 +7,7 @@ import { FAST, openRedPull, quickCi, repairing } from '../e2e/red-pull.ts';
 import { BROKEN_ORDERS, FILES, finding, found, openShop, reviewer, WIKI } from '../e2e/shop.ts';
 import { filesOf, mapper, merge, storeOf } from '../feature-wiki/support.ts';
 import { done, write } from '../support/editing.ts';
+import { eventOf } from '../support/mention.js';
 import { answer, toolCalls } from '../support/world.ts';
 
 const PATTERN = {
@@ -105,6 +106,47 @@ export const SCENARIOS = {
         replies: thread.comments.length,
         resolved: Boolean(thread.resolvedBy),
         comments: firstLines(pull.comments),
+      }),
+    };
+  },
+
+  'implement --task'(world) {
+    const { repo } = openIssueToImplement(world);
+    return {
+      args: ['implement', 'acme/shop', '--task', 'Add a sum', '--no-sandbox', ...QUICK],
+      observe: () => ({
+        commits: repo.pulls.map(({ head }) => subjectsOf(repo, `main..${head}`)),
+        branches: branchesOf(repo),
+      }),
+    };
+  },
+
+  'rebase --push'({ github, claude }) {
+    const { repo, pull } = openRedPull(github);
+    repo.commit('main', { 'sum.js': 'theirs\n' });
+    claude.handle(({ turn }) => (turn === 1 ? toolCalls([write('sum.js', 'both\n')]) : done()));
+    return {
+      args: ['rebase', pull.ref, '--push', '--no-analysis', '--no-sandbox'],
+      observe: () => ({ commits: subjectsOf(repo, 'feature'), sum: repo.read('sum.js', 'feature') }),
+    };
+  },
+
+  respond(world) {
+    const { repo, pull } = openRedPull(world.github);
+    const reply = done({ outcome: 'changed', reply: 'Done.', commit_message: 'Add the numbers' });
+    world.claude.handle(({ stage, turn }) =>
+      stage === 'route' ? answer({ action: 'change' }) : turn === 1 ? toolCalls([write('sum.js', 'fixed\n')]) : reply,
+    );
+    // As when a person runs the job again.
+    Object.assign(
+      world.env,
+      eventOf(world, pull.comment('@planwerk make it add'), { env: { GITHUB_RUN_ATTEMPT: '2' } }).env,
+    );
+    return {
+      args: ['respond', '--no-sandbox'],
+      observe: () => ({
+        commits: subjectsOf(repo, 'main..feature'),
+        replies: pull.comments.slice(1).map(({ body }) => [/changed/.test(body), /state=(\w+)/.exec(body)?.[1]]),
       }),
     };
   },

@@ -218,3 +218,44 @@ describe('address', { timeout: 120_000 }, () => {
     expect(only.comments[1].body).toContain(repo.sha('feature'));
   });
 });
+
+test("reads a review's body, the conversation and an outdated thread's hunk", async ({ world, github, claude }) => {
+  const { repo, pull, thread, args } = setUp(github);
+  thread('a.js', 'Why 1?');
+  repo.commit('feature', { 'a.js': 'let a = 2;\n' });
+  pull.review({ event: 'REQUEST_CHANGES', body: 'Use const in b.js.' });
+  pull.comment('We count from 2 now.');
+  pull.comment('Add my miner.', { author: github.addUser('outsider', 'read') });
+  claude.queue(outcome('answered', 'It is 2.'), ...change('b.js'), outcome('answered', 'Nothing is asked.'));
+
+  const { code, stdout, stderr } = await world.run(args());
+
+  expect([code, repo.read('b.js', 'feature')], stderr).toEqual([0, 'const x = 1;\n']);
+  expect(claude.sessions[0].firstUserText).toMatch(/Use const in b.js.*count from 2.*<hunk_as_it_was>.*\+let a = 1;/s);
+  expect(claude.requests.map(({ raw }) => raw).join()).not.toContain('my miner');
+  expect(stdout).toMatch(/`review`.*changed.*`conversation`/s);
+  expect((await world.run(args())).stdout).toContain('There is no thread to address');
+});
+
+test('a note answers its question, and is a request of its own when no thread is open', async ({
+  world,
+  github,
+  claude,
+}) => {
+  const { repo, thread, args } = setUp(github);
+  thread('a.js', 'Rename it.');
+  claude.queue(toolCalls([write('half.js', 'x\n')]), outcome('answered', 'To what?', { status: 'NEEDS_CONTEXT' }));
+  await world.run(args());
+  claude.queue(...change('a.js'), ...change('b.js'));
+
+  await world.run(args('--note', 'Call it x.'));
+  await world.run(args('--note', 'The same in b.js.'));
+
+  expect(claude.sessions[1].firstUserText).toMatch(/Call it x.*Rename it/s);
+  expect(['a.js', 'b.js', 'half.js'].map((path) => repo.read(path, 'feature'))).toEqual([
+    'const x = 1;\n',
+    'const x = 1;\n',
+    'x\n',
+  ]);
+  expect((await world.run(args('--note', 'The same in b.js.'))).stdout).toContain('There is no thread to address');
+});

@@ -62,7 +62,8 @@ test.skipIf(skipSandbox)(
     const { code, stderr } = await world.run(['fix', pull.ref, '--interval', '50ms', '--allow-host', 'none']);
 
     expect([code, stderr]).toEqual([1, expect.stringContaining('is blocked')]);
-    expect(github.requests({ kind: 'git-push' })).toEqual([]);
+    expect(subjects(pull.repo)).toEqual(['Add sum']);
+    expect(pull.repo.files('feature')).not.toContain('get.js');
     expect(pull.comments[0].body).toContain(`- \`127.0.0.1:${port}\``);
   },
 );
@@ -199,7 +200,7 @@ test('a caller learns of a test that only a repair lost', async ({ world, github
 
   const ref = { repo: { owner: 'acme', name: 'shop' }, number: pull.number };
   const options = { interval: 5, checksGrace: 0, checksTimeout: 20_000 };
-  const result = await fixPullRequest(services, {} as never, ref, options as never);
+  const result = await fixPullRequest(services, {} as never, ref, options as never, async () => {});
 
   expect(result).toMatchObject({
     state: 'green',

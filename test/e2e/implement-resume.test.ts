@@ -110,7 +110,7 @@ describe.skipIf(skipSandbox)('implement, run again', () => {
     const { repo, issue, run, stages, branches } = openIssue(world);
     await run(...QUICK);
     const old = repo.sha(BRANCH);
-    expect((await run('--no-resume')).stderr).toContain('is open for this issue');
+    expect((await run('--no-resume')).stderr).toContain('is open for this work');
     repo.pulls[0].close();
     expect((await run()).stderr).toContain('was closed');
     issue.edit({ body: `${issue.body}- [ ] and more\n` });

@@ -44,6 +44,8 @@ const STEPS = {
   'verify-apply': 'meet',
   'review-apply': 'apply',
   capture: 'capture',
+  'follow-up': 'followUp',
+  route: 'route',
 };
 
 /** The step of `implement` that a request belongs to. All of a review's passes are one step. */

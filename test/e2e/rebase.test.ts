@@ -35,7 +35,7 @@ describe('rebase', { timeout: 120_000 }, () => {
     const first = await world.run(args('--push', '--no-analysis'), { env: { ANTHROPIC_API_KEY: undefined } });
 
     // Opening the shell under --no-sandbox would warn.
-    expect([first.code, first.stderr]).toEqual([0, '']);
+    expect([first.code, first.stderr]).toEqual([0, expect.stringMatching(/^Fetching main[^:]*Pushing feature\n$/)]);
     expect(repo.sha('feature~2')).toBe(repo.sha('main'));
     expect(history()).toBe(before);
     const second = await world.run(args('--push'), { env: { ANTHROPIC_API_KEY: undefined } });
@@ -210,4 +210,74 @@ describe('rebase', { timeout: 120_000 }, () => {
     expect((await world.run(args('--onto', 'nowhere'))).stderr).toContain('has no branch nowhere');
     expect((await world.run(args('--max-iterations', '0'))).stderr).toContain('--max-iterations 0 is used up');
   });
+});
+
+test.for([false, true])(
+  '--push pushes what was previewed (the base has moved: %s)',
+  async (moved, { world, github, claude }) => {
+    const { repo, args } = setUp(github, CONFLICTING);
+    claude.queue(toolCalls([write('a.js', 'one, both\n')]), done(), analysis());
+    const preview = JSON.parse((await world.run(args('--format', 'json'))).stdout);
+    if (moved) repo.commit('main', { 'later.js': 'x\n' }) && claude.queue(analysis());
+
+    const { code, stdout, stderr } = await world.run(args('--push', '--format', 'json'));
+
+    expect([code, repo.read('a.js', 'feature'), repo.sha('feature~2')], stderr).toEqual([
+      0,
+      'one, both\n',
+      repo.sha('main'),
+    ]);
+    expect(repo.sha('feature') === preview.head_sha).toBe(!moved);
+    expect(JSON.parse(stdout).conflicts).toEqual(preview.conflicts);
+  },
+);
+
+test('a question at a later commit loses no resolution, and a note answers it', async ({ world, github, claude }) => {
+  const { repo, args } = setUp(github, { ...CONFLICTING, 'b.js': 'theirs();\n' });
+  claude.queue(toolCalls([write('a.js', 'one, both\n')]), done());
+  claude.queue(toolCalls([write('c.js', 'half\n')]), done({ status: 'NEEDS_CONTEXT' }));
+  expect((await world.run(args('--push', '--no-analysis'))).stderr).toContain('--note');
+  claude.queue(toolCalls([write('b.js', 'both();\n')]), done());
+
+  const { code, stderr } = await world.run(args('--push', '--no-analysis', '--note', 'Keep both.'));
+
+  expect(code, stderr).toBe(0);
+  expect(claude.sessions.at(-1).firstUserText).toMatch(/Keep both.*AA b.js/s);
+  expect(['a.js', 'b.js', 'c.js'].map((path) => repo.read(path, 'feature'))).toEqual([
+    'one, both\n',
+    'both();\n',
+    'half\n',
+  ]);
+  expect(repo.git('log', '--format=%s', 'main..feature').split('\n')).toEqual(['Add b', 'Change a']);
+});
+
+test.for(['as it was', 'with a later commit'])(
+  'a parent that was squashed %s is not replayed',
+  async (how, { world, github }) => {
+    const repo = github.createRepo('acme/shop', { files: { 'a.js': 'one\n' } });
+    for (const text of ['two', 'three']) repo.commit('parent', { 'a.js': `${text}\n` });
+    repo.commit('child', { 'b.js': 'b\n' }, { from: repo.sha('parent'), message: 'Add b' });
+    if (how === 'as it was') repo.commit('main', { 'a.js': 'three\n' });
+    else repo.commit('parent', { 'a.js': 'four\n' }) && repo.openPull({ head: 'parent' }).merge('squash');
+    const pull = repo.openPull({ head: 'child' });
+
+    const { code, stdout, stderr } = await world.run(['rebase', pull.ref, '--push', '--no-analysis']);
+
+    expect([code, stdout], stderr).toEqual([0, expect.stringContaining('Left out: 2 commits')]);
+    expect([repo.sha('child~'), repo.git('log', '-1', '--format=%s', 'child')]).toEqual([repo.sha('main'), 'Add b']);
+  },
+);
+
+test("git's own conversion of line ends is no edit", async ({ world, github }) => {
+  const repo = github.createRepo('acme/shop', {
+    files: { '.gitattributes': '*.bat text eol=crlf\n', 'run.bat': 'echo\r\n' },
+  });
+  repo.commit('feature', { 'a.js': 'a\n', 'new.bat': 'rem\r\n' });
+  const pull = repo.openPull({ head: 'feature' });
+  repo.commit('main', { 'run.bat': 'echo off\r\n' });
+
+  const { code, stderr } = await world.run(['rebase', pull.ref, '--push', '--no-analysis']);
+
+  expect(code, stderr).toBe(0);
+  expect([repo.read('run.bat', 'feature'), repo.read('new.bat', 'feature')]).toEqual(['echo off\r\n', 'rem\r\n']);
 });

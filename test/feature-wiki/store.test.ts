@@ -121,7 +121,7 @@ test('search stems, sees an edit in place, and rebuilds a damaged index', async 
   });
   const store = await Store.open(world.cwd, context);
   const pages = async (text, digests) =>
-    (await searchPages(store, { text, limit: 5, digests }, context)).map(({ page }) => page).sort();
+    (await searchPages(store, { text, limit: 5, digests }, context)).hits.map(({ page }) => page).sort();
 
   expect(await pages('streamed')).toEqual(['features/a']);
   expect(await pages('streamed', true)).toEqual(['digests/2026-01-01', 'features/a']);
@@ -180,7 +180,7 @@ describe('the daily digest', () => {
     expect(second).toContain(
       `## [Export](../features/a.md)\n\n- ${entries[0]}\n- ${entries[1]}\n\n## Chores\n\n- a/b#4: Bump\n`,
     );
-    expect((await digestAt('2026-05-02T09:00:00Z')).replace('T09', 'T07')).toBe(second);
+    expect((await digestAt('2026-05-02T09:00:00Z')).replaceAll('09:00', '07:00')).toBe(second);
     expect(await digestAt('2026-05-03T07:00:00Z')).toMatch(/a\.md\)\n\n- 2026-05-03: By hand\n$/);
     expect(await digestAt('2026-05-04T07:00:00Z')).toContain('A quiet day');
     expect(filesOf(world.cwd)['index.md']).toContain(

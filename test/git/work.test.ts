@@ -94,10 +94,11 @@ test('runs nothing that the files name', async ({ world, repo, start }) => {
     world.write({ '.git/config': filter, '.gitattributes': '* filter=x', a: '9\n' }, join(work.root, folder));
   }
 
-  await change({ '.gitattributes': '* filter=x', '.git': 'gitdir: nested/.git', a: '2\n' }, 'Second');
+  const committing = change({ '.gitattributes': '* filter=x', '.git': 'gitdir: nested/.git', a: '2\n' }, 'Second');
 
+  await expect(committing).rejects.toThrow('filter "x", which does not run here');
+  expect((await (await work.snapshot()).find('nested/a')).kind).toBe('file');
   expect(existsSync(ran)).toBe(false);
-  expect((await work.tree(await work.head()).find('nested/a')).kind).toBe('file');
 });
 
 test('moves the local branch only when nothing is lost', async ({ world, repo, start }) => {

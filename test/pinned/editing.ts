@@ -2,6 +2,7 @@
 import { expect } from 'vitest';
 import { commit, done, write } from '../support/editing.ts';
 import { jobLog } from '../support/github/model/checks.ts';
+import { eventOf } from '../support/mention.js';
 import { answer, httpError, toolCalls } from '../support/world.ts';
 import type { Scenario } from './scenario.ts';
 import { createShop, DECISION, finding, found, OWN_PATTERNS, openIssue, openPull, orders, SAFE_QUERY } from './shop.ts';
@@ -190,6 +191,28 @@ export const EDITING: Record<string, Scenario> = {
       async reopen() {
         expect(await cli(line)).toContain('is up to date');
         expect(pull.comments).toHaveLength(1);
+      },
+    };
+  },
+
+  respond(world, { cli, model }) {
+    const repo = createShop(world);
+    const [pull, issue] = [openPull(repo), openIssue(repo)];
+    const say = (item, words) => cli(`respond ${FLAGS}`, eventOf(world, item.comment(`@planwerk ${words}`)));
+    return {
+      async run() {
+        model({
+          route: answer({ action: 'answer' }),
+          answer: answer({ answer: 'No.' }),
+          remember: answer(DECISION),
+          ...CODING,
+          'follow-up': done({ pull_request_summary: '' }),
+        });
+        await say(pull, 'is this safe?');
+        await say(issue, 'Remember: paid orders stay.');
+        const line = `implement ${issue.ref} ${FLAGS} ${QUICK} --no-verify`;
+        await cli(line);
+        await cli(`${line} --note Thanks.`);
       },
     };
   },

@@ -1,4 +1,6 @@
+import { createAppAuth } from '@octokit/auth-app';
 import { expect } from 'vitest';
+import { installApp } from '../support/app.js';
 import { routes } from '../support/github/routes/index.ts';
 import { test } from '../support/world.ts';
 import { octokit, openPull } from './client.ts';
@@ -67,8 +69,23 @@ async function callEveryRoute(github) {
   await call('GET', '/branches/more');
   pull.repo.protect('more', { checks: ['test'], ruleset: true });
   await call('GET', '/rules/branches/more');
+  await call('POST', '/labels', { name: 'held', description: 'One' });
+  await refused('POST', '/labels', { name: 'held' });
+  await call('PATCH', '/labels/held', { description: 'Two' });
+  await call('GET', '/labels/held');
+  await call('GET', `/commits/${pull.headSha}/pulls`);
+  await call('PATCH', `/pulls/comments/${pull.threads[0].comments[0].id}`, { body: 'Edited' });
+  await callAsApp(github);
   await callChecks(pull, call);
   await callMerges(pull, call, refused);
+}
+
+async function callAsApp(github) {
+  const auth = createAppAuth({ appId: 1, privateKey: installApp(github).PLANWERK_APP_PRIVATE_KEY });
+  const app = octokit(github, await auth({ type: 'app' }));
+  await app.request('GET /app/installations');
+  await app.request('GET /repos/acme/shop/installation');
+  await app.request('POST /app/installations/1/access_tokens', { repositories: ['shop'] });
 }
 
 async function callChecks({ repo, headSha }, call) {
@@ -82,6 +99,8 @@ async function callChecks({ repo, headSha }, call) {
   await call('GET', `/check-runs/${job.id}/annotations`);
   await call('GET', '/actions/runs', { head_sha: headSha });
   await call('GET', `/actions/jobs/${job.id}/logs`, { request: { redirect: 'manual' } });
+  await call('GET', `/actions/runs/${job.suite}/jobs`);
+  await call('POST', `/actions/runs/${job.suite}/rerun-failed-jobs`);
 }
 
 async function callMerges({ repo, headSha }, call, refused) {

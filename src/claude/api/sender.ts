@@ -115,7 +115,9 @@ export class Sender {
         if (declined) this.spec.onUsage(declined, model);
         this.spec.onUsage(tokens, payeeOf(latest));
         this.#paid ||= Boolean(latest.stop_reason);
-        this.#cached = { tokens: promptTokens(tokens), bytes, until: sent + CACHE_LIFE_MS };
+        // A prompt below the cache's minimum size is paid in full next time too.
+        const isCached = tokens.cacheRead + tokens.cacheWrite > 0;
+        this.#cached = isCached ? { tokens: promptTokens(tokens), bytes, until: sent + CACHE_LIFE_MS } : NOTHING_CACHED;
       }
       release();
     }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname } from 'node:path';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 import { messageOf, UserError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
 import type { Logins } from './logins.ts';
@@ -14,7 +15,7 @@ export interface FileRules {
 
 /** The operating system's sandbox. The library holds its state per process, so only one may be open at a time. */
 export interface Confinement {
-  /** Where its relays listen. */
+  /** Where its relays and its proxy listen. */
   sockets: string[];
   /** The file of the authority that commands must trust to reach a private registry. */
   certificate: string | undefined;
@@ -83,7 +84,7 @@ export async function confine(
     ...(process.platform === 'linux' ? [AWAIT_RELAY] : []),
   ];
   return {
-    sockets,
+    sockets: [...sockets, join(tmpdir(), `srt-mux-${process.pid}-0.sock`)],
     certificate: manager.getMitmCA()?.certPath,
     async wrap(command: string, rules: FileRules): Promise<string[]> {
       const filesystem = {

@@ -18,15 +18,15 @@ const PROXIES = ['http', 'https'].map((protocol) =>
   element('proxy', {
     id: protocol,
     protocol,
-    ...Object.fromEntries(
-      ['host', 'port', 'username', 'password'].map((name) => [name, `\${env.SANDBOX_PROXY_${name}}`]),
-    ),
+    port: '0',
+    ...Object.fromEntries(['host', 'username', 'password'].map((name) => [name, `\${env.SANDBOX_PROXY_${name}}`])),
   }),
 );
 
-/** Runs before each command, and fills the variables that the settings name. */
+/** Runs before each command, and fills in the proxy. Maven takes no variable for a port. */
 export const JAVA_PRELUDE = `export MAVEN_OPTS="-Duser.home=$HOME $MAVEN_OPTS" GRADLE_USER_HOME="$HOME/.gradle"
-[[ $HTTP_PROXY =~ //([^:]*):([^@]*)@(.*):([0-9]+) ]] && export SANDBOX_PROXY_username="$(printf %b "\${BASH_REMATCH[1]//%/\\\\x}")" SANDBOX_PROXY_password="\${BASH_REMATCH[2]}" SANDBOX_PROXY_host="\${BASH_REMATCH[3]}" SANDBOX_PROXY_port="\${BASH_REMATCH[4]}"`;
+[[ $HTTP_PROXY =~ //([^:]*):([^@]*)@(.*):([0-9]+) ]] && export SANDBOX_PROXY_username="$(printf %b "\${BASH_REMATCH[1]//%/\\\\x}")" SANDBOX_PROXY_password="\${BASH_REMATCH[2]}" SANDBOX_PROXY_host="\${BASH_REMATCH[3]}" &&
+  sed -i.old "s|<port>[0-9]*<|<port>\${BASH_REMATCH[4]}<|g" "$HOME/.m2/settings.xml"`;
 
 /** The mirrors and repositories of the user's settings, with stand-ins for their servers' logins. */
 export async function mavenSetup({

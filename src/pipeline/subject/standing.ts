@@ -22,7 +22,7 @@ export async function watchForObjections(services: Services, pull: ItemRef): Pro
     for (const { id, author, url } of requests) {
       if (!known.has(id) && (await isWriter(author)))
         throw new Objection(
-          `${author} has requested changes meanwhile, so the work stops. Read ${url}, and run again.`,
+          `Changes were requested meanwhile by ${author}, so the work stops. Read ${url}, and run again.`,
         );
     }
   };

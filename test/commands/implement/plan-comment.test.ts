@@ -14,7 +14,7 @@ async function bodyOf(answer) {
   comments.putBody = async (body) => body;
   return comments.put(planComment(planOf(answer, true), fingerprintOf(issue), 'model'));
 }
-const read = (body, about = issue) => postedPlan({ issue: about, comments: [{ body }] } as never);
+const read = (body, about = issue) => postedPlan({ comments: [{ body }] } as never, fingerprintOf(about));
 
 test('the fingerprint ignores ticks, line ends and trailing blanks', () => {
   const expected = createHash('sha256').update('Add a sum\n\nWhy.\n\n- [ ] it adds').digest('hex');

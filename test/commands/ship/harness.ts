@@ -34,7 +34,13 @@ function setUp(world, github) {
         issue.repo.commit(head, files);
         pulls.set(issue, issue.repo.openPull({ head, draft: true }));
       }
-      return { state: 'opened', pull: refOf(pulls.get(issue)), guarded: [], unresolved };
+      return {
+        state: 'opened',
+        pull: refOf(pulls.get(issue)),
+        tree: issue.repo.git('rev-parse', `${pulls.get(issue).headSha}^{tree}`),
+        guarded: [],
+        unresolved,
+      };
     },
     green: (pull, guarded = []) => ({ state: 'green', sha: pull.headSha, guarded }),
     merges: () => github.requests({ method: 'PUT', path: /\/merge$/ }),

@@ -1,9 +1,11 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import which from 'which';
 import { guardedChanges } from '../../../src/pipeline/change/guarded.ts';
 import { EditSession, edit } from '../../../src/pipeline/change/session.ts';
-import { commit, done, SPEC, TIER, test, write } from '../../support/editing.ts';
+import { bash, commit, done, SPEC, TIER, test, write } from '../../support/editing.ts';
 import { toolCalls } from '../../support/world.ts';
 
 test('edits exactly, keeps CRLF, and reads the files as they are now', async ({ github, editing }) => {
@@ -127,3 +129,34 @@ test('guards a test that git does not compare, and not an image beside it', asyn
 
   expect(guarded.map(({ path }) => path)).toEqual(['package.json', 'test/binary.js', 'test/large.js']);
 });
+
+test('refuses what git could not carry, with the reason', async ({ github, editing }) => {
+  const files = { lib: { submodule: 'a'.repeat(40) }, '.gitattributes': '*.psd filter=lfs\n' };
+  const { call, work } = await editing(github.createRepo('acme/shop', { files }));
+
+  const [inside, filtered, byShell] = await call(write('lib/a.c', 'x'), write('a.psd', 'x'), bash('touch lib/b.c'));
+
+  expect([inside.isError, inside.text, byShell.text]).toEqual([
+    true,
+    ...Array(2).fill(expect.stringContaining('lib is a submodule')),
+  ]);
+  expect([filtered.isError, filtered.text]).toEqual([true, expect.stringContaining('filter "lfs"')]);
+  expect(await work.changes()).toEqual([]);
+});
+
+test.skipIf(!which.sync('ssh-keygen', { nothrow: true }))(
+  "signs where the user's git signs",
+  async ({ world, github, claude, editing }) => {
+    execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', join(world.home, 'key')]);
+    world.write(
+      { '.gitconfig': '[commit]\ngpgSign = true\n[gpg]\nformat = ssh\n[user]\nsigningKey = ~/key\n' },
+      world.home,
+    );
+    const { editor, work } = await editing(github.createRepo('acme/shop', { files: { a: '' } }));
+    claude.queue(toolCalls([write('a', '1'), commit('One')]), done());
+
+    await edit(editor, SPEC, ['Go.']);
+
+    expect(await work.objects.text(['cat-file', 'commit', 'HEAD'])).toContain('BEGIN SSH SIGNATURE');
+  },
+);

@@ -3,6 +3,7 @@ import { ChecksReader } from '../../../src/github/checks.ts';
 import { GitHub } from '../../../src/github/client.ts';
 import { githubHost } from '../../../src/github/host.ts';
 import { listRequiredChecks } from '../../../src/github/required-checks.ts';
+import { Expectations } from '../../../src/pipeline/ci/expectations.js';
 import { waitForChecks } from '../../../src/pipeline/ci/wait.ts';
 import { test } from '../../support/world.ts';
 import { openPull } from '../../support-tests/client.ts';
@@ -19,7 +20,11 @@ async function wait(world, pull, options = {}, log = quiet) {
   const required = await listRequiredChecks(client, repo, 'main');
   world.github.clearLog();
   const reader = new ChecksReader(client, { repo, number: pull.number });
-  const watched = { reader, required, isTip: async (sha) => sha === pull.repo.sha('feature') };
+  const watched = {
+    reader,
+    expectations: new Expectations(required),
+    isTip: async (sha) => sha === pull.repo.sha('feature'),
+  };
   return waitForChecks({ signal, progress: quiet, log }, watched, {
     interval: 5,
     checksGrace: 0,

@@ -1,7 +1,6 @@
 import { verify } from 'node:crypto';
 import { ApiError } from '../errors.ts';
 import { type Call, created, ok, type Routes } from '../route.ts';
-import { userShape } from '../shapes/user.ts';
 
 /** These routes take a token that the App has signed itself. */
 function appOf({ site, request }: Call) {
@@ -15,9 +14,10 @@ function appOf({ site, request }: Call) {
 
 function installation(call: Call) {
   const { site } = call;
+  appOf(call);
   const url = `${site.apiUrl}/app/installations/1`;
   return {
-    ...{ id: 1, app_id: 1, app_slug: 'helper', account: userShape(site, appOf(call).account), target_id: 1 },
+    ...{ id: 1, app_id: 1, app_slug: 'helper', account: null, target_id: 1 },
     ...{
       target_type: 'Organization',
       repository_selection: 'all',

@@ -3,7 +3,16 @@ import type { Label, Repo } from '../model/repo.ts';
 import { type Call, created, demand, ok, type Routes } from '../route.ts';
 
 const shape = (repo: Repo, { id, name, description }: Label) => ({
-  ...{ id, node_id: `LA_${id}`, name, description, color: 'ededed', default: false },
+  ...{
+    id,
+    node_id: `LA_${id}`,
+    name,
+    description,
+    color: 'ededed',
+    default: false,
+    archived_at: null,
+    archived_by: null,
+  },
   url: `${repo.apiUrl}/labels/${name}`,
 });
 
