@@ -8,6 +8,8 @@ import { type Git, GitError } from './git.ts';
 
 export const MAX_CHANGED_FILES = 20_000;
 export const MAX_PATCH_BYTES = 64 * 1024 * 1024;
+/** Each line costs memory, however short it is. */
+export const MAX_LINES = 3_000_000;
 /** A larger file is not compared. */
 export const MAX_FILE_BYTES = 4 * 1024 * 1024;
 /** As on GitHub, whose inline comments must lie within these hunks. */
@@ -38,6 +40,7 @@ export async function readChange(repository: Git, base: string, head: string, co
   const patch = await git.run([...compare, '-p', `-U${context}`], { maxBytes: MAX_PATCH_BYTES });
   if (patch.stopped) throw tooLarge(`a patch of more than ${MAX_PATCH_BYTES / 2 ** 20} MB, which is the limit`);
   if (patch.exitCode !== 0) throw new GitError('diff-tree', patch.stderr);
+  if (exceedsLineLimit([patch.stdout])) throw tooLarge(`a patch of more than ${MAX_LINES} lines, which is the limit`);
 
   // Names come from the raw list, which has no quoting; the patch has the same files in the same order.
   const sections = patch.stdout.toString().split(/(?<=\n)(?=diff --git )/);
@@ -50,6 +53,13 @@ export async function readChange(repository: Git, base: string, head: string, co
   });
   await lookIntoBinaries(git, entries, files, context);
   return files;
+}
+
+export function exceedsLineLimit(texts: Uint8Array[]): boolean {
+  let lines = 0;
+  for (const bytes of texts)
+    for (let at = bytes.indexOf(10); at >= 0; at = bytes.indexOf(10, at + 1)) if (++lines > MAX_LINES) return true;
+  return false;
 }
 
 function tooLarge(what: string): UserError {

@@ -17,10 +17,13 @@ export interface ReviewThread {
   resolved: boolean;
   resolvedBy: string | undefined;
   /** Oldest first, without drafts. */
-  comments: [Comment, ...Comment[]];
+  comments: [ThreadComment, ...ThreadComment[]];
 }
 
-type Comments = Page<CommentNode & { state: 'PENDING' | 'SUBMITTED'; diffHunk: string }>;
+type ThreadComment = Comment & { createdAt?: string; updatedAt?: string };
+type Comments = Page<
+  CommentNode & { state: 'PENDING' | 'SUBMITTED'; diffHunk: string; createdAt: string; updatedAt: string }
+>;
 
 interface ThreadNode extends Record<'line' | 'startLine' | 'originalLine' | 'originalStartLine', number | null> {
   id: string;
@@ -32,7 +35,7 @@ interface ThreadNode extends Record<'line' | 'startLine' | 'originalLine' | 'ori
   comments: Comments;
 }
 
-const COMMENT_PAGE = `nodes { ${COMMENT_FIELDS} state diffHunk } ${PAGE_INFO}`;
+const COMMENT_PAGE = `nodes { ${COMMENT_FIELDS} state diffHunk createdAt updatedAt } ${PAGE_INFO}`;
 
 const THREADS = `query($owner: String!, $repo: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $repo) { pullRequest(number: $number) {
@@ -68,7 +71,9 @@ export async function readThreads(github: GitHub, pull: ItemRef): Promise<Review
       async (after) => (await ask<{ node: { comments: Comments } }>(REPLIES, { id: node.id, after })).node.comments,
       node.comments,
     );
-    const [first, ...replies] = comments.filter(({ state }) => state !== 'PENDING').map(commentOf);
+    const [first, ...replies] = comments
+      .filter(({ state }) => state !== 'PENDING')
+      .map((node) => ({ ...commentOf(node), createdAt: node.createdAt, updatedAt: node.updatedAt }));
     if (first) threads.push(threadOf(node, [first, ...replies]));
   }
   return threads;

@@ -2,6 +2,7 @@
 // one atomically, tells nobody, and asks only for the permission that commenting needs.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, UserError } from '../core/errors.ts';
+import { type ItemRef, itemName } from '../core/references.js';
 import type { RepoRef } from '../core/references.ts';
 import { GitHubError } from '../github/errors.ts';
 import { type Label, NamedLabel } from '../github/labels.ts';
@@ -95,4 +96,8 @@ async function take({ log, signal }: Services, label: NamedLabel, { doing, wait 
     }
     await sleep(Math.min(250 * 2 ** round, MAX_POLL_MS), undefined, { signal });
   }
+}
+
+export function claimOnPull(pull: ItemRef): Claim {
+  return { repo: pull.repo, key: `pull-${pull.number}`, doing: `working on ${itemName(pull)}` };
 }

@@ -15,7 +15,7 @@ export async function millisecondsOf(action) {
 /** Runs the binary and fails unless it succeeds, so that an early error cannot pass for speed. */
 export async function succeed(world, args, options) {
   const result = await world.run(args, options);
-  expect(result.code, result.stderr).toBe(0);
+  expect(result.code, result.stderr).toBe(options?.code ?? 0);
   return result;
 }
 
@@ -40,6 +40,24 @@ export async function profile(world, args, options = {}) {
   const start = performance.now();
   const result = await succeed(world, args, { ...options, env });
   return { ...result, milliseconds: performance.now() - start, megabytes: Number(readFileSync(file, 'utf8')) / 1024 };
+}
+
+/** The processor time of a program and of all that it starts. The shell is process 1, so it also collects orphans. */
+export async function cpuSecondsOf(world, argv, options = {}) {
+  const file = join(world.root, 'times');
+  const script = `"$@"; code=$?; sleep 0.2; times >${file}; exit $code`;
+  const isolated = ['unshare', '--map-current-user', '--pid', '--fork', 'bash', '-c', script, 'bash', ...argv];
+  const result = await world.spawn(isolated, options).result;
+  expect(result.code, result.stderr).toBe(0);
+  const children = [
+    ...readFileSync(file, 'utf8')
+      .split('\n')[1]
+      .matchAll(/(\d+)m([\d.]+)s/g),
+  ];
+  return {
+    ...result,
+    seconds: children.reduce((total, [, minutes, seconds]) => total + 60 * minutes + Number(seconds), 0),
+  };
 }
 
 /** Prints a figure beside its target. A miss fails the run, after the other figures are out. */

@@ -1,11 +1,15 @@
 // What everyday events cost after a first run. PLANWERK_BENCH_REPO is a checkout whose `lib` is audited, such as curl's.
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { found, openShop, pattern, reviewer } from '../e2e/shop.ts';
+import { BIN } from '../support/world.js';
 import { answer, test, toolCalls } from '../support/world.ts';
+import { cpuSecondsOf } from './measure.js';
 import { profile, record, succeed, timesBareNode } from './measure.ts';
 
 const REPO = process.env.PLANWERK_BENCH_REPO;
+const PATTERNS = fileURLToPath(new URL('../../../shared/data/review-patterns/', import.meta.url));
 const bytesOf = (requests) => requests.reduce((total, { bytes }) => total + bytes, 0);
 const numbered = (count, entry) => Object.fromEntries(Array.from({ length: count }, (_, n) => entry(n)));
 const grepping = (pattern) => (request) =>
@@ -54,7 +58,8 @@ test.skipIf(!REPO)('a second audit of real code', async ({ world, github, claude
   const repo = github.createRepo('acme/shop', { files, wiki: { 'memory/a.md': '# We use C89\n' } });
   claude.handle(reviewer({ primary: grepping('Curl_hash_init'), revisit: concerning(0) }));
   const args = ['audit', 'acme/shop', '--wiki', '--no-capture'];
-  const first = await profile(world, args);
+  const audit = () => cpuSecondsOf(world, [process.execPath, BIN, ...args]);
+  const first = await audit();
   const firstBytes = bytesOf(claude.requests);
 
   repo.commit(
@@ -65,11 +70,10 @@ test.skipIf(!REPO)('a second audit of real code', async ({ world, github, claude
         .map(([path, text]) => [path, `${text}/* more */\n`]),
     ),
   );
-  record(
-    'a second audit after 2 files changed, in time',
-    (100 * (await profile(world, args)).milliseconds) / first.milliseconds,
-    { atMost: 10, unit: '%' },
-  );
+  record('a second audit after 2 files changed, in CPU', (100 * (await audit()).seconds) / first.seconds, {
+    atMost: 10,
+    unit: '%',
+  });
   repo.wiki.commit({ 'review_patterns/new.md': pattern('Free what you replace') });
   record('a new pattern that concerns one part', (100 * (await meter(world, claude, args)())) / firstBytes, {
     atMost: 15,
@@ -84,4 +88,41 @@ test('a local hit in a fresh clone of 5,000 files', async ({ world, github, clau
   const review = () => succeed(world, ['review', '--base', 'origin/main'], { cwd });
   await review();
   record('review --base, a hit on 5,000 files', await timesBareNode(world, review), { atMost: 6, unit: '×' });
+});
+
+test.skipIf(!existsSync(PATTERNS))('100 one-line files under 208 real patterns', async ({ world, github, claude }) => {
+  const pages = readdirSync(PATTERNS).flatMap((name) => {
+    const text = readFileSync(join(PATTERNS, name), 'utf8');
+    return ['a', 'b'].map((copy) => [`review_patterns/${copy}-${name}`, text.replace(/^# .*/m, `$& (${copy})`)]);
+  });
+  const files = (value) => numbered(100, (n) => [`internal/p${n % 10}/f${n}.go`, `var limit${n} = ${value}\n`]);
+  const { repo, pull } = openShop(github, { files: files(1), change: files(2) });
+  repo.wiki.commit(Object.fromEntries(pages));
+  claude.handle(reviewer());
+  await succeed(world, ['--wiki', pull.ref]);
+
+  const [first, ...others] = claude.requests.map(({ raw }) => Buffer.from(raw));
+  const unshared = others.map((raw) => raw.length - raw.findIndex((byte, at) => byte !== first[at]));
+  record('208 patterns, request bytes', bytesOf(claude.requests) / 1000, { atMost: 400, unit: ' KB' });
+  record('the same with the shared prefix once', unshared.reduce((a, b) => a + b, first.length) / 1000, {
+    atMost: 150,
+    unit: ' KB',
+  });
+});
+
+test.for(['review', 'audit'])('a dry run of %s on two-byte lines', async (command, { world, github }) => {
+  for (const [files, code, name] of [
+    [35, 1, '35 MB, which is refused'],
+    [6, 0, 'just below the limit'],
+  ]) {
+    const repo = github.createRepo(`acme/of-${files}`, { files: { 'README.md': '# Data\n' } });
+    const branch = command === 'review' ? 'feature' : 'main';
+    repo.commit(
+      branch,
+      numbered(files, (n) => [`data/f${n}.txt`, `${n % 10}\n`.repeat(499_000 + n)]),
+    );
+    const subject = command === 'review' ? repo.openPull({ head: branch }).ref : repo.fullName;
+    const { megabytes } = await profile(world, [command, '--dry-run', subject], { code });
+    record(`${command} --dry-run on two-byte lines, ${name}`, megabytes, { atMost: code ? 500 : 700, unit: ' MB' });
+  }
 });

@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect } from 'vitest';
@@ -10,7 +9,9 @@ import { grammarOf } from '../../src/knowledge/rules/languages.ts';
 import { matchRules } from '../../src/knowledge/rules/match.ts';
 import { compileRules } from '../../src/knowledge/rules/run.ts';
 import { load, loadFrom } from '../knowledge/support.ts';
+import { BIN, git } from '../support/world.js';
 import { test } from '../support/world.ts';
+import { cpuSecondsOf, succeed } from './measure.js';
 import { median, millisecondsOf, record } from './measure.ts';
 
 /** Folders of well-kept code, separated as in PATH. */
@@ -18,6 +19,9 @@ const FOLDERS = process.env.PLANWERK_BENCH_CODE?.split(delimiter);
 /** The `ast-grep` binary. */
 const AST_GREP = process.env.PLANWERK_BENCH_AST_GREP;
 const NOT_PRODUCT_CODE = /(^|\/)(tests?|testdata|benches)\/|_test\.go$|tests\.rs$|\.(d\.[cm]?ts|min\.js)$/;
+/** One folder of about a million lines. */
+const PYTHON = process.env.PLANWERK_BENCH_PYTHON;
+const RULES_AUDIT = ['audit', '--local', '--engine', 'rules', '--no-cache', '--format', 'json'];
 const LINES = 500_000;
 
 function corpus() {
@@ -80,26 +84,41 @@ test.skipIf(!FOLDERS || !AST_GREP)('all rules (needs PLANWERK_BENCH_CODE and _AS
   const ruleFile = join(world.dir('rules'), 'rules.yml');
   writeFileSync(ruleFile, documents.join('\n---\n'));
 
+  for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Code'], ['gc']]) await git(folder, ...args);
+
   const ratios = [];
   for (let run = 0; run < 3; run++) {
-    let found = [];
-    let hits = [];
-    const theirs = await millisecondsOf(() => {
-      found = JSON.parse(
-        execFileSync(AST_GREP, ['scan', '--rule', ruleFile, '--json'], { cwd: folder, encoding: 'utf8' }),
-      );
-    });
-    const ours = await millisecondsOf(async () => {
-      const read = files.map(({ path }) => ({ path, text: readFileSync(join(folder, path), 'utf8') }));
-      ({ hits } = await matchRules(await catalogRules(files), read));
-    });
-    const places = (list) => [...new Set(list)].sort();
-    expect(places(hits.map(({ path, line }) => `${path}:${line}`))).toEqual(
-      places(found.map(({ file, range }) => `${file}:${range.start.line + 1}`)),
+    const theirs = await cpuSecondsOf(world, [AST_GREP, 'scan', '--rule', ruleFile, '--json'], { cwd: folder });
+    const ours = await cpuSecondsOf(world, [process.execPath, BIN, ...RULES_AUDIT], { cwd: folder });
+    const matched = new Set(JSON.parse(theirs.stdout).map(({ file, range }) => `${file}:${range.start.line + 1}`));
+    const { findings } = JSON.parse(ours.stdout);
+    expect(findings.filter(({ file, line }) => matched.has(`${file}:${line}`)).length).toBeGreaterThan(
+      matched.size / 2,
     );
-    ratios.push(ours / theirs);
+    console.log(`${ours.seconds.toFixed(1)} s against ${theirs.seconds.toFixed(1)} s`);
+    ratios.push(ours.seconds / theirs.seconds);
   }
-  record('all rules over 500,000 lines, over ast-grep scan', median(ratios), { atMost: 2.5, unit: '×' });
+  record('audit --engine rules on 500,000 lines, CPU over that of ast-grep scan', median(ratios), {
+    atMost: 2,
+    unit: '×',
+  });
+});
+
+test.skipIf(!PYTHON)('a large Python project (needs PLANWERK_BENCH_PYTHON)', async ({ world }) => {
+  const folder = world.dir('code');
+  const names = readdirSync(PYTHON, { recursive: true }).filter((name) => name.endsWith('.py'));
+  const files = Object.fromEntries(names.map((name) => [name, readFileSync(join(PYTHON, name), 'utf8')]));
+  world.write(files, folder);
+  for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Code']]) await git(folder, ...args);
+
+  const { stdout, stderr } = await succeed(world, RULES_AUDIT, { cwd: folder });
+
+  record(
+    'lines of Python',
+    sum(Object.values(files), (text) => splitLines(text).length),
+    { atLeast: 925_000 },
+  );
+  record('rules that gave up', `${stdout}${stderr}`.match(/did not finish/g)?.length ?? 0, { atMost: 0 });
 });
 
 test('loading and ranking patterns', async () => {

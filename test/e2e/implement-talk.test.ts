@@ -1,7 +1,9 @@
 // Plain words, other bases, and what people do while `implement` runs.
 import { describe, expect } from 'vitest';
 import { bash, done, skipSandbox } from '../support/editing.ts';
+import { httpError } from '../support/world.js';
 import { answer, git, test, toolCalls } from '../support/world.ts';
+import { found } from './implementing.js';
 import { BRANCH, coded, judged, openIssue, PLAN, QUICK, SUM, stageOf, writes } from './implementing.ts';
 
 const ZERO = `${SUM}exports.zero = 0;\n`;
@@ -118,6 +120,43 @@ describe.skipIf(skipSandbox)('implement', () => {
     expect(repo.read('sum.js', BRANCH)).toBe(ZERO);
   });
 
+  test('what someone pushes during the review is verified and reviewed too', async ({ world }) => {
+    const { repo, script, run, stages } = openIssue(world);
+    script.review = () => {
+      repo.commit(BRANCH, { 'sum.js': 'exports.sum = () => 3;\n' });
+      Object.assign(script, { review: () => found(), verify: () => judged('unmet'), meet: () => done() });
+      return found();
+    };
+
+    const { stderr } = await run('--no-plan-review', '--no-simplify');
+
+    expect(stages().slice(2)).toEqual(['verify', 'review', 'verify', 'meet', 'review']);
+    expect([stderr, repo.pulls[0].body]).toEqual([
+      expect.stringContaining('Not met'),
+      expect.stringContaining('| unmet |'),
+    ]);
+  });
+
+  test('a follow-up that was interrupted is still checked, and keeps other commands away', async ({ world }) => {
+    const { repo, script, run, stages } = openIssue(world);
+    const flags = ['--no-plan-review', '--no-simplify'];
+    await run(...flags);
+    repo.commit('main', { 'other.js': 'x\n' });
+    let rebase: { stderr };
+    script.followUp = async (request) => {
+      if (request.turn === 1) rebase = await world.run(['rebase', repo.pulls[0].ref, '--push', '--no-analysis']);
+      return writes('sum.js', ZERO, httpError(401))(request);
+    };
+    await run(...flags, '--note', 'A zero.');
+    script.followUp = () => followed();
+    const before = stages().length;
+
+    expect((await run(...flags)).code).toBe(0);
+
+    expect(stages().slice(before)).toEqual(['followUp', 'verify', 'review']);
+    expect(rebase.stderr).toContain('Another run is working on');
+  });
+
   test('closing the issue stops the run', async ({ world }) => {
     const { repo, issue, script, run } = openIssue(world);
     script.verify = () => {
@@ -143,7 +182,12 @@ describe.skipIf(skipSandbox)('implement', () => {
     const { code, stderr } = await run(...QUICK, '--note', 'Add a zero.');
 
     expect([code, pull.headSha]).toEqual([1, head]);
-    expect(stderr).toMatch(/edits .* are kept.*requested meanwhile by maintainer/s);
+    expect(stderr).toMatch(/edits .* are kept.*requested by maintainer/s);
+    expect([(await run(...QUICK)).code, pull.headSha]).toEqual([1, head]);
+
+    script.followUp = writes('sum.js', ZERO, followed());
+    expect((await run(...QUICK, '--note', 'It is agreed.')).code).toBe(0);
+    expect(world.claude.sessions.at(-1).firstUserText).toMatch(/<team_review.*Stop\./s);
   });
 
   test('a second run on the issue is refused, and an expired lease is taken over', async ({ world }) => {

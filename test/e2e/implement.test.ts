@@ -55,7 +55,7 @@ describe.skipIf(skipSandbox)('implement', () => {
 
     expect(code, stderr).toBe(0);
     expect(stages().join(' ')).toBe(
-      'plan planReview implement simplify verify meet verify review placement setUp prove apply review capture',
+      'plan planReview implement simplify verify meet verify review placement setUp prove apply review verify capture',
     );
     expect(headings()).toEqual([
       '## Progress Note (issue #1)',
@@ -234,7 +234,9 @@ describe.skipIf(skipSandbox)('implement', () => {
     const { code, stderr } = await world.run(['implement', 'acme/shop#1', '--allow-host', 'none', ...flags]);
 
     expect(code, stderr).toBe(0);
-    expect(stages().join(' ')).toMatch(/^plan implement verify (review ){3,}setUp prove apply review prove apply$/);
+    expect(stages().join(' ')).toMatch(
+      /^plan implement verify (review ){3,}setUp prove apply review prove apply verify$/,
+    );
     expect(stderr).toMatch(/specialist-security .* 1 call,/);
     expect(claude.sessions.filter(({ stage }) => stage === 'adversarial')).toHaveLength(1);
     expect(repo.pulls[0].body).toMatch(/2 rounds: 2 findings fixed.*round 2, the last, were not reviewed again/s);

@@ -281,3 +281,38 @@ test("git's own conversion of line ends is no edit", async ({ world, github }) =
   expect(code, stderr).toBe(0);
   expect([repo.read('run.bat', 'feature'), repo.read('new.bat', 'feature')]).toEqual(['echo off\r\n', 'rem\r\n']);
 });
+
+test.for([{}, { 'a.js': 'one\nlater\n' }])(
+  'a squash that was reverted is landed again, after %j',
+  async (later, { world, github }) => {
+    const repo = github.createRepo('acme/shop', { files: { 'a.js': 'one\n', 'shared.js': '1\n2\n3\n4\n5\n' } });
+    repo.commit('feature', { 'f.js': 'f\n' });
+    repo.commit('feature', { 'g.js': 'g\n', 'shared.js': 'ours\n2\n3\n4\n5\n' });
+    repo.openPull({ head: 'feature' }).merge('squash');
+    repo.commit('main', { 'f.js': null, 'g.js': null, 'shared.js': '1\n2\n3\n4\n5\n', ...later });
+    repo.commit('main', { 'shared.js': '1\n2\n3\n4\ntheirs\n' });
+    repo.commit('feature', { 'fix.js': 'fix\n' });
+
+    const { code, stderr } = await world.run([
+      'rebase',
+      repo.openPull({ head: 'feature' }).ref,
+      '--push',
+      '--no-analysis',
+    ]);
+
+    expect([code, repo.files('feature')], stderr).toEqual([0, ['a.js', 'f.js', 'fix.js', 'g.js', 'shared.js']]);
+  },
+);
+
+test('a request for changes that stands stops the push, until a note answers it', async ({ world, github }) => {
+  const { repo, pull, args, head } = setUp(github);
+  pull.review({ event: 'REQUEST_CHANGES', body: 'Leave it as it is.' });
+
+  const stopped = await world.run(args('--push', '--no-analysis'));
+  expect([stopped.code, stopped.stderr, repo.sha('feature')]).toEqual([
+    1,
+    expect.stringContaining('requested by maintainer'),
+    head,
+  ]);
+  expect((await world.run(args('--push', '--no-analysis', '--note', 'Agreed in chat.'))).code).toBe(0);
+});

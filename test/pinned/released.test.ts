@@ -68,9 +68,12 @@ describe.skipIf(RELEASED).for(Object.keys(SCENARIOS).filter((name) => existsSync
 
     const [today, released] = [take(), load(name)];
     const [now, then] = [promisedIn(today), promisedIn(released)];
-    // The state of `implement` has gained keys, which the format allows.
+    // The state of `implement` has gained keys, which the format allows, and is saved more often.
     for (const place of Object.keys(then).filter((each) => then[each].includes(':implement-state'))) {
-      expect(JSON.parse(now[place].split('\n')[1])).toMatchObject(JSON.parse(then[place].split('\n')[1]));
+      expect(JSON.parse(now[place].split('\n')[1])).toMatchObject({
+        ...JSON.parse(then[place].split('\n')[1]),
+        step: expect.any(Number),
+      });
       now[place] = then[place];
     }
     expect(now).toEqual(then);

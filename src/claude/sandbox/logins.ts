@@ -6,9 +6,13 @@ export interface Swap {
   origin: string;
   standIn: string;
   real: string;
+  /** The paths that it is for. The same token often opens the rest of its server too. */
+  scopes: (string | RegExp)[];
 }
 
 const USER = 'planwerk';
+/** GitLab and Azure keep a registry's files under another path than its index. */
+const PACKAGE_ROUTE = /\/(packages\/(npm|pypi|maven|rubygems)|_packaging)\//;
 
 /** The registries' credentials. A command gets only stand-ins, which are worth nothing outside the sandbox. */
 export class Logins {
@@ -27,10 +31,10 @@ export class Logins {
   }
 
   /** `pair` is `user:password`. */
-  basic(url: string, pair: string): void {
+  basic(url: string, pair: string, scope?: RegExp): void {
     const password = this.#standIn(url);
     this.#passwords.set(new URL(url).origin, password);
-    this.#add(url, btoa(`${USER}:${password}`), Buffer.from(pair).toString('base64'));
+    this.#add(url, btoa(`${USER}:${password}`), Buffer.from(pair).toString('base64'), scope);
   }
 
   /** Gives the stand-in. */
@@ -54,13 +58,17 @@ export class Logins {
 
   /** Why a request may not pass: a login is for downloads from its own registry, and for no header that may be echoed. */
   refusal({ method, url, headers }: Request): string | undefined {
-    const { origin } = new URL(url);
+    const { origin, pathname } = new URL(url);
+    const isWithin = (scope: string | RegExp): boolean =>
+      typeof scope === 'string' ? pathname.startsWith(scope) : scope.test(pathname);
+    const isFor = (swap: Swap): boolean =>
+      swap.origin === origin && swap.scopes.some(isWithin) && !/\.\.[/\\;]/.test(percentDecoded(pathname));
     const isOurs = (swap: Swap): boolean => new URL(swap.origin).hostname === new URL(url).hostname;
     if (!this.swaps.some(isOurs)) return undefined;
     if (method !== 'GET' && method !== 'HEAD') return "a private registry's host can only be read";
     if (headers.has('transfer-encoding') || Number(headers.get('content-length')) > 0) return 'a download has no body';
     const misplaced = [...headers].some(([name, value]) =>
-      this.swaps.some((swap) => value.includes(swap.standIn) && (name !== 'authorization' || swap.origin !== origin)),
+      this.swaps.some((swap) => value.includes(swap.standIn) && (name !== 'authorization' || !isFor(swap))),
     );
     return misplaced ? "a registry's login is only for that registry" : undefined;
   }
@@ -70,10 +78,12 @@ export class Logins {
   }
 
   /** Of two logins of one kind for one server, the later counts. */
-  #add(url: string, standIn: string, real: string): void {
+  #add(url: string, standIn: string, real: string, given?: RegExp): void {
+    const { origin, pathname } = new URL(url);
+    const scope = given ?? pathname.replace(/(\/\+?simple)?\/?$/, '/');
     const known = this.swaps.find((swap) => swap.standIn === standIn);
-    if (known) known.real = real;
-    else this.swaps.push({ origin: new URL(url).origin, standIn, real });
+    if (known) Object.assign(known, { real, scopes: [...known.scopes, scope] });
+    else this.swaps.push({ origin, standIn, real, scopes: [scope, PACKAGE_ROUTE] });
   }
 }
 

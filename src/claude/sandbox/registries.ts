@@ -42,6 +42,8 @@ const COMPANIONS: Record<string, string[]> = {
   'plugins.gradle.org': ['plugins-artifacts.gradle.org'],
 };
 const STAY_OFFLINE = { npm_config_update_notifier: 'false', GOTOOLCHAIN: 'local', RUSTUP_AUTO_INSTALL: '0' };
+/** Bundler's logins name only a host, which may serve more than gems. */
+const GEM_ROUTE = /\/(versions|names|info\/[^/]+|api\/v1\/dependencies|\w*specs\.4\.8\.gz|[^/]+\.gem(spec\.rz)?)$/;
 const NONE: Setup = { urls: [] };
 
 export function noRegistries(): Registries {
@@ -147,9 +149,9 @@ async function rubyGems({ ask, read, env, logins }: Machine): Promise<Setup> {
   const variables: Record<string, string> = {};
   for (const [name, value = ''] of Object.entries<string | undefined>(settings)) {
     const key = /^BUNDLE_(\w+__\w+)$/.exec(name)?.[1] ?? '';
-    if (!key || /^(BUILD|GEM|LOCAL|MIRROR)__/.test(key) || !value) continue;
+    if (!key || /^(BUILD|GEM|LOCAL|MIRROR|GITHUB|GITLAB|BITBUCKET)__/.test(key) || !value) continue;
     const url = `https://${key.toLowerCase().replaceAll('___', '-').replaceAll('__', '.')}`;
-    logins.basic(url, value.includes(':') ? value : `${value}:`);
+    logins.basic(url, value.includes(':') ? value : `${value}:`, GEM_ROUTE);
     urls.push(url);
   }
   const withStandIn = (url: string): string =>

@@ -42,7 +42,7 @@ export async function runAddress(
   const editable = await EditablePull.read(services, await pullRequestRef(services, written, local), local);
   const options = await optionsOf(editable.workspace);
   const run = (): Promise<void> => addressAll(services, editable, options);
-  return isPreview(options) ? run() : editable.alone(run);
+  return isPreview(options) ? run() : editable.alone({ answers: true }, run);
 }
 
 async function addressAll(services: Services, editable: EditablePull, options: AddressOptions): Promise<void> {

@@ -1,4 +1,4 @@
-import { readReply } from '../../report/comment/reply.js';
+import { answeredMentions, readReply } from '../../report/comment/reply.js';
 import { names } from './conversation.js';
 // Which threads a run takes, and which of their comments the model may read.
 
@@ -80,6 +80,7 @@ export async function selectThreads(threads: ReviewThread[], criteria: Criteria)
       continue;
     }
     if (!isNamed && isUnansweredFinding(request.comments)) continue;
+    if (!isNamed && answeredMentions(thread.comments).has(`discussion_r-${request.last}`)) continue;
     const covers = (mark: Mark): boolean => mark.thread === thread.id && mark.comment >= request.last;
     const reply = (await trustedMarks(thread.comments, criteria.canWrite)).findLast(covers);
     const report = reported.get(thread.id)?.findLast(covers);
@@ -106,8 +107,14 @@ export async function trustedMarks(comments: Comment[], canWrite: Criteria['canW
 async function requestOf(thread: ReviewThread, named: boolean, criteria: Criteria): Promise<Request | undefined> {
   const comments: Comment[] = [];
   const written = thread.comments.filter(({ body }) => readReply(body)?.state !== 'working');
+  // A mention that is being answered vouches only for what stood there when it was written.
+  const answering = thread.comments
+    .map(({ ours, body }) => ours && readReply(body))
+    .findLast((reply) => reply && reply.state === 'working');
+  const mention = answering && thread.comments.find(({ id }) => `discussion_r-${id}` === answering.to);
   for (const comment of written) {
-    if (named || criteria.attended || isOurWriting(comment) || (await criteria.canWrite(comment.author)))
+    const isVouchedFor = named && (!mention || `${comment.updatedAt}` < `${mention.createdAt}`);
+    if (isVouchedFor || criteria.attended || isOurWriting(comment) || (await criteria.canWrite(comment.author)))
       comments.push(comment);
     else if (comment === thread.comments[0]) return undefined;
   }

@@ -5,6 +5,7 @@ import { isText, isUnreadableCode, SNIFFED_BYTES } from '../../core/file-kinds.t
 import { sum } from '../../core/group.ts';
 import { wholeHunk } from '../../core/patch.ts';
 import { formatBytes } from '../../core/text.ts';
+import { exceedsLineLimit, MAX_LINES } from '../../git/diff.js';
 import { MAX_FILE_BYTES } from '../../git/diff.ts';
 import type { Tree } from '../../git/tree.ts';
 import { type Exclusion, findExclusions } from '../../pipeline/review/exclusions.ts';
@@ -52,6 +53,7 @@ export async function takeInventory(tree: Tree, label: string, exclude: boolean)
   const read = new Map(small.map((entry, index) => [entry, contents[index] ?? new Uint8Array()]));
   const texts = new Map([...read].filter(([, bytes]) => isText(bytes)));
   requireAtMost(MAX_TEXT_BYTES, [...texts.keys()], 'text');
+  if (exceedsLineLimit([...texts.values()])) throw tooLarge('too many lines', String(MAX_LINES));
 
   const limit = pLimit(4);
   const unread = wanted.filter((entry) => !texts.has(entry));

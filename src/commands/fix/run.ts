@@ -30,7 +30,7 @@ export async function fixPullRequest(
 ): Promise<FixResult> {
   const target = await EditablePull.read(services, ref, false);
   target.onlyWhile(requireWanted);
-  return target.alone(() => repairUntilGreen(services, tools, target, options));
+  return target.alone({ answers: false }, () => repairUntilGreen(services, tools, target, options));
 }
 
 /** `guarded` is what the repairs did, those of earlier runs included. */

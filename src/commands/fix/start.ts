@@ -14,6 +14,7 @@ import { barePrompt } from './prompt.ts';
 interface CommandOptions extends FixOptions, ModelOptions, ProjectOptions, LocalOptions {
   dryRun: boolean;
   printPrompt: boolean;
+  note: string;
 }
 
 export async function runFix(
@@ -37,7 +38,9 @@ export async function runFix(
   const { openEditors } = await import('../../pipeline/change/editor.ts');
   const editors = await openEditors(services, options, models);
   const { repairUntilGreen } = await import('./run.ts');
-  const result = await target.alone(() => repairUntilGreen(services, { editors, models }, target, options));
+  const result = await target.alone({ answers: Boolean(options.note) }, () =>
+    repairUntilGreen(services, { editors, models }, target, options),
+  );
   if (result.state !== 'green') throw new UserError(result.reason);
   services.print(`The checks of ${itemName(target.pull)} pass at ${result.sha.slice(0, 7)}.\n`);
   for (const { path, what } of result.guarded) services.log.warn(oneLine(`Check a repair by hand: ${path} ${what}.`));

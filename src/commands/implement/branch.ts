@@ -9,6 +9,7 @@ import type { Editor } from '../../pipeline/change/editor.js';
 import type { Lease } from '../../pipeline/lease.js';
 import type { Services } from '../../pipeline/services.ts';
 import { Objection, watchForObjections } from '../../pipeline/subject/standing.js';
+import { newsOf, reread } from './news.js';
 import type { Situation } from './situation.ts';
 
 /** Gets the work out of the throw-away checkout: to GitHub, or with `--local` to the user's repository until the end. */
@@ -34,15 +35,23 @@ export class WorkBranch {
     this.#pushed = situation.tip;
   }
 
-  static async open(services: Services, situation: Situation, editor: Editor, lease?: Lease): Promise<WorkBranch> {
+  static async open(
+    services: Services,
+    situation: Situation,
+    editor: Editor,
+    { lease, hasNote }: { lease: Lease; hasNote: boolean },
+  ): Promise<WorkBranch> {
     const { issue, pull, label } = situation;
-    const requireNoObjection = pull && (await watchForObjections(services, pull.ref));
+    const news = newsOf({ ...situation, ...(await reread(services, situation)) }, situation.state?.progress[0]?.heard);
+    const answers = hasNote || news !== undefined;
+    const requireNoObjection = pull && (await watchForObjections(services, pull.ref, { answers }));
     const requireWanted = async (): Promise<void> => {
-      await lease?.confirm();
+      await lease.confirm();
       if (issue?.state === 'open' && (await getIssue(await services.github(), issue.ref)).state === 'closed')
         throw new Objection(`${label} was closed meanwhile, so the work stops.`);
       await requireNoObjection?.();
     };
+    await requireNoObjection?.();
     await takeLocalCommits(situation, editor.work);
     return new WorkBranch(services, situation, editor, requireWanted, await editor.work.head());
   }

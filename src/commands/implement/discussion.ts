@@ -4,6 +4,7 @@ import type { Commit } from '../../git/work/worktree.ts';
 import type { Comment } from '../../github/comments.ts';
 import { getIssueFamily, type Issue, type IssueFamily } from '../../github/issue.ts';
 import { getIssueStanding } from '../../github/issue-standing.ts';
+import type { Review } from '../../github/objections.js';
 import { noteBlock } from '../../pipeline/change/briefing.js';
 import { familyForPrompt, issueForPrompt } from '../../pipeline/issue-text/prompt.ts';
 import type { Services } from '../../pipeline/services.ts';
@@ -27,12 +28,14 @@ export interface Discussion {
   asked: string;
   /** Only ours and those of people with write access: a plan holds commands, and a comment steers a session. */
   comments: Comment[];
+  /** The team's on the pull request, for context: `address` acts on them. */
+  reviews: Review[];
   /** The user's, of this run and of earlier ones. */
   notes: string[];
 }
 
 export async function readDiscussion(services: Services, assignment: Assignment, note = ''): Promise<Discussion> {
-  const common = { slug: slugOf(assignment), notes: note ? [note] : [] };
+  const common = { slug: slugOf(assignment), reviews: [], notes: note ? [note] : [] };
   if (!isIssue(assignment)) {
     const asked = delimit('issue', assignment.body);
     return { ...common, issue: undefined, request: assignment, label: 'the task', asked, comments: [] };
@@ -59,7 +62,11 @@ export function remarksOf({ comments, issue }: Discussion): Comment[] {
 
 /** What has been said beyond the request itself. */
 export function decisionsOf(discussion: Discussion): string {
-  return paragraphs(commentBlocks(remarksOf(discussion)), noteBlock(discussion.notes.join('\n\n')));
+  return paragraphs(
+    commentBlocks(remarksOf(discussion)),
+    commentBlocks(discussion.reviews, { limit: 20_000, tag: 'team_review' }),
+    noteBlock(discussion.notes.join('\n\n')),
+  );
 }
 
 export function promptOf(discussion: Discussion): string {

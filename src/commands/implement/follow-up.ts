@@ -3,8 +3,8 @@ import { delimit } from '../../core/template.ts';
 import { truncate } from '../../core/text.ts';
 import { commentBlocks } from '../../pipeline/subject/team-comments.ts';
 import { followUpAnswer } from './answers.ts';
-import { change, type Job, toRecheck } from './job.ts';
-import { heardNow, type News, newsOf, rereadComments } from './news.ts';
+import { change, type Job } from './job.ts';
+import { heardNow, type News, newsOf, reread } from './news.ts';
 import editingPrompt from './prompts/editing.md';
 import { addConcerns, checkpoint, concernsBlock, dropSettled } from './stage.ts';
 import { STOP_STATES, Stop } from './stop.ts';
@@ -14,17 +14,17 @@ const task = section(editingPrompt, 'follow-up');
 /** Between two stages: stops the run if it is no longer wanted, and gives what the team has said meanwhile. */
 export async function listen(job: Job): Promise<News | undefined> {
   await job.branch.requireWanted();
-  job.situation.comments = await rereadComments(job.services, job.situation);
+  Object.assign(job.situation, await reread(job.services, job.situation));
   return newsOf(job.situation, job.progress.heard);
 }
 
 /** Acts on new comments and notes. Whether there were any. */
 export async function followUp(job: Job): Promise<boolean> {
-  const { services, progress, branch } = job;
+  const { services, progress } = job;
   const news = await listen(job);
   if (!news) return false;
   services.progress.stage('Following up on what the team said');
-  const [before, heard] = [await branch.tree(), heardNow(job.situation)];
+  const heard = heardNow(job.situation);
   const input = [
     delimit('pull_request_summary', progress.summary),
     concernsBlock(job),
@@ -34,8 +34,6 @@ export async function followUp(job: Job): Promise<boolean> {
   ];
   const spec = { pass: 'follow-up', schema: followUpAnswer, tier: job.tiers.code, fixups: false };
   const { answer } = await change(job, spec, input);
-  const tree = await branch.tree();
-  if (tree !== before) Object.assign(progress, toRecheck(progress, tree));
   if (answer.status !== 'DONE' && answer.status !== 'DONE_WITH_CONCERNS') {
     await checkpoint(job, 'The follow-up is not finished.');
     throw new Stop(STOP_STATES[answer.status], `The follow-up is ${answer.status}: ${truncate(answer.summary, 3000)}`);

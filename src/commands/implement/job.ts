@@ -45,7 +45,7 @@ export async function openJob(
   { editors, models }: EditingSetup,
   situation: Situation,
   options: ImplementOptions,
-  lease: Lease | undefined,
+  lease: Lease,
 ): Promise<Job> {
   const { issue, label } = situation;
   await preflight(services, models, situation, options);
@@ -54,7 +54,7 @@ export async function openJob(
   const sources = await resolveEditingKnowledge(services, new Workspace(services.cwd), gating, situation.repo);
   const editor = await editors.open(startOf(situation), sources);
   if (options.noResume) await editor.unfinished.forgetAll();
-  const branch = await WorkBranch.open(services, situation, editor, lease);
+  const branch = await WorkBranch.open(services, situation, editor, { lease, hasNote: Boolean(options.note) });
   const comments = issue && new Comments(services, issue.ref, situation.comments);
   const isOnIssue = comments && situation.isUsual && !options.noPlanComment && !options.noReportComment;
   const state = carriedOver(situation, await branch.trees(), await branch.tree());
@@ -107,10 +107,16 @@ function startOf({ github, checkout, repo, branch, base, tip }: Situation): Edit
 function carriedOver({ fingerprint, branch, base, notes, state }: Situation, trees: Set<string>, tree: string): State {
   const same = state?.fingerprint === fingerprint ? state : undefined;
   const last = same?.finished && trees.size > 0 && same.branch === branch ? same.progress[0] : undefined;
-  const progress =
-    last && last.tree !== tree
-      ? [toRecheck(last, tree)]
-      : (same?.progress.filter((each) => trees.has(each.tree)).slice(0, 1) ?? []);
+  const holding = last ?? same?.progress.find((each) => trees.has(each.tree));
+  const progress = holding
+    ? [
+        {
+          ...holding,
+          checked: { verify: holding.tree, review: holding.tree, ...holding.checked },
+          ...(last && { tree }),
+        },
+      ]
+    : [];
   return {
     version: VERSION,
     step: state?.step ?? 0,
@@ -121,26 +127,6 @@ function carriedOver({ fingerprint, branch, base, notes, state }: Situation, tre
     plan: same?.plan,
     progress,
     finished: false,
-  };
-}
-
-/** Work that has been changed since: it is written, but no longer verified or reviewed. */
-export function toRecheck(progress: Progress, tree: string): Progress {
-  const { done, summary, commands, corrections, guarded, concerns, heard, lessons } = progress;
-  const kept = done.filter((stage) => stage !== 'verify' && stage !== 'review');
-  const lapsed = { checks: undefined, verification: undefined, reviewedAt: undefined };
-  return {
-    ...noProgress(),
-    ...lapsed,
-    tree,
-    done: kept,
-    summary,
-    commands,
-    corrections,
-    guarded,
-    concerns,
-    heard,
-    lessons,
   };
 }
 

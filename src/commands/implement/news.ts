@@ -2,6 +2,7 @@
 import { UserError } from '../../core/errors.ts';
 import { keyOf } from '../../core/hash.ts';
 import { type Comment, Conversation } from '../../github/comments.ts';
+import { listReviews } from '../../github/objections.js';
 import type { BranchPull } from '../../github/pull-writes.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { knownWriters, readIssueComments } from '../../pipeline/subject/issue.ts';
@@ -27,20 +28,29 @@ export function withNote(earlier: string[], written = ''): string[] {
   return note && !earlier.includes(note) ? [...earlier, note].slice(-MAX_NOTES) : earlier;
 }
 
-/** The team's comments as they are now, on the issue and on its pull request. */
-export async function rereadComments(
+/** What the team has said by now, on the issue and on its pull request. */
+export async function reread(
   services: Services,
   { issue, pull }: Discussion & { pull: BranchPull | undefined },
-): Promise<Comment[]> {
+): Promise<Pick<Discussion, 'comments' | 'reviews'>> {
   const item = issue?.ref ?? pull?.ref;
-  if (!item) return [];
+  if (!item) return { comments: [], reviews: [] };
   const onIssue = issue ? await readIssueComments(services, issue.ref) : [];
   const onPull = pull ? await new Conversation(await services.github(), pull.ref, 'pullRequest').read() : [];
   // Other commands' reports are no part of the discussion.
   const all = [...onIssue, ...onPull.filter(({ body }) => !looksOurs(body) || readReply(body))];
   const quiet = { ...services, log: { ...services.log, info: services.log.debug } };
-  const trusted = await trustedComments(quiet, item, all, await knownWriters(services, item));
-  return trusted.sort((a, b) => a.id - b.id);
+  const isWriter = await knownWriters(services, item);
+  const reviews = pull ? await listReviews(await services.github(), pull.ref) : [];
+  return {
+    comments: (await trustedComments(quiet, item, all, isWriter)).sort((a, b) => a.id - b.id),
+    reviews: await trustedComments(
+      quiet,
+      item,
+      reviews.filter(({ body }) => body.trim() && !looksOurs(body)),
+      isWriter,
+    ),
+  };
 }
 
 export function heardNow({ comments, notes }: Discussion): Heard {

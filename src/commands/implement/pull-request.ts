@@ -15,7 +15,7 @@ import type { Services } from '../../pipeline/services.ts';
 import { hasFooter } from '../../report/footer.ts';
 import { areCurrent, fails, outcomeOf, runChecks } from './checks.ts';
 import type { Job } from './job.ts';
-import { newsOf, rereadComments } from './news.js';
+import { newsOf, reread } from './news.js';
 import type { Ending } from './options.js';
 import type { ImplementOptions } from './options.ts';
 import { concernsOf } from './pull-body.js';
@@ -41,7 +41,7 @@ export async function finishedWork(
     services.log.info(`The issue has changed since ${pull?.url} was opened, so the work goes on.`);
     return undefined;
   }
-  if (newsOf({ ...situation, comments: await rereadComments(services, situation) }, progress?.heard)) return undefined;
+  if (newsOf({ ...situation, ...(await reread(services, situation)) }, progress?.heard)) return undefined;
   if (recheck && github && tip) {
     await github.clone.fetch([tip]);
     if ((await github.clone.git.text(['rev-parse', `${tip}^{tree}`])) !== progress?.tree) return undefined;
@@ -54,7 +54,6 @@ export async function finishedWork(
 /** A failing command still gets its draft, so that people can see the work, but the run fails. */
 export async function conclude(job: Job): Promise<Ending> {
   const { services, progress, journal, editor, situation } = job;
-  await settle(job);
   const guarded = distinctChanges([...guardedChanges(await editor.work.changes()), ...guardedOf(progress)]);
   const pull = situation.github && (await writePull(job, situation.github.repo, guarded));
   if (!pull) reportLocally(job, guarded);
@@ -91,7 +90,7 @@ function reportLocally({ services, progress, situation }: Job, guarded: GuardedC
 }
 
 /** Makes the tip on GitHub the commit that the commands ran on, whoever has pushed to it. */
-async function settle(job: Job): Promise<void> {
+export async function settle(job: Job): Promise<void> {
   for (let round = 0; ; round++) {
     await job.branch.publish();
     if (await areCurrent(job)) return;

@@ -30,6 +30,7 @@ export async function reviewLoop(job: Job): Promise<void> {
     if (!(await reviewRound(job))) return;
     await checkpoint(job, `Review round ${progress.rounds} is finished.`);
   }
+  progress.unchecked.push('review');
   addGap(job, `The repairs of review round ${progress.rounds}, the last, were not reviewed again.`);
 }
 

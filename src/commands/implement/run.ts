@@ -2,7 +2,7 @@ import { UserError } from '../../core/errors.ts';
 import { itemName } from '../../core/references.js';
 import type { ItemRef } from '../../core/references.ts';
 import type { EditingSetup } from '../../pipeline/change/editor.ts';
-import { type Lease, LeaseHeld, withLease } from '../../pipeline/lease.js';
+import { claimOnPull, type Lease, LeaseHeld, withLease } from '../../pipeline/lease.js';
 import type { Services } from '../../pipeline/services.ts';
 import { type Assignment, isIssue, slugOf } from './assignment.js';
 import { capture } from './capture.ts';
@@ -13,15 +13,18 @@ import { type Job, openJob } from './job.ts';
 import type { Ending } from './options.js';
 import type { ImplementOptions, ImplementResult } from './options.ts';
 import { obtainPlan } from './plan.ts';
+import { settle } from './pull-request.js';
 import { conclude, finishedWork } from './pull-request.ts';
 import { reviewLoop } from './review.ts';
 import { needsGitHub } from './situation.js';
 import { readSituation } from './situation.ts';
+import { lapseChecks } from './stage.js';
 import { attempt, recordStop } from './stage.ts';
 import type { Stage } from './state.js';
 import { Stop } from './stop.ts';
 import { verify } from './verify.ts';
 
+const MAX_RECHECKS = 3;
 const POLISH = [
   ['simplify', simplify],
   ['verify', verify],
@@ -58,13 +61,17 @@ async function work(
   options: ImplementOptions,
   lease: Lease | undefined,
 ): Promise<Ending> {
-  let job: Job | undefined;
+  let job = undefined as Job | undefined;
   try {
     const situation = await readSituation(services, assignment, options);
     const finished = await finishedWork(services, situation, options);
     if (finished) return finished;
-    job = await openJob(services, setup, situation, options, lease);
-    return await runStages(job);
+    const run = async (other?: Lease): Promise<Ending> => {
+      const confirm = async (): Promise<void> => void (await Promise.all([lease?.confirm(), other?.confirm()]));
+      job = await openJob(services, setup, situation, options, { confirm });
+      return runStages(job);
+    };
+    return await (situation.pull ? withLease(services, claimOnPull(situation.pull.ref), run) : run());
   } catch (error) {
     services.signal.throwIfAborted();
     if (!(error instanceof UserError) || error instanceof LeaseHeld) throw error;
@@ -85,19 +92,30 @@ async function runStages(job: Job): Promise<Ending> {
     await job.journal.save(job.progress, 'Nothing needed changing, so no pull request was opened.');
     return { state: 'no-changes' };
   }
-  do await polish(job);
-  while (await followUp(job));
-  return conclude(job);
+  await lapseChecks(job);
+  for (let rechecks = 0; ; ) {
+    const isSound = await polish(job);
+    const isFollowedUp = await followUp(job);
+    const lapsed = await lapseChecks(job);
+    if (isFollowedUp) continue;
+    if (isSound && lapsed.length === 0 && isDue(job, 'capture')) await attempt(job, 'capture', capture);
+    // This may bring in what others have pushed.
+    await settle(job);
+    lapsed.push(...(await lapseChecks(job)));
+    if (isSound && lapsed.length > 0 && rechecks++ < MAX_RECHECKS) continue;
+    job.progress.unchecked.push(...lapsed);
+    return conclude(job);
+  }
 }
 
-/** Code that fails its own checks, or that the team has just asked to change, is not worth polishing. */
-async function polish(job: Job): Promise<void> {
-  if (!(await passChecks(job))) return;
+/** Code that fails its own checks, or that the team has just asked to change, is not worth polishing. False then. */
+async function polish(job: Job): Promise<boolean> {
+  if (!(await passChecks(job))) return false;
   for (const [stage, run] of POLISH.filter(([stage]) => isDue(job, stage))) {
-    if (await listen(job)) return;
+    if (await listen(job)) return false;
     await attempt(job, stage, run);
   }
-  if ((await passChecks(job)) && isDue(job, 'capture')) await attempt(job, 'capture', capture);
+  return passChecks(job);
 }
 
 function isDue({ stages, progress }: Job, stage: Stage): boolean {

@@ -1,4 +1,5 @@
 import { delimit } from '../../core/template.js';
+import { STAGES } from './state.js';
 import { Stop } from './stop.js';
 // What every stage does when it ends, fails or stops the run.
 
@@ -20,12 +21,16 @@ export async function checkpoint(job: Job, note: string): Promise<void> {
 }
 
 export async function finish(job: Job, stage: Stage): Promise<void> {
-  job.progress.done.push(stage);
+  job.progress.done = STAGES.filter((each) => each === stage || job.progress.done.includes(each));
   await checkpoint(job, `The ${stage} stage is finished. If the work stops here, run the command again to go on.`);
 }
 
 /** Runs a stage that the pull request can do without. If its session fails, the pull request says so. */
 export async function attempt(job: Job, stage: Stage, run: (job: Job) => Promise<void>): Promise<void> {
+  // A stage that begins anew answers for itself.
+  job.progress.unchecked = job.progress.unchecked.filter(
+    (each) => each !== stage || (stage === 'review' && job.progress.rounds > 0),
+  );
   try {
     await run(job);
   } catch (error) {
@@ -35,7 +40,24 @@ export async function attempt(job: Job, stage: Stage, run: (job: Job) => Promise
     addGap(job, `The ${stage} stage failed: ${error.message}`);
     if (stage === 'verify' || stage === 'review') job.progress.unchecked.push(stage);
   }
+  if (stage === 'verify' || stage === 'review') job.progress.checked[stage] = await job.branch.tree();
   await finish(job, stage);
+}
+
+/** Makes each checking stage due again whose files have changed since it ended, whoever changed them. Gives those. */
+export async function lapseChecks({ progress, branch }: Job): Promise<('verify' | 'review')[]> {
+  const tree = await branch.tree();
+  const lapsed = (['verify', 'review'] as const).filter(
+    (stage) => progress.done.includes(stage) && progress.checked[stage] !== tree,
+  );
+  for (const stage of lapsed) {
+    progress.done = progress.done.filter((each) => each !== stage);
+    progress.unchecked = progress.unchecked.filter((each) => each !== stage);
+    progress.gaps = progress.gaps.filter((gap) => /review/i.test(gap) !== (stage === 'review'));
+    if (stage === 'verify') progress.verification = undefined;
+    else Object.assign(progress, { rounds: 0, fixed: 0, reviewedAt: undefined, unresolved: [] });
+  }
+  return lapsed;
 }
 
 export function addConcerns({ progress }: Job, concerns: string[]): void {

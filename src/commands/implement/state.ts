@@ -8,7 +8,7 @@ import { verification } from './answers.ts';
 import type { ImplementOptions } from './options.ts';
 
 export const VERSION = 1;
-const STAGES = ['implement', 'simplify', 'verify', 'review', 'capture'] as const;
+export const STAGES = ['implement', 'simplify', 'verify', 'review', 'capture'] as const;
 export type Stage = (typeof STAGES)[number];
 
 const planData = z.object({
@@ -61,6 +61,8 @@ const progressSchema = z.object({
   guarded: z.array(guardedSchema).default([]),
   /** The checking stages that failed, wholly or in part. */
   unchecked: z.array(z.enum(['verify', 'review'])).default([]),
+  /** The files that each checking stage ended on. It holds for no others. */
+  checked: z.object({ verify: z.string().optional(), review: z.string().optional() }).prefault({}),
   /** For the capture pass. */
   lessons: z.array(findingSchema).default([]),
   concerns: z.array(z.string()).default([]),

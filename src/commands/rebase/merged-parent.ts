@@ -1,3 +1,4 @@
+import { records } from '../../git/work/worktree.js';
 // A stacked pull request keeps its parent's commits when the parent is squashed into the base. They must not move again.
 
 import { repoName } from '../../core/references.ts';
@@ -23,24 +24,42 @@ export async function endOfMergedParent(
 ): Promise<string | undefined> {
   if (sharedPaths.length === 0) return undefined;
   const ids = commits.slice(0, MAX_COMMITS).map(({ id }) => id);
-  let end = ids.indexOf((await squashedAsItWas(base, ids, sharedPaths)) ?? '');
+  const gained = await patchesGained(base, sharedPaths);
+  let end = ids.indexOf((await squashedAsItWas(base, ids, gained)) ?? '');
   for (let next = ids[end + 1]; next; next = ids[end + 1]) {
     const later = ids.indexOf((await mergedOnGitHub(services, pull, base, next)) ?? '');
     if (later <= end) break;
     end = later;
   }
-  return ids[end];
+  const last = ids[end];
+  return last && !(await wasTakenBack(base, last, gained)) ? last : undefined;
+}
+
+/** After a revert the commits are this pull request's own again. When unsure they are, since replaying loses nothing. */
+async function wasTakenBack(
+  { git, fork, tip }: PullHistory,
+  last: string,
+  gained: Set<string | undefined>,
+): Promise<boolean> {
+  const changed = async (to: string): Promise<string[]> =>
+    records(await git.text(['diff-tree', '-r', '-z', '--name-only', fork, to]));
+  const onBase = new Set(await changed(tip));
+  const [[inverse] = []] = await patchIds(git, [`${fork} ${last}`]);
+  return gained.has(inverse) || (await changed(last)).some((path) => !onBase.has(path));
+}
+
+async function patchesGained({ git, fork, tip }: PullHistory, paths: string[]): Promise<Set<string | undefined>> {
+  const pathspecs = paths.slice(0, MAX_PATHS).map((path) => `:(literal)${path}`);
+  const commits = await git.text(['rev-list', '--no-merges', `-${MAX_COMMITS}`, `${fork}..${tip}`, '--', ...pathspecs]);
+  return new Set((await patchIds(git, commits.split('\n'))).map(([patch]) => patch));
 }
 
 /** The longest run of first commits whose changes together are one commit of the base. Git finds single ones itself. */
 async function squashedAsItWas(
-  { git, fork, tip }: PullHistory,
+  { git, fork }: PullHistory,
   ids: string[],
-  paths: string[],
+  squashes: Set<string | undefined>,
 ): Promise<string | undefined> {
-  const pathspecs = paths.slice(0, MAX_PATHS).map((path) => `:(literal)${path}`);
-  const gained = await git.text(['rev-list', '--no-merges', `-${MAX_COMMITS}`, `${fork}..${tip}`, '--', ...pathspecs]);
-  const squashes = new Set((await patchIds(git, gained.split('\n'))).map(([patch]) => patch));
   const runs = await patchIds(
     git,
     ids.slice(1).map((id) => `${id} ${fork}`),

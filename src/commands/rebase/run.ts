@@ -35,7 +35,9 @@ export async function runRebase(
   }
   const report = untouched(plan);
   const run = (): Promise<UserError | undefined> => rebaseAndDeliver(services, editable, plan, options, report);
-  const failure = plan.upToDate ? undefined : await (options.push ? editable.alone(run) : run());
+  const failure = plan.upToDate
+    ? undefined
+    : await (options.push ? editable.alone({ answers: Boolean(options.note) }, run) : run());
   services.print(options.format === 'json' ? renderJson(report) : `${renderReport(report)}\n`);
   if (failure) throw failure;
 }
@@ -66,6 +68,7 @@ async function rebaseAndDeliver(
 ): Promise<UserError | undefined> {
   const { pull, workspace } = editable;
   await editable.confirmLocal(options);
+  await editable.requireWanted();
   if (options.push) await editable.requirePush();
   else if (!options.local) {
     services.log.warn(

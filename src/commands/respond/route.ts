@@ -60,7 +60,7 @@ export function delegationOf(route: Route, mention: Mention, pull: PullRequest |
   if (action !== 'change' && action !== 'fix' && action !== 'rebase') return undefined;
   if (isFork)
     throw new UserError(
-      "This pull request comes from a fork, and changing it would run the fork's code. Questions and reviews work here.",
+      "This pull request comes from a fork, and changing it would run the fork's code. Questions and reviews work, if you ask in its conversation.",
     );
   const note = `--note=${truncate(mention.words, MAX_NOTE_CHARACTERS)}`;
   if (action === 'fix')

@@ -120,10 +120,15 @@ async function act(reply: Reply, outer: Services, mention: Mention, means: Means
   const [command = '', ...words] = delegation.words;
   // What a review or a plan printed says nothing of whether it was posted.
   if (command !== 'review' && command !== 'elaborate') tally.answer = () => delegation.answer(printed);
-  const exitCode = await means.delegate([command, `--max-cost=${remaining.toFixed(2)}`, ...words], {
-    ...watched('delegated'),
-    print,
-  });
+  // One review can hold several mentions, whose jobs start together.
+  const { repo, number } = mention.item;
+  const turn = { repo, key: `respond-${number}`, doing: 'answering an earlier mention', wait: true };
+  const exitCode = await withLease(services, turn, () =>
+    means.delegate([command, `--max-cost=${remaining.toFixed(2)}`, ...words], {
+      ...watched('delegated'),
+      print,
+    }),
+  );
   // 2 is a review's verdict, which its summary gives.
   if (exitCode !== 0 && exitCode !== 2)
     throw new UserError(`${command} ended with exit code ${exitCode}. The log says why.`);

@@ -15,7 +15,7 @@ export function prefilterOf(rule: unknown): TextTest {
     if (RELATIONS.includes(key)) return [prefilterOf(value)];
     if (key === 'all' && Array.isArray(value)) return value.map(prefilterOf);
     if (key === 'any' && Array.isArray(value)) return [anyOf(value.map(prefilterOf))];
-    if (key === 'pattern' && typeof value === 'string') return wordsOf(value).map(contains);
+    if (key === 'pattern' && typeof value === 'string') return wordsOf(value).map(containsWord);
     const plain = key === 'regex' && typeof value === 'string' ? PLAIN_REGEX.exec(value) : null;
     return plain ? [anyOf((plain[1] ?? plain[2] ?? '').replaceAll('\\', '').split('|').map(contains))] : [];
   });
@@ -29,6 +29,12 @@ function wordsOf(pattern: string): string[] {
 
 function anyOf(tests: TextTest[]): TextTest {
   return (text: string): boolean => tests.some((test) => test(text));
+}
+
+function containsWord(word: string): TextTest {
+  const whole = new RegExp(`\\b${word}\\b`);
+  // A digit may be part of a longer token, and a letter that of an escape.
+  return /^[a-z_]\w/i.test(word) ? (text: string): boolean => whole.test(text) : contains(word);
 }
 
 function contains(word: string): TextTest {

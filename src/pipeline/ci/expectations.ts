@@ -22,7 +22,9 @@ export class Expectations {
   static of(reader: ChecksReader, base: string, required: string[]): Expectations {
     const usual = async (): Promise<string[]> => {
       const heads = (await reader.mergedHeads(base)).slice(0, COMPARED_MERGES);
-      const lists = await Promise.all(heads.map(async (sha) => namesOf(checksOf(await reader.checks(sha)))));
+      const lists = await Promise.all(
+        heads.map(async (sha) => namesOf(checksOf(await reader.checks(sha)).filter(testsCode))),
+      );
       return (lists[0] ?? []).filter((name) => lists.every((names) => names.includes(name)));
     };
     const noneIfUnknown = (error: unknown): string[] => {
@@ -37,10 +39,12 @@ export class Expectations {
 
   /** Notes one look at a head. A job that was asked to run again counts as pending until it is replaced. */
   observe(checks: Check[], grace: number): Check[] {
-    const now = checks.map(
-      (check): Check =>
-        this.#rerun.has(check.run?.id ?? 0) ? { ...check, state: 'pending', result: 'queued' } : check,
-    );
+    const now = checks
+      .filter((check) => testsCode(check) || this.required.includes(check.name))
+      .map(
+        (check): Check =>
+          this.#rerun.has(check.run?.id ?? 0) ? { ...check, state: 'pending', result: 'queued' } : check,
+      );
     for (const name of namesOf(now)) this.#seen.add(name);
     for (const name of namesOf(now.filter(({ state }) => state === 'failed'))) this.#failed.add(name);
     const isYoung = ({ run }: Check): boolean => Date.parse(run?.started_at ?? '') > Date.now() - grace;
@@ -64,6 +68,11 @@ export class Expectations {
   async likely(checks: Check[]): Promise<Check[]> {
     return this.#isRecent ? expectedChecks([...new Set([...this.#seen, ...(await this.usual())])], checks) : [];
   }
+}
+
+/** A run that a review starts is listed with the head's checks. It may be the very one that is waiting here. */
+function testsCode({ workflow }: Check): boolean {
+  return !workflow?.event.startsWith('pull_request_review');
 }
 
 function namesOf(checks: Check[]): string[] {

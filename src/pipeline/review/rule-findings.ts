@@ -105,6 +105,7 @@ async function* sourcesOf(files: ChangedFile[], head: Tree, machineWritten: Set<
 }
 
 function editedLines(file: ChangedFile): Pick<SourceFile, 'added' | 'belowRemoved'> {
+  if (file.status === 'added') return {};
   const added = new Set<number>();
   const belowRemoved = new Set<number>();
   const lines = linesOf(file);

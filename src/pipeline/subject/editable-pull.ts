@@ -8,6 +8,7 @@ import { getPullRequest, type PullRequest } from '../../github/pulls.ts';
 import { HOW_TO_SIGN_IN } from '../../github/token.ts';
 import type { Editor, Editors, EditStart } from '../change/editor.ts';
 import type { KnowledgeSources } from '../context/resolve.ts';
+import { claimOnPull } from '../lease.js';
 import { withLease } from '../lease.ts';
 import type { Services } from '../services.ts';
 import type { Workspace } from '../workspace.ts';
@@ -59,17 +60,13 @@ export class EditablePull {
     if (this.checkout) await confirmUncommitted(this.services, this.checkout, force);
   }
 
-  /** Does `work` while no other run changes this pull request, and pushes only until a writer objects. */
-  alone<T>(work: () => Promise<T>): Promise<T> {
+  /** Does `work` while no other run changes this pull request, and pushes only if no writer objects. */
+  alone<T>({ answers }: { answers: boolean }, work: () => Promise<T>): Promise<T> {
     const { services, pull } = this;
-    return withLease(
-      services,
-      { repo: pull.repo, key: `pull-${pull.number}`, doing: `working on ${itemName(pull)}` },
-      async (lease) => {
-        this.#checks.push(lease.confirm, await watchForObjections(services, pull));
-        return work();
-      },
-    );
+    return withLease(services, claimOnPull(pull), async (lease) => {
+      this.#checks.push(lease.confirm, await watchForObjections(services, pull, { answers }));
+      return work();
+    });
   }
 
   /** `check` is made before each push, and throws to prevent it. */

@@ -8,13 +8,14 @@ import { knownWriters } from './issue.ts';
 /** A person's word stops the run. */
 export class Objection extends UserError {}
 
-/**
- * Gives a check to make before each write to a pull request. A request for changes that stands already does not count:
- * whoever starts the run knows of it, and is often answering it.
- */
-export async function watchForObjections(services: Services, pull: ItemRef): Promise<() => Promise<void>> {
+/** Gives a check to make before each write to a pull request. A run that `answers` may pass the requests that stand. */
+export async function watchForObjections(
+  services: Services,
+  pull: ItemRef,
+  { answers }: { answers: boolean },
+): Promise<() => Promise<void>> {
   const github = await services.github();
-  const known = new Set((await requestsForChanges(github, pull)).map(({ id }) => id));
+  const known = new Set(answers ? (await requestsForChanges(github, pull)).map(({ id }) => id) : []);
   return async () => {
     const [{ state }, requests] = await Promise.all([getPullRequest(github, pull), requestsForChanges(github, pull)]);
     if (state !== 'open') throw new Objection(`${itemName(pull)} was ${state} meanwhile, so the work stops.`);
@@ -22,7 +23,7 @@ export async function watchForObjections(services: Services, pull: ItemRef): Pro
     for (const { id, author, url } of requests) {
       if (!known.has(id) && (await isWriter(author)))
         throw new Objection(
-          `Changes were requested meanwhile by ${author}, so the work stops. Read ${url}, and run again.`,
+          `Changes are requested by ${author}, so the work stops. Read ${url}, and run \`address\`, or say with --note how to go on.`,
         );
     }
   };

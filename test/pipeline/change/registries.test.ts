@@ -57,6 +57,17 @@ describe.skipIf(skipSandbox)('a private registry', () => {
     expect([seen.filter((line) => !line.startsWith('GET')), await holdsSecret(editor)]).toEqual([[], false]);
   });
 
+  test("opens nothing on its server beyond the registry's path", async ({ world, github, editing }) => {
+    const { host, url, seen } = await registry(`Bearer ${SECRET}`, () => 'served');
+    world.write({ '.npmrc': `registry=${url}/api/npm/\n//${host}/api/npm/:_authToken=${SECRET}\n` }, world.home);
+    const editor = await open(editing, github, host);
+
+    for (const path of ['api/npm/a', 'api/variables', 'api/npm/..%2fvariables'])
+      await editor.run(`curl -s -H "Authorization: Bearer $(sed -n 's/.*_authToken=//p' ~/.npmrc)" ${url}/${path}`);
+
+    expect(seen).toEqual(['GET /api/npm/a']);
+  });
+
   test.skipIf(lacks('pip3'))('serves pip', async ({ world, github, editing }) => {
     const { host, seen } = await registry(BASIC, () => undefined);
     world.write({ '.config/pip/pip.conf': `[global]\nindex-url = http://me:${SECRET}@${host}/simple\n` }, world.home);

@@ -41,6 +41,7 @@ export interface WorkflowRun {
   sha: string;
   workflow: string;
   attempt?: number;
+  event?: string;
   /** Set when its jobs do not decide how it stands. */
   state?: 'queued' | 'in_progress' | 'action_required' | 'startup_failure' | 'cancelled';
 }

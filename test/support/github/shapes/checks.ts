@@ -105,7 +105,7 @@ export function workflowRunShape(repo: Repo, run: WorkflowRun) {
       run_attempt: run.attempt ?? 1,
     },
     workflow_id: repo.checks.workflowRuns.findIndex((one) => one.workflow === workflow) + 1,
-    ...{ event: 'pull_request', head_sha: sha, head_branch: null, head_commit: null, pull_requests: [] },
+    ...{ event: run.event ?? 'pull_request', head_sha: sha, head_branch: null, head_commit: null, pull_requests: [] },
     ...{ repository: repoShape(repo), head_repository: repoShape(repo), ...times(repo) },
   };
 }
