@@ -25,5 +25,8 @@ export interface ChangedFile {
 }
 
 export function linesOf(file: ChangedFile): DiffLine[] {
-  return file.hunks.flatMap((hunk) => hunk.lines);
+  // `flatMap` is many times slower, on every line of an audit.
+  const lines: DiffLine[] = [];
+  for (const hunk of file.hunks) for (const line of hunk.lines) lines.push(line);
+  return lines;
 }

@@ -136,6 +136,8 @@ export class Git {
     })
       .env(env)
       .outputHandler((_command, stdout) => {
+        // The library waits another 50 ms after a command that printed nothing, though its streams have closed.
+        stdout.once('end', () => stdout.emit('data', Buffer.alloc(0)));
         let seen = 0;
         stdout.on('data', (chunk: Buffer) => {
           seen += chunk.length;
