@@ -10,6 +10,9 @@ const POLL_MS = 100;
 /** For a holder on another machine, whose process we cannot look at. */
 const STALE_MS = 30_000;
 
+/** A holder names itself a moment after it has the lock, unless it is killed in between. */
+const NAMELESS_POLLS = 20;
+
 export interface LockOptions {
   signal: AbortSignal;
   /** Called once if another process holds the lock. */
@@ -20,7 +23,7 @@ export interface LockOptions {
 export async function acquireLock(path: string, { signal, onWait }: LockOptions): Promise<() => Promise<void>> {
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
   const ownerFile = `${path}.owner`;
-  for (let waiting = false; ; ) {
+  for (let waiting = false, nameless = 0; ; ) {
     const release = await lockfile
       .lock(path, { realpath: false, stale: STALE_MS, onCompromised: () => {} })
       .catch((error: unknown) => {
@@ -33,15 +36,18 @@ export async function acquireLock(path: string, { signal, onWait }: LockOptions)
         await release().catch(() => {});
       };
     }
-    if (await tookFromDeadOwner(path, ownerFile)) continue;
-    if (!waiting) onWait?.();
-    waiting = true;
+    const owner = await readFile(ownerFile, 'utf8').catch(() => '');
+    if (await tookFromDeadOwner(path, ownerFile, owner)) continue;
+    nameless = owner ? 0 : nameless + 1;
+    if (nameless > NAMELESS_POLLS) await rm(`${path}.lock`, { recursive: true, force: true });
+    if (owner && !waiting) onWait?.();
+    waiting ||= owner !== '';
     await sleep(POLL_MS, undefined, { signal });
   }
 }
 
-async function tookFromDeadOwner(path: string, ownerFile: string): Promise<boolean> {
-  const [pid, host] = (await readFile(ownerFile, 'utf8').catch(() => '')).split(' ');
+async function tookFromDeadOwner(path: string, ownerFile: string, owner: string): Promise<boolean> {
+  const [pid, host] = owner.split(' ');
   if (host !== hostname() || isRunning(Number(pid))) return false;
   // Of several waiters, only the one that removes the owner's file clears the lock.
   return rm(ownerFile).then(

@@ -1,5 +1,6 @@
 // The pipeline: wiki resolver → pattern loader → memory indexer → Claude session → capture → write-back.
 import { once } from '../core/once.ts';
+import { CaptureDebt } from './capture-debt.js';
 import { resolveKnowledge } from './context/resolve.ts';
 import type { Code, Context, Job, Outcome, PipelineOptions, Run, Subject, SubjectFinder } from './job.ts';
 import { resolveModels } from './models.ts';
@@ -42,7 +43,11 @@ export async function runPipeline<O extends PipelineOptions, S extends Subject, 
   const prepared = (await job.prepare?.(run, context)) as Prepared;
 
   // 4. The sessions, each cached by what it saw, so that a miss pays only for what changed.
-  const analyse = async (): Promise<Result> => (await job.load()).analyse(await context());
+  const debt = options.noCapture === false && (sources.wiki ?? sources.absentWiki) ? new CaptureDebt(slot) : undefined;
+  const analyse = async (): Promise<Result> => {
+    await debt?.incur();
+    return (await job.load()).analyse(await context());
+  };
   const { result, hit } = await slot.obtain(analyse, job.isWorthKeeping);
   const outcome = { result, cached: hit || (await context()).sessions.wereAllReused };
   const rendered = (await job.render(outcome, run, prepared)) ?? {};
@@ -51,15 +56,17 @@ export async function runPipeline<O extends PipelineOptions, S extends Subject, 
   const { findings, push } = rendered;
   const wiki = sources.wiki ?? (push ? sources.absentWiki : undefined);
   const learns = findings && wiki && !options.noCapture && models.setup.engine !== 'rules';
-  if (learns && outcome.cached && push) {
+  const isProposed = outcome.cached && !(await debt?.isOwed());
+  if (learns && isProposed && push) {
     services.log.info(`A cached ${job.command} proposes no pages. \`brain proposals list\` shows earlier ones.`);
   }
-  const capturing = learns && !outcome.cached ? await import('./capture/offer.ts') : undefined;
+  const capturing = learns && !isProposed ? await import('./capture/offer.ts') : undefined;
   const offer = learns ? await capturing?.propose(await context(), findings, wiki, job.command) : undefined;
   await rendered.withProposals?.(offer?.capture);
 
   // 6. Proposals are kept. Only with consent, which `review` never has, may they be written to the wiki.
   if (offer) await (push ? push(offer) : (await import('./write-back/keep.ts')).keepProposals(services, offer));
+  if (!hit || !isProposed) await debt?.settle();
   return { ...outcome, exitCode: (await rendered.finish?.()) ?? 0 };
 }
 

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect } from 'vitest';
 import { BudgetError } from '../../src/claude/errors.ts';
 import { sum } from '../../src/core/group.ts';
+import { text } from '../support/world.js';
 import {
   answer,
   compaction,
@@ -144,3 +145,17 @@ describe('an editing session on the api engine', () => {
     expect(claude.requests).toHaveLength(turns);
   });
 });
+
+test.skipIf(!REAL_CLAUDE)(
+  'the task is put back after Claude Code has compacted a session',
+  async ({ world, claude }) => {
+    installRealClaude(world);
+    const { models } = await startClaude(world, 'claude-code');
+    const full = withUsage({ input_tokens: 985_000 }, call('look'));
+    claude.queue(call('look'), call('look'), full, text('<summary>We looked.</summary>'), call('look'), done());
+
+    await models.ask({ ...SPEC, editing: true, tools: [tool('look', async () => 'Nothing.')] }, ['Build the ark.']);
+
+    expect(claude.requests.slice(-2).map(({ raw }) => raw.includes('Build the ark.'))).toEqual([false, true]);
+  },
+);

@@ -88,6 +88,7 @@ describe.skipIf(skipSandbox)('on an issue', () => {
     expect(replies(issue.comments)).toEqual([expect.stringContaining(`Opened ${pull.url}`)]);
     expect(replies(pull.comments)).toEqual([expect.stringMatching(/Added zero.*Updated/s)]);
     expect(stages().slice(before, before + 4)).toEqual(['route', 'followUp', 'verify', 'review']);
+    expect(world.claude.sessions.at(-1).firstUserText).toMatch(/<earlier_assistant_comment>\nOpened/);
     expect(repo.read('sum.js', BRANCH)).toContain('zero');
     expect(pull.body).toMatch(new RegExp(`Adds sum and zero.*${pull.headSha}.*node check.js\` \\| 0`, 's'));
   });

@@ -12,6 +12,7 @@ import { prepareLaunch, type Setup } from './launch.ts';
 import { Spending } from './spending.ts';
 import { serveTools, type ToolServer } from './tool-server.ts';
 
+const afterCompaction = section(sessionPrompt, 'after-compaction');
 const answerNow = section(sessionPrompt, 'answer-now');
 
 /** At its limit of turns Claude Code ends with no answer, so the tools close a little before. */
@@ -30,6 +31,9 @@ export class ClaudeCodeConversation implements Conversation {
   #outputTokens = MAX_OUTPUT_TOKENS;
   #turns = 0;
   #refusal = '';
+  /** The first message and the latest, which must outlive a compaction. */
+  #asked: string[][] = [];
+  #isCompacted = false;
 
   constructor(
     private readonly setup: Setup,
@@ -67,10 +71,12 @@ export class ClaudeCodeConversation implements Conversation {
     const outputTokens = await this.#spending.beforeRequest(sum(texts, (text) => Buffer.byteLength(text)));
     const child = this.#child ?? (await this.#start(outputTokens));
     this.#turns = 0;
+    this.#asked = [...this.#asked.slice(0, 1), blocks];
     child.send(blocks);
     for (;;) {
       const event = await child.next();
       this.#over.signal.throwIfAborted();
+      this.#isCompacted ||= event.type === 'system' && event.subtype === 'compact_boundary';
       if (event.type === 'system') checkSystemEvent(event);
       else if (event.type === 'stream_event') await this.#observe(event.event);
       else {
@@ -112,10 +118,14 @@ export class ClaudeCodeConversation implements Conversation {
   async #callTool(name: string, input: unknown): Promise<ToolResult> {
     try {
       this.#over.signal.throwIfAborted();
-      const result =
+      const { text, failed } =
         this.#turns > turnLimit(this.spec) - TURNS_TO_ANSWER
           ? { text: answerNow, failed: true }
           : await this.spec.callTool(name, input);
+      // A tool's result is the only way into a turn that is under way.
+      const recalled = this.#isCompacted && this.spec.editing ? [...this.#asked.flat(), afterCompaction] : [];
+      this.#isCompacted = false;
+      const result = { text: [text, ...recalled].join('\n\n'), failed };
       await this.#spending.beforeRequest(Buffer.byteLength(result.text));
       return result;
     } catch (error) {

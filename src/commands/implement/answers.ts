@@ -45,10 +45,16 @@ const corrections = z
 
 const settled = z.array(z.int()).optional().describe('The numbers of the open concerns that no longer hold');
 
-export const repairAnswer = EDIT_ANSWER.extend({ corrected_commands: corrections, concerns_settled: settled });
+const rewritten = z.string().optional().describe('Rewritten to cover the whole branch; empty if it still does');
+
+export const repairAnswer = EDIT_ANSWER.extend({
+  corrected_commands: corrections,
+  pull_request_summary: rewritten,
+  concerns_settled: settled,
+});
 
 export const followUpAnswer = EDIT_ANSWER.extend({
-  pull_request_summary: z.string().describe('Rewritten to cover the whole branch; empty if it still does'),
+  pull_request_summary: rewritten,
   concerns_settled: settled,
 });
 
@@ -68,5 +74,6 @@ export type Verification = z.infer<typeof verification>;
 
 export const findingsRepair = EDIT_ANSWER.extend({
   findings: z.array(z.object({ id: z.string(), note: z.string(), outcome: z.enum(['fixed', 'declined']) })),
+  pull_request_summary: rewritten,
   concerns_settled: settled,
 });

@@ -1,5 +1,5 @@
 import { repairAnswer } from './answers.js';
-import { concernsBlock, dropSettled } from './stage.js';
+import { accountBlocks, amendAccount } from './stage.js';
 import { brief, type Correction } from './state.js';
 // The verification commands. The host runs them, so no session's word is taken for their outcome.
 
@@ -102,8 +102,8 @@ async function repair(job: Job, failed: Ran[]): Promise<boolean> {
   let corrected = false;
   try {
     const spec = { pass: 'repair-checks', schema: repairAnswer, tier: job.tiers.code };
-    const { answer, commits } = await change(job, spec, [concernsBlock(job), ...failures, task]);
-    dropSettled(job, answer.concerns_settled);
+    const { answer, commits } = await change(job, spec, [accountBlocks(job), ...failures, task]);
+    amendAccount(job, answer);
     corrected = addCorrections(job, answer.corrected_commands);
     if (commits.length > 0) addConcerns(job, answer.concerns);
     else explain([answer.summary, ...answer.concerns]);

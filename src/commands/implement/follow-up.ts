@@ -6,7 +6,7 @@ import { followUpAnswer } from './answers.ts';
 import { change, type Job } from './job.ts';
 import { heardNow, type News, newsOf, reread } from './news.ts';
 import editingPrompt from './prompts/editing.md';
-import { addConcerns, checkpoint, concernsBlock, dropSettled } from './stage.ts';
+import { accountBlocks, addConcerns, amendAccount, checkpoint } from './stage.ts';
 import { STOP_STATES, Stop } from './stop.ts';
 
 const task = section(editingPrompt, 'follow-up');
@@ -26,8 +26,7 @@ export async function followUp(job: Job): Promise<boolean> {
   services.progress.stage('Following up on what the team said');
   const heard = heardNow(job.situation);
   const input = [
-    delimit('pull_request_summary', progress.summary),
-    concernsBlock(job),
+    accountBlocks(job),
     commentBlocks(news.comments, { tag: 'new_comment' }),
     ...news.notes.map((note) => delimit('new_note', note)),
     task,
@@ -38,10 +37,9 @@ export async function followUp(job: Job): Promise<boolean> {
     await checkpoint(job, 'The follow-up is not finished.');
     throw new Stop(STOP_STATES[answer.status], `The follow-up is ${answer.status}: ${truncate(answer.summary, 3000)}`);
   }
-  dropSettled(job, answer.concerns_settled);
+  amendAccount(job, answer);
   addConcerns(job, answer.concerns);
   progress.heard = heard;
-  progress.summary = truncate(answer.pull_request_summary.trim(), 3000) || progress.summary;
   services.print(`${truncate(answer.summary, 3000)}\n`);
   await checkpoint(job, 'The new comments are dealt with.');
   return true;

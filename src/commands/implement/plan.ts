@@ -1,5 +1,6 @@
 import { isOneSessionsFault } from '../../claude/errors.ts';
 import { section } from '../../claude/prompt.ts';
+import { paragraphs } from '../../core/template.js';
 import { delimit, fill } from '../../core/template.ts';
 import type { PlanAnswer } from './answers.ts';
 import { bullets } from './comments.ts';
@@ -41,7 +42,10 @@ async function reviewed(job: Job, planner: Planner, plan: Plan): Promise<Plan> {
     services.progress.stage('Reviewing the plan');
     const { score, gaps } = await planner.review(plan);
     services.log.info(`The review scored the plan ${score} of 10.`);
-    if (score >= GOOD_SCORE) return await keep(job, { ...plan, reviewed: true });
+    if (score >= GOOD_SCORE) {
+      const text = paragraphs(plan.text, bullets('Also mind, says its review', brief(gaps)));
+      return await keep(job, { ...plan, text, reviewed: true });
+    }
     if (!options.noPlanComment) {
       const key = plannedFor(journal.state.fingerprint);
       const blocks = [`The first plan scored ${score} of 10, so it is revised once.`, bullets('Gaps', brief(gaps))];

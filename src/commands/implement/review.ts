@@ -16,7 +16,7 @@ import { bullets } from './comments.ts';
 import { decisionsOf } from './discussion.js';
 import { change, type Job } from './job.ts';
 import editingPrompt from './prompts/editing.md';
-import { addGap, concernsBlock, dropSettled } from './stage.js';
+import { accountBlocks, addGap, amendAccount } from './stage.js';
 import { addConcerns, checkpoint, report } from './stage.ts';
 
 const task = section(editingPrompt, 'apply-findings');
@@ -120,11 +120,11 @@ async function applyFindings(job: Job, findings: Finding[]): Promise<{ fixed: st
   const { answer, commits } = await change(job, spec, [
     delimit('findings', listed.join('\n')),
     proofsBlock(proved),
-    concernsBlock(job),
+    accountBlocks(job),
     task,
   ]);
   const failing = new Set((await failingProofs(job.editor, proved)).map(({ id }) => id));
-  dropSettled(job, answer.concerns_settled);
+  amendAccount(job, answer);
   addConcerns(job, answer.concerns);
   const fixed: string[] = [];
   const left: typeof earlier = [];

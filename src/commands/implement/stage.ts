@@ -1,4 +1,5 @@
-import { delimit } from '../../core/template.js';
+import { delimit, paragraphs } from '../../core/template.js';
+import { truncate } from '../../core/text.js';
 import { STAGES } from './state.js';
 import { Stop } from './stop.js';
 // What every stage does when it ends, fails or stops the run.
@@ -55,7 +56,7 @@ export async function lapseChecks({ progress, branch }: Job): Promise<('verify' 
     progress.unchecked = progress.unchecked.filter((each) => each !== stage);
     progress.gaps = progress.gaps.filter((gap) => /review/i.test(gap) !== (stage === 'review'));
     if (stage === 'verify') progress.verification = undefined;
-    else Object.assign(progress, { rounds: 0, fixed: 0, reviewedAt: undefined, unresolved: [] });
+    else Object.assign(progress, { rounds: 0, reviewedAt: undefined, unresolved: [] });
   }
   return lapsed;
 }
@@ -68,13 +69,18 @@ export function addGap({ progress }: Job, gap: string): void {
   progress.gaps = [...new Set([...progress.gaps, ...brief([gap])])];
 }
 
-/** Numbered, so that a session can name those that no longer hold. */
-export function concernsBlock({ progress }: Job): string {
-  return delimit('open_concerns', progress.concerns.map((concern, index) => `${index + 1}. ${concern}`).join('\n'));
+/** What the pull request will say of the work, for a session that may make it untrue. */
+export function accountBlocks({ progress }: Job): string {
+  const numbered = progress.concerns.map((concern, index) => `${index + 1}. ${concern}`);
+  return paragraphs(delimit('pull_request_summary', progress.summary), delimit('open_concerns', numbered.join('\n')));
 }
 
-export function dropSettled({ progress }: Job, settled: number[] = []): void {
-  progress.concerns = progress.concerns.filter((_, index) => !settled.includes(index + 1));
+export function amendAccount(
+  { progress }: Job,
+  answer: { concerns_settled?: number[]; pull_request_summary?: string },
+): void {
+  progress.concerns = progress.concerns.filter((_, index) => !answer.concerns_settled?.includes(index + 1));
+  progress.summary = truncate(answer.pull_request_summary?.trim() ?? '', 3000) || progress.summary;
 }
 
 /** Posts a stage's report, or replaces the one from an earlier try at that stage. A failure only warns. */

@@ -21,6 +21,7 @@ import promptFile from './prompt.md';
 import type { Surroundings } from './surroundings.ts';
 
 const MAX_ANSWER_CHARACTERS = 8000;
+const pageSchema = citedMemory.omit({ revises: true });
 const answerSchema = z.object({ answer: z.string().min(1) });
 
 export interface Asked {
@@ -54,7 +55,7 @@ export async function proposeMemory(asked: Asked): Promise<string> {
     code: cited,
   } = await readerFor({ ...asked, options: { ...asked.options, wiki: true } });
   services.progress.stage('Writing the page');
-  const draft = { ...(await ask('remember', citedMemory)), revises: undefined };
+  const draft = await ask('remember', pageSchema);
   const source = itemName(mention.item);
   const known = await loadKnown(knowledge, await sources.wiki?.files());
   const page = await proposalOf(draft, known, {

@@ -86,13 +86,8 @@ export function delegationOf(route: Route, mention: Mention, pull: PullRequest |
 function implementing(issue: string, base: string | undefined): Delegation {
   return {
     words: ['implement', '--allow-unelaborated', ...(base ? [`--base=${base}`] : []), issue],
-    answer: (printed) =>
-      prose(
-        printed
-          .map((text) => text.replace(/^(?=[0-9a-f]{7} )/, '- '))
-          .join('\n')
-          .replace(/^(- .*)\n\n(?=- )/gm, '$1\n'),
-      ),
+    // The commits that it printed may have been folded since.
+    answer: (printed) => prose(printed.filter((text) => !/^[0-9a-f]{7} /.test(text)).join('\n')),
   };
 }
 

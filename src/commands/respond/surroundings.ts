@@ -5,7 +5,6 @@ import { delimit, paragraphs } from '../../core/template.ts';
 import { truncate } from '../../core/text.ts';
 import { GITHUB_CONTEXT_LINES, readChange } from '../../git/diff.ts';
 import { Tree } from '../../git/tree.ts';
-import type { Comment } from '../../github/comments.ts';
 import type { PullRequest } from '../../github/pulls.ts';
 import { type ReviewThread, readThreads } from '../../github/threads.ts';
 import { issueForPrompt } from '../../pipeline/issue-text/prompt.ts';
@@ -39,7 +38,7 @@ export async function surroundingsOf(services: Services, mention: Mention, reply
   const { item } = mention;
   const isWriter = await knownWriters(services, item);
   const others = reply.comments.filter(({ id, body }) => id !== mention.id && readReply(body)?.to !== mention.anchor);
-  const comments = (await trustedComments(services, item, others, isWriter)).map(withoutMarkers);
+  const comments = await trustedComments(services, item, others, isWriter);
   const earlier = commentBlocks(comments, { limit: MAX_ROUTING_CHARACTERS });
   const discussion = commentBlocks(comments, { limit: MAX_DISCUSSION_CHARACTERS });
   if (mention.place === 'issue') {
@@ -58,7 +57,7 @@ export async function surroundingsOf(services: Services, mention: Mention, reply
       ? []
       : (await readThreads(await services.github(), item)).filter(({ resolved }) => !resolved);
     const blocks = threads.slice(0, MAX_THREADS).map(async (thread) => {
-      const said = (await trustedComments(services, item, thread.comments, isWriter)).map(withoutMarkers);
+      const said = await trustedComments(services, item, thread.comments, isWriter);
       return threadBlock(thread, commentBlocks(said, { limit: MAX_ROUTING_CHARACTERS }));
     });
     return {
@@ -82,8 +81,4 @@ export async function surroundingsOf(services: Services, mention: Mention, reply
 
 function threadBlock({ path, lines }: ReviewThread, text: string): string {
   return delimit('thread', text, { place: lines ? `${path}:${lines.last}` : path });
-}
-
-function withoutMarkers(comment: Comment): Comment {
-  return { ...comment, body: comment.body.replace(/^<!-- planwerk.*?-->$/gms, '').trim() };
 }

@@ -36,7 +36,9 @@ export function commentBlocks(
   const blocks: string[] = [];
   let room = limit;
   for (const { body, author = '' } of comments.toReversed()) {
-    const block = delimit(tag, truncate(body, Math.min(COMMENT_CHARACTERS, limit / 2)), { author });
+    const text = truncate(body.replace(/^<!-- planwerk.*?-->$/gms, '').trim(), Math.min(COMMENT_CHARACTERS, limit / 2));
+    // It may have been posted with a person's token, and has none of their authority.
+    const block = looksOurs(body) ? delimit('earlier_assistant_comment', text) : delimit(tag, text, { author });
     room -= block.length;
     if (room < 0) break;
     blocks.push(block);
