@@ -249,3 +249,29 @@ test.for([
   const { code, stderr } = await world.run(['audit', ...args]);
   expect([code, stderr]).toEqual([1, expect.stringContaining(message)]);
 });
+
+test('a run that is killed after its result leaves its proposals to the next', async ({ world, github, claude }) => {
+  const repo = shop(github);
+  const args = ['audit', 'acme/shop', '--wiki', '--capture-wiki', '--yes'];
+  const capture = () => {
+    running.kill('SIGKILL');
+    return httpError(500);
+  };
+  claude.handle(reviewer({ primary: findsInjection, capture }));
+  const running = world.start(args);
+  await running.result;
+  claude.handle(reviewer({ capture: answer({ patterns: [DRAFT] }) }));
+
+  await world.run(args);
+
+  expect(repo.wiki.files()).toContain('review_patterns/parse-route-parameters-first.md');
+  expect((await world.run(args)).stderr).toContain('A cached audit proposes no pages');
+});
+
+test('refuses too many lines, however short', async ({ world, github }) => {
+  shop(github, { 'a.txt': '\n'.repeat(1_600_000), 'b.txt': '\n'.repeat(1_500_000) });
+
+  const { code, stderr } = await world.run(['audit', 'acme/shop', '--dry-run']);
+
+  expect([code, stderr]).toEqual([1, expect.stringContaining('too many lines, and the limit is 3000000')]);
+});
