@@ -94,8 +94,9 @@ function threadOf(node: ThreadNode, comments: ReviewThread['comments']): ReviewT
   };
 }
 
+/** It is safe to repeat. */
 export async function resolveThread(github: GitHub, pull: ItemRef, { id }: ReviewThread): Promise<void> {
-  await github.write({ action: `resolve a thread on ${itemName(pull)}`, permission: 'contents: write' }, (api) =>
+  await github.read({ action: `resolve a thread on ${itemName(pull)}`, permission: 'contents: write' }, (api) =>
     api.graphql(RESOLVE, { id }),
   );
 }

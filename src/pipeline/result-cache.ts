@@ -28,6 +28,8 @@ export interface AnalysisRequest {
 export class ResultSlot<T> {
   readonly key: string;
   readonly cache: Cache;
+  /** A plan has no sessions to be rebuilt from, so one that release 0.1.0 stored under its default effort is served. */
+  readonly #releasedKey: string | undefined;
 
   constructor(
     private readonly runtime: Runtime,
@@ -35,20 +37,27 @@ export class ResultSlot<T> {
     { command, subject, inputs, models, knowledge }: AnalysisRequest,
   ) {
     const { engine, tiers } = models.setup;
-    // How hard an answer's form is repaired is no reason to pay again. Stored keys hold this value.
-    const structure: Tier = { ...tiers.structure, effort: 'xhigh' };
-    const tierKeys = Object.fromEntries(
-      Object.entries({ ...tiers, structure }).map(([name, tier]) => [name, models.keyOf(tier)]),
-    );
-    this.key = keyOf({ command, inputs, models: { engine, tiers: tierKeys }, knowledge: knowledgeKey(knowledge) });
+    const keyWith = (structure: Tier): string => {
+      const keys = Object.entries({ ...tiers, structure }).map(([name, tier]) => [name, models.keyOf(tier)]);
+      return keyOf({
+        command,
+        inputs,
+        models: { engine, tiers: Object.fromEntries(keys) },
+        knowledge: knowledgeKey(knowledge),
+      });
+    };
+    this.key = keyWith(tiers.structure);
+    if (command === 'elaborate' && tiers.structure.effort === 'low')
+      this.#releasedKey = keyWith({ ...tiers.structure, effort: 'xhigh' });
     const keyed = !knowledge.wiki || knowledge.wiki.commit !== undefined;
     if (!keyed) runtime.log.info(`The cache is not used, because ${knowledge.wiki?.label} is no clean git checkout.`);
     const policy = { read: keyed && !options.noCache, write: keyed, maxAgeMs: options.cacheMaxAge };
     this.cache = new Cache(runtime.directories.cache, policy, { command, subject }, runtime.log);
   }
 
-  read(): Promise<T | undefined> {
-    return this.cache.get<T>('results', this.key);
+  async read(): Promise<T | undefined> {
+    const stored = await this.cache.get<T>('results', this.key);
+    return stored ?? (this.#releasedKey ? this.cache.get<T>('results', this.#releasedKey) : undefined);
   }
 
   /** The stored result, or else a fresh one. Of identical runs at once, one computes and the others wait for it. */

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { fstatSync, writeFileSync } from 'node:fs';
-import { mkdir, open, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdir, open, readdir, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { hasCode } from '../core/errors.ts';
 
@@ -44,6 +44,13 @@ export async function replaceFile(
     await rm(draft, { force: true });
     throw error;
   }
+}
+
+/** Removes what a kill left of `replaceFile`. Only for a folder that no other run is writing to. */
+export async function removeDrafts(folder: string): Promise<void> {
+  const names = await readdir(folder).catch(() => []);
+  for (const name of names.filter((each) => /^\.planwerk-[\da-f-]+\.tmp$/.test(each)))
+    await rm(join(folder, name), { force: true });
 }
 
 /** False when something has that name already. A file that could not be written whole is not left behind. */

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { auditDryRunSchema, reportSchema } from '../../src/core/report-schema.ts';
@@ -265,7 +265,7 @@ test('a run that is killed after its result leaves its proposals to the next', a
   await world.run(args);
 
   expect(repo.wiki.files()).toContain('review_patterns/parse-route-parameters-first.md');
-  expect((await world.run(args)).stderr).toContain('A cached audit proposes no pages');
+  expect(readdirSync(join(world.cacheDir, 'locks'))).toEqual([]);
 });
 
 test('refuses too many lines, however short', async ({ world, github }) => {

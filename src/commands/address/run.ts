@@ -162,7 +162,7 @@ async function finishEarlier(
     const reply = options.reply && !replied && !reported && !thread.resolved;
     await respond({ services, pull, options: { reply, resolve: options.resolve && !reported?.resolved } }, result);
     const acted = result.replied || result.resolved;
-    if (acted || (!reported && !options.noAddressComment)) {
+    if (acted || (!reported && (!options.noAddressComment || request.named))) {
       results.push({ ...result, replied: result.replied ?? true, resolved: result.resolved ?? thread.resolved });
     }
   }

@@ -1,4 +1,5 @@
 import { repoName } from '../../core/references.js';
+import { delimit } from '../../core/template.js';
 import type { Checkout } from '../../git/checkout.js';
 import type { EditAnswer } from '../../pipeline/change/answer.ts';
 import type { EditStart } from '../../pipeline/change/editor.js';
@@ -144,6 +145,11 @@ export async function change<T extends EditAnswer>(
   };
   const onCommit = options.noCommitProgress ? undefined : branch.announce.bind(branch);
   const defaults = { tier: job.models.setup.tiers.main, focus, fixups: true, onCommit };
-  const blocks = [...briefing(situation, plan, await editor.work.commits()), ...input];
+  const corrected = job.progress.corrections.map(({ command, instead }) => `In place of ${command}, run ${instead}`);
+  const blocks = [
+    ...briefing(situation, plan, await editor.work.commits()),
+    delimit('corrected_commands', corrected.join('\n')),
+    ...input,
+  ];
   return edit(editor, { ...defaults, ...spec }, blocks.filter(Boolean));
 }

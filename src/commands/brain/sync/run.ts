@@ -1,4 +1,5 @@
 import { mkdir, rmdir } from 'node:fs/promises';
+import { join } from 'node:path';
 import { acquireLock } from '../../../cache/lock.ts';
 import { UserError } from '../../../core/errors.ts';
 import { parseRepoRef, repoName } from '../../../core/references.ts';
@@ -9,6 +10,7 @@ import { beside, mirrorDirectory } from '../../../knowledge/mirror/layout.ts';
 import { readState, STATE_VERSION } from '../../../knowledge/mirror/state.ts';
 import { finishReplacing, replaceDirectory, writeState } from '../../../knowledge/mirror/write.ts';
 import type { Services } from '../../../pipeline/services.ts';
+import { removeDrafts } from '../../../system/write-file.js';
 import { PARTS, type Sync, type SyncOptions } from './parts.ts';
 
 export async function syncMirror(services: Services, written: string, options: SyncOptions): Promise<number> {
@@ -23,6 +25,7 @@ export async function syncMirror(services: Services, written: string, options: S
   const onWait = (): void => log.info(`Waiting for another sync of ${repoName(repo)} to finish.`);
   services.defer(await acquireLock(beside(home, 'sync'), { signal, onWait }));
   await finishReplacing(home);
+  for (const folder of ['', 'issues', 'pulls']) await removeDrafts(join(home, folder));
 
   const directory = options.full ? beside(home, 'new') : home;
   const saved = options.full ? undefined : await readState(directory);
