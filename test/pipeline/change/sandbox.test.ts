@@ -101,6 +101,23 @@ describe.skipIf(skipSandbox)('a session', () => {
     expect([output, editor.shell.blockedHosts()]).toEqual([expect.stringMatching(/\n42\n$/), []]);
   }, 120_000);
 
+  test.runIf(process.platform === 'linux')(
+    "listens on its own Unix socket, and cannot reach the host's",
+    async ({ world, github, editing }) => {
+      const outside = join(world.dir('run'), 'host.sock');
+      const server = createServer((_, response) => response.end('reached')).listen(outside);
+      onTestFinished(() => void server.close());
+      const { editor } = await editing(github.createRepo('acme/shop', { files: FILES }), { sandbox: {} });
+      const own = `const server = require('net').createServer().listen('own.sock', () => server.close(() => console.log('listened')))`;
+      const fetch = `curl -s --noproxy '*' --unix-socket ${outside} http://localhost/`;
+
+      const { output } = await editor.run(`node -e "${own}"; ${fetch}; ls -A /srv /etc/shadow /etc/ssh 2>/dev/null`);
+
+      expect(output.replace(/^\/\S+:$/gm, '').trim()).toBe('listened');
+      expect((await world.spawn(['sh', '-c', fetch]).result).stdout).toBe('reached');
+    },
+  );
+
   test("leaves no named pipe for the host's git to wait on", async ({ github, editing }) => {
     const { call, work } = await editing(github.createRepo('acme/shop', { files: FILES }), { sandbox: {} });
 
