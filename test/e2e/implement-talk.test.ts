@@ -1,7 +1,7 @@
 // Plain words, other bases, and what people do while `implement` runs.
 import { describe, expect } from 'vitest';
 import { bash, done, skipSandbox } from '../support/editing.ts';
-import { httpError } from '../support/world.js';
+import { httpError, refusal } from '../support/world.js';
 import { answer, git, test, toolCalls } from '../support/world.ts';
 import { found } from './implementing.js';
 import { BRANCH, coded, judged, openIssue, PLAN, QUICK, SUM, stageOf, writes } from './implementing.ts';
@@ -135,6 +135,42 @@ describe.skipIf(skipSandbox)('implement', () => {
       expect.stringContaining('Not met'),
       expect.stringContaining('| unmet |'),
     ]);
+  });
+
+  test("work that someone else's push makes pass is still verified and reviewed", async ({ world, github }) => {
+    const { repo, run, stages } = openIssue(world, {
+      implement: writes('sum.js', 'exports.sum = () => 0;\n', coded()),
+      repair: () => {
+        // After the repair's own checkpoint, as the run listens for comments.
+        const pushed = () => repo.commit(BRANCH, { 'sum.js': SUM });
+        let looks = 0;
+        const isLook = ({ method, path }) => method === 'GET' && path.endsWith('/issues/1') && ++looks === 2;
+        github.inject({ where: isLook }, { run: pushed });
+        return done({ status: 'BLOCKED' });
+      },
+    });
+
+    const { code, stderr } = await run('--no-plan-review', '--no-simplify');
+
+    expect([code, stages()], stderr).toEqual([0, ['plan', 'implement', 'repair', 'verify', 'review']]);
+  });
+
+  test("a recheck keeps another stage's failure, and works on no criterion twice", async ({ world }) => {
+    const { repo, script, run, stages } = openIssue(world, {
+      simplify: () => refusal(),
+      verify: () => judged('unmet'),
+      meet: () => done(),
+    });
+    script.review = () => {
+      repo.commit(BRANCH, { 'note.txt': 'x\n' });
+      script.review = () => found();
+      return found();
+    };
+
+    await run('--no-plan-review');
+
+    expect(stages().slice(-5)).toEqual(['verify', 'meet', 'review', 'verify', 'review']);
+    expect(repo.pulls[0].body).toContain('The simplify stage failed');
   });
 
   test('a follow-up that was interrupted is still checked, and keeps other commands away', async ({ world }) => {

@@ -11,8 +11,8 @@ export interface Swap {
 }
 
 const USER = 'planwerk';
-/** GitLab and Azure keep a registry's files under another path than its index. */
-const PACKAGE_ROUTE = /\/(packages\/(npm|pypi|maven|rubygems)|_packaging)\//;
+/** GitLab, Azure, devpi and GitHub keep a registry's files under another path than its index. */
+const PACKAGE_ROUTE = /\/(packages\/(npm|pypi|maven|rubygems)|_packaging|\+[ef])\/|^\/download\/@/;
 
 /** The registries' credentials. A command gets only stand-ins, which are worth nothing outside the sandbox. */
 export class Logins {
@@ -42,6 +42,13 @@ export class Logins {
     const standIn = this.#standIn(url, 'token');
     this.#add(url, standIn, token);
     return standIn;
+  }
+
+  /** A client sends a server's login to each of that server's registries. */
+  extendTo(urls: string[]): void {
+    for (const { origin, pathname } of urls.map((url) => new URL(url)))
+      for (const swap of this.swaps)
+        if (swap.origin === origin && pathname !== '/') swap.scopes.push(scopeOf(pathname));
   }
 
   standInFor(url: string): [user: string, password: string] | undefined {
@@ -80,7 +87,7 @@ export class Logins {
   /** Of two logins of one kind for one server, the later counts. */
   #add(url: string, standIn: string, real: string, given?: RegExp): void {
     const { origin, pathname } = new URL(url);
-    const scope = given ?? pathname.replace(/(\/\+?simple)?\/?$/, '/');
+    const scope = given ?? scopeOf(pathname);
     const known = this.swaps.find((swap) => swap.standIn === standIn);
     if (known) Object.assign(known, { real, scopes: [...known.scopes, scope] });
     else this.swaps.push({ origin, standIn, real, scopes: [scope, PACKAGE_ROUTE] });
@@ -92,4 +99,9 @@ export function withoutCredentials(text: string): string | undefined {
   if (!/^https?:/i.test(text) || !URL.canParse(text)) return undefined;
   const { origin, pathname } = new URL(text);
   return origin + pathname;
+}
+
+/** pip's files lie beside its index. */
+function scopeOf(path: string): string {
+  return path.replace(/(\/\+?simple)?\/?$/, '/');
 }

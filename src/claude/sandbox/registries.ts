@@ -72,6 +72,7 @@ export async function findRegistries(env: NodeJS.ProcessEnv, cwd: string, signal
     Object.assign(found.files, setup.files);
   }
   takeNetrc(await machine.read(env.NETRC ?? '.netrc'), urls, found.logins);
+  found.logins.extendTo(urls);
   const netrc = found.logins.netrc();
   if (netrc) found.files['.netrc'] = netrc;
   return { ...found, hosts: [...new Set(urls.flatMap(hostsOf))] };

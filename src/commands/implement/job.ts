@@ -39,6 +39,8 @@ export interface Job {
   journal: Journal;
   progress: Progress;
   plan?: Plan;
+  /** The unmet criteria that a session of this run has worked on. */
+  triedCriteria: Set<string>;
 }
 
 export async function openJob(
@@ -86,6 +88,7 @@ export async function openJob(
     comments,
     journal,
     progress,
+    triedCriteria: new Set(),
   };
 }
 

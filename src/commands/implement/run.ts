@@ -6,6 +6,7 @@ import { claimOnPull, type Lease, LeaseHeld, withLease } from '../../pipeline/le
 import type { Services } from '../../pipeline/services.ts';
 import { type Assignment, isIssue, slugOf } from './assignment.js';
 import { capture } from './capture.ts';
+import { fails } from './checks.js';
 import { passChecks } from './checks.ts';
 import { simplify, writeCode } from './code.ts';
 import { followUp, listen } from './follow-up.js';
@@ -96,16 +97,21 @@ async function runStages(job: Job): Promise<Ending> {
   for (let rechecks = 0; ; ) {
     const isSound = await polish(job);
     const isFollowedUp = await followUp(job);
-    const lapsed = await lapseChecks(job);
+    await lapseChecks(job);
     if (isFollowedUp) continue;
-    if (isSound && lapsed.length === 0 && isDue(job, 'capture')) await attempt(job, 'capture', capture);
+    if (isSound && dueChecks(job).length === 0 && isDue(job, 'capture')) await attempt(job, 'capture', capture);
     // This may bring in what others have pushed.
     await settle(job);
-    lapsed.push(...(await lapseChecks(job)));
-    if (isSound && lapsed.length > 0 && rechecks++ < MAX_RECHECKS) continue;
-    job.progress.unchecked.push(...lapsed);
+    await lapseChecks(job);
+    const isFailing = job.progress.checks?.results.some(fails);
+    if (!isFailing && dueChecks(job).length > 0 && rechecks++ < MAX_RECHECKS) continue;
+    job.progress.unchecked.push(...dueChecks(job));
     return conclude(job);
   }
+}
+
+function dueChecks(job: Job): ('verify' | 'review')[] {
+  return (['verify', 'review'] as const).filter((stage) => isDue(job, stage));
 }
 
 /** Code that fails its own checks, or that the team has just asked to change, is not worth polishing. False then. */

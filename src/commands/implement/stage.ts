@@ -45,8 +45,13 @@ export async function attempt(job: Job, stage: Stage, run: (job: Job) => Promise
   await finish(job, stage);
 }
 
-/** Makes each checking stage due again whose files have changed since it ended, whoever changed them. Gives those. */
-export async function lapseChecks({ progress, branch }: Job): Promise<('verify' | 'review')[]> {
+const GAPS_OF = {
+  verify: /^(The verify stage|Of \d+ criteria)/,
+  review: /^(The review stage|Review round|The repairs of review)/,
+};
+
+/** Makes each checking stage due again whose files have changed since it ended, whoever changed them. */
+export async function lapseChecks({ progress, branch }: Job): Promise<void> {
   const tree = await branch.tree();
   const lapsed = (['verify', 'review'] as const).filter(
     (stage) => progress.done.includes(stage) && progress.checked[stage] !== tree,
@@ -54,11 +59,10 @@ export async function lapseChecks({ progress, branch }: Job): Promise<('verify' 
   for (const stage of lapsed) {
     progress.done = progress.done.filter((each) => each !== stage);
     progress.unchecked = progress.unchecked.filter((each) => each !== stage);
-    progress.gaps = progress.gaps.filter((gap) => /review/i.test(gap) !== (stage === 'review'));
+    progress.gaps = progress.gaps.filter((gap) => !GAPS_OF[stage].test(gap));
     if (stage === 'verify') progress.verification = undefined;
     else Object.assign(progress, { rounds: 0, reviewedAt: undefined, unresolved: [] });
   }
-  return lapsed;
 }
 
 export function addConcerns({ progress }: Job, concerns: string[]): void {

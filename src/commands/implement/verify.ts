@@ -24,7 +24,10 @@ const WORST_FIRST = ['unmet', 'unclear', 'met'];
 /** Unmet criteria are worked on once and judged again. Work beyond the issue is only reported. */
 export async function verify(job: Job): Promise<void> {
   let verdict = await judge(job);
-  const unmet = verdict.criteria.filter(({ status }) => status === 'unmet');
+  const unmet = verdict.criteria.filter(
+    ({ status, criterion }) => status === 'unmet' && !job.triedCriteria.has(criterion),
+  );
+  for (const { criterion } of unmet) job.triedCriteria.add(criterion);
   let repair = '';
   if (unmet.length > 0) {
     job.services.progress.stage('Meeting the open criteria');

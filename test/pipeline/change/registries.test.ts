@@ -70,12 +70,17 @@ describe.skipIf(skipSandbox)('a private registry', () => {
 
   test.skipIf(lacks('pip3'))('serves pip', async ({ world, github, editing }) => {
     const { host, seen } = await registry(BASIC, () => undefined);
-    world.write({ '.config/pip/pip.conf': `[global]\nindex-url = http://me:${SECRET}@${host}/simple\n` }, world.home);
+    world.write(
+      {
+        '.config/pip/pip.conf': `[global]\nindex-url = http://me:${SECRET}@${host}/a/simple\nextra-index-url = http://${host}/b/simple\n`,
+      },
+      world.home,
+    );
     const editor = await open(editing, github, host);
 
     await editor.run('pip3 download --disable-pip-version-check answer');
 
-    expect([seen, await holdsSecret(editor)]).toEqual([['GET /simple/answer/'], false]);
+    expect([seen, await holdsSecret(editor)]).toEqual([['GET /a/simple/answer/', 'GET /b/simple/answer/'], false]);
   });
 
   test.skipIf(lacks('mvn'))('serves Maven', async ({ world, github, editing }) => {
