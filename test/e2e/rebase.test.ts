@@ -316,3 +316,9 @@ test('a request for changes that stands stops the push, until a note answers it'
   ]);
   expect((await world.run(args('--push', '--no-analysis', '--note', 'Agreed in chat.'))).code).toBe(0);
 });
+
+test.for(['rebase', 'fix'])('the bare prompt of %s has the note', async (command, { world, github }) => {
+  const { stdout } = await world.run([command, setUp(github).pull.ref, '--print-bare-prompt', '--note', 'Keep both.']);
+
+  expect(stdout).toContain('<note>\nKeep both.');
+});

@@ -8,4 +8,5 @@ export interface FixOptions extends KnowledgeOptions, WaitOptions {
   interactive?: boolean;
   noFixComment?: boolean;
   noFixup?: boolean;
+  note?: string;
 }

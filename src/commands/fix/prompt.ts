@@ -4,6 +4,7 @@ import { plural, truncate } from '../../core/text.ts';
 import type { Git } from '../../git/git.ts';
 import { records } from '../../git/work/worktree.ts';
 import type { PullRequest } from '../../github/pulls.ts';
+import { noteBlock } from '../../pipeline/change/briefing.js';
 import type { Focus } from '../../pipeline/change/briefing.ts';
 import type { Evidence } from '../../pipeline/ci/evidence.ts';
 import type { FixOptions } from './options.ts';
@@ -54,7 +55,7 @@ export async function repairPrompt(
   return { input: [data, fill(task, { committing: (noFixup ? append : fixup).trim() })], focus: { paths, text } };
 }
 
-export function barePrompt(url: string, { noFixup, maxIterations }: FixOptions): string {
+export function barePrompt(url: string, { noFixup, maxIterations, note }: FixOptions): string {
   const delivery = (noFixup ? bareAppend : bareFixup).trim();
-  return fill(bare, { url, delivery, rounds: plural(maxIterations, 'time') });
+  return paragraphs(fill(bare, { url, delivery, rounds: plural(maxIterations, 'time') }), noteBlock(note));
 }

@@ -3,6 +3,7 @@ import { quotePath } from '../../core/patch.ts';
 import { itemName } from '../../core/references.ts';
 import { delimit, paragraphs } from '../../core/template.ts';
 import { plural } from '../../core/text.ts';
+import { noteBlock } from '../../pipeline/change/briefing.js';
 import { editingInstructions } from '../../pipeline/change/briefing.ts';
 import { printablePrompt } from '../../pipeline/change/pull-history.ts';
 import type { Services } from '../../pipeline/services.ts';
@@ -29,7 +30,13 @@ export async function preview(
   if (options.dryRun) return dryRun(plan, options);
   if (options.printBarePrompt) {
     const command = delimit('command', `git rebase --onto ${target.tip} ${base.tip}`);
-    return paragraphs(bare, command, situation(plan), delimit('branch_commits', listCommits(commits)));
+    return paragraphs(
+      bare,
+      command,
+      situation(plan),
+      delimit('branch_commits', listCommits(commits)),
+      noteBlock(options.note),
+    );
   }
   const print = (instructions: string, input: string[]): Promise<string> =>
     printablePrompt(services, editable, target, options, { instructions, focus: focusOf(plan), input });
