@@ -19,7 +19,7 @@ import { prompt } from '../commands/prompt/command.ts';
 import { proof } from '../commands/proof/command.ts';
 import { propose } from '../commands/propose/command.ts';
 import { rebase } from '../commands/rebase/command.ts';
-import { respond } from '../commands/respond/command.js';
+import { respond } from '../commands/respond/command.ts';
 import { review } from '../commands/review/command.ts';
 import { reviewPrepared } from '../commands/review-prepared/command.ts';
 import { schema } from '../commands/schema/command.ts';

@@ -1,4 +1,4 @@
-import type { Log } from '../core/log.js';
+import type { Log } from '../core/log.ts';
 import { type ItemRef, itemName } from '../core/references.ts';
 import type { GitHub } from './client.ts';
 import { pathOf } from './comments.ts';

@@ -1,7 +1,7 @@
 import { type ItemRef, itemName } from '../core/references.ts';
 import type { GitHub } from './client.ts';
 import { COMMENT_FIELDS, type Comment, type CommentNode, commentOf, pathOf } from './comments.ts';
-import { GitHubError } from './errors.js';
+import { GitHubError } from './errors.ts';
 import { allNodes, PAGE_INFO, type Page } from './paging.ts';
 import { writeOnce } from './write-once.ts';
 

@@ -2,8 +2,8 @@
 // one atomically, tells nobody, and asks only for the permission that commenting needs.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, UserError } from '../core/errors.ts';
-import { type ItemRef, itemName } from '../core/references.js';
 import type { RepoRef } from '../core/references.ts';
+import { type ItemRef, itemName } from '../core/references.ts';
 import { GitHubError } from '../github/errors.ts';
 import { type Label, NamedLabel } from '../github/labels.ts';
 import { processId, standingOf } from '../system/process-id.ts';

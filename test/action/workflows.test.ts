@@ -5,10 +5,9 @@ import MarkdownIt from 'markdown-it';
 import { expect } from 'vitest';
 import { BROKEN_ORDERS, FILES, finding, found, openShop, reviewer } from '../e2e/shop.ts';
 import { mapper, merge } from '../feature-wiki/support.ts';
-import { installApp } from '../support/app.js';
-import { eventOf } from '../support/mention.js';
-import { answer } from '../support/world.js';
-import { httpError, stall, test } from '../support/world.ts';
+import { installApp } from '../support/app.ts';
+import { eventOf } from '../support/mention.ts';
+import { answer, httpError, stall, test } from '../support/world.ts';
 import { Actions, load } from './runner.ts';
 
 const jobsOf = (name) => load(`docs/workflows/${name}.yml`).jobs;

@@ -7,7 +7,7 @@ import { FAST, openRedPull, quickCi, repairing } from '../e2e/red-pull.ts';
 import { BROKEN_ORDERS, FILES, finding, found, openShop, reviewer, WIKI } from '../e2e/shop.ts';
 import { filesOf, mapper, merge, storeOf } from '../feature-wiki/support.ts';
 import { done, write } from '../support/editing.ts';
-import { eventOf } from '../support/mention.js';
+import { eventOf } from '../support/mention.ts';
 import { answer, toolCalls } from '../support/world.ts';
 
 const PATTERN = {

@@ -9,10 +9,8 @@ import { grammarOf } from '../../src/knowledge/rules/languages.ts';
 import { matchRules } from '../../src/knowledge/rules/match.ts';
 import { compileRules } from '../../src/knowledge/rules/run.ts';
 import { load, loadFrom } from '../knowledge/support.ts';
-import { BIN, git } from '../support/world.js';
-import { test } from '../support/world.ts';
-import { cpuSecondsOf, succeed } from './measure.js';
-import { median, millisecondsOf, record } from './measure.ts';
+import { BIN, git, test } from '../support/world.ts';
+import { cpuSecondsOf, median, millisecondsOf, record, succeed } from './measure.ts';
 
 /** Folders of well-kept code, separated as in PATH. */
 const FOLDERS = process.env.PLANWERK_BENCH_CODE?.split(delimiter);

@@ -1,10 +1,8 @@
 // Plain words, other bases, and what people do while `implement` runs.
 import { describe, expect } from 'vitest';
 import { bash, done, skipSandbox } from '../support/editing.ts';
-import { httpError, refusal } from '../support/world.js';
-import { answer, git, test, toolCalls } from '../support/world.ts';
-import { found } from './implementing.js';
-import { BRANCH, coded, judged, openIssue, PLAN, QUICK, SUM, stageOf, writes } from './implementing.ts';
+import { answer, git, httpError, refusal, test, toolCalls } from '../support/world.ts';
+import { BRANCH, coded, found, judged, openIssue, PLAN, QUICK, SUM, stageOf, writes } from './implementing.ts';
 
 const ZERO = `${SUM}exports.zero = 0;\n`;
 const followed = (more = {}) => done({ summary: 'Added zero.', pull_request_summary: '', ...more });

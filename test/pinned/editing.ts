@@ -2,7 +2,7 @@
 import { expect } from 'vitest';
 import { commit, done, write } from '../support/editing.ts';
 import { jobLog } from '../support/github/model/checks.ts';
-import { eventOf } from '../support/mention.js';
+import { eventOf } from '../support/mention.ts';
 import { answer, httpError, toolCalls } from '../support/world.ts';
 import type { Scenario } from './scenario.ts';
 import { createShop, DECISION, finding, found, OWN_PATTERNS, openIssue, openPull, orders, SAFE_QUERY } from './shop.ts';

@@ -1,6 +1,6 @@
 import { createAppAuth } from '@octokit/auth-app';
 import { expect } from 'vitest';
-import { installApp } from '../support/app.js';
+import { installApp } from '../support/app.ts';
 import { routes } from '../support/github/routes/index.ts';
 import { test } from '../support/world.ts';
 import { octokit, openPull } from './client.ts';

@@ -1,9 +1,9 @@
 import { delimit, paragraphs } from '../../core/template.ts';
 import { truncate } from '../../core/text.ts';
-import type { Comment } from '../../github/comments.js';
+import type { Comment } from '../../github/comments.ts';
 import type { PullRequest } from '../../github/pulls.ts';
 import type { Focus } from '../../pipeline/change/briefing.ts';
-import { commentBlocks } from '../../pipeline/subject/team-comments.js';
+import { commentBlocks } from '../../pipeline/subject/team-comments.ts';
 import { isReply, placeOf, type Request, textOf } from './select.ts';
 
 const MAX_DESCRIPTION_CHARACTERS = 8000;

@@ -5,7 +5,7 @@ import { replyToThread, resolveThread } from '../../github/threads.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { renderFooter } from '../../report/footer.ts';
 import { paragraphs, prose } from '../../report/markdown-text.ts';
-import { isOnCode } from './conversation.js';
+import { isOnCode } from './conversation.ts';
 import type { AddressOptions } from './options.ts';
 import { renderMarks } from './records.ts';
 import { markOf, type Result } from './result.ts';

@@ -1,5 +1,5 @@
-import { answeredMentions, readReply } from '../../report/comment/reply.js';
-import { names } from './conversation.js';
+import { answeredMentions, readReply } from '../../report/comment/reply.ts';
+import { names } from './conversation.ts';
 // Which threads a run takes, and which of their comments the model may read.
 
 import { UserError } from '../../core/errors.ts';

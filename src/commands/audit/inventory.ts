@@ -5,8 +5,7 @@ import { isText, isUnreadableCode, SNIFFED_BYTES } from '../../core/file-kinds.t
 import { sum } from '../../core/group.ts';
 import { wholeHunk } from '../../core/patch.ts';
 import { formatBytes } from '../../core/text.ts';
-import { exceedsLineLimit, MAX_LINES } from '../../git/diff.js';
-import { MAX_FILE_BYTES } from '../../git/diff.ts';
+import { exceedsLineLimit, MAX_FILE_BYTES, MAX_LINES } from '../../git/diff.ts';
 import type { Tree } from '../../git/tree.ts';
 import { type Exclusion, findExclusions } from '../../pipeline/review/exclusions.ts';
 import { GARBLED, type MissingFile } from '../../pipeline/review/readable.ts';

@@ -8,7 +8,7 @@ import { distinctChanges, type GuardedChange } from '../../pipeline/change/guard
 import { resolveEditingKnowledge } from '../../pipeline/change/knowledge.ts';
 import { type Check, listChecks } from '../../pipeline/ci/checks.ts';
 import { gatherEvidence } from '../../pipeline/ci/evidence.ts';
-import { Expectations } from '../../pipeline/ci/expectations.js';
+import { Expectations } from '../../pipeline/ci/expectations.ts';
 import { infrastructureStop, type WaitStop, waitForChecks } from '../../pipeline/ci/wait.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { EditablePull } from '../../pipeline/subject/editable-pull.ts';
@@ -16,7 +16,7 @@ import { confirm } from '../../terminal/confirm.ts';
 import { Journal } from './journal.ts';
 import type { FixOptions } from './options.ts';
 import { type FixTools, type RepairStop, repair } from './repair.ts';
-import { rerunner } from './rerun.js';
+import { rerunner } from './rerun.ts';
 
 export type FixResult = { state: 'green'; sha: string; guarded: GuardedChange[] } | WaitStop | RepairStop;
 

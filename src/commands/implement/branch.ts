@@ -4,12 +4,12 @@ import { autosquash } from '../../git/work/commit.ts';
 import { land } from '../../git/work/land.ts';
 import { type PushTarget, publish, push } from '../../git/work/push.ts';
 import type { Commit, Worktree } from '../../git/work/worktree.ts';
-import { getIssue } from '../../github/issue.js';
-import type { Editor } from '../../pipeline/change/editor.js';
-import type { Lease } from '../../pipeline/lease.js';
+import { getIssue } from '../../github/issue.ts';
+import type { Editor } from '../../pipeline/change/editor.ts';
+import type { Lease } from '../../pipeline/lease.ts';
 import type { Services } from '../../pipeline/services.ts';
-import { Objection, watchForObjections } from '../../pipeline/subject/standing.js';
-import { newsOf, reread } from './news.js';
+import { Objection, watchForObjections } from '../../pipeline/subject/standing.ts';
+import { newsOf, reread } from './news.ts';
 import type { Situation } from './situation.ts';
 
 /** Gets the work out of the throw-away checkout: to GitHub, or with `--local` to the user's repository until the end. */

@@ -1,6 +1,6 @@
-import { repairAnswer } from './answers.js';
-import { accountBlocks, amendAccount } from './stage.js';
-import { brief, type Correction } from './state.js';
+import { repairAnswer } from './answers.ts';
+import { accountBlocks, amendAccount } from './stage.ts';
+import { brief, type Correction } from './state.ts';
 // The verification commands. The host runs them, so no session's word is taken for their outcome.
 
 import { isOneSessionsFault } from '../../claude/errors.ts';

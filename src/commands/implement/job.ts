@@ -1,13 +1,12 @@
-import { repoName } from '../../core/references.js';
-import { delimit } from '../../core/template.js';
-import type { Checkout } from '../../git/checkout.js';
+import { repoName } from '../../core/references.ts';
+import { delimit } from '../../core/template.ts';
+import type { Checkout } from '../../git/checkout.ts';
 import type { EditAnswer } from '../../pipeline/change/answer.ts';
-import type { EditStart } from '../../pipeline/change/editor.js';
-import type { EditingSetup, Editor } from '../../pipeline/change/editor.ts';
+import type { EditingSetup, Editor, EditStart } from '../../pipeline/change/editor.ts';
 import { resolveEditingKnowledge } from '../../pipeline/change/knowledge.ts';
 import { type EditResult, type EditSpec, edit } from '../../pipeline/change/session.ts';
 import type { KnowledgeSources } from '../../pipeline/context/resolve.ts';
-import type { Lease } from '../../pipeline/lease.js';
+import type { Lease } from '../../pipeline/lease.ts';
 import type { Models } from '../../pipeline/models.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { Sessions } from '../../pipeline/sessions.ts';

@@ -3,17 +3,17 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 // Where a run's state is kept: in the Progress Note, in a ref of the repository, or without GitHub in a file.
 import { messageOf, UserError } from '../../core/errors.ts';
-import { keyOf } from '../../core/hash.js';
+import { keyOf } from '../../core/hash.ts';
 import { redactDeep } from '../../core/redact.ts';
 import { truncate } from '../../core/text.ts';
-import type { Checkout } from '../../git/checkout.js';
+import type { Checkout } from '../../git/checkout.ts';
 import type { Clone } from '../../git/clone.ts';
 import { commitFiles } from '../../git/commit.ts';
 import { runRemote } from '../../git/remote.ts';
-import type { Comment } from '../../github/comments.js';
+import type { Comment } from '../../github/comments.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { code, prose } from '../../report/markdown-text.ts';
-import { replaceFile } from '../../system/write-file.js';
+import { replaceFile } from '../../system/write-file.ts';
 import { type Comments, isKind, MAX_DATA_CHARACTERS } from './comments.ts';
 import { type Progress, STATE_DATA, type State } from './state.ts';
 

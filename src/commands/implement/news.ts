@@ -2,7 +2,7 @@
 import { UserError } from '../../core/errors.ts';
 import { keyOf } from '../../core/hash.ts';
 import { type Comment, Conversation } from '../../github/comments.ts';
-import { listReviews } from '../../github/objections.js';
+import { listReviews } from '../../github/objections.ts';
 import type { BranchPull } from '../../github/pull-writes.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { knownWriters, readIssueComments } from '../../pipeline/subject/issue.ts';

@@ -1,7 +1,6 @@
 import { isOneSessionsFault } from '../../claude/errors.ts';
 import { section } from '../../claude/prompt.ts';
-import { paragraphs } from '../../core/template.js';
-import { delimit, fill } from '../../core/template.ts';
+import { delimit, fill, paragraphs } from '../../core/template.ts';
 import type { PlanAnswer } from './answers.ts';
 import { bullets } from './comments.ts';
 import type { Job } from './job.ts';

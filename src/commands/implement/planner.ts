@@ -1,7 +1,7 @@
 import { section } from '../../claude/prompt.ts';
 import type { Session } from '../../claude/session.ts';
-import { bashTool } from '../../claude/tools/bash.js';
-import { projectBlock } from '../../core/project.js';
+import { bashTool } from '../../claude/tools/bash.ts';
+import { projectBlock } from '../../core/project.ts';
 import { delimit, paragraphs } from '../../core/template.ts';
 import { knowledgeBlock } from '../../pipeline/change/briefing.ts';
 import { readingTools } from '../../pipeline/change/tools.ts';
@@ -9,7 +9,7 @@ import { CitedPaths, describeProblem } from '../../pipeline/cited-paths.ts';
 import { planningDomains } from '../../pipeline/context/domains.ts';
 import { Guidance } from '../../pipeline/context/guidance.ts';
 import { type PlanAnswer, planAnswer, planVerdict } from './answers.ts';
-import { fails, outcomeOf } from './checks.js';
+import { fails, outcomeOf } from './checks.ts';
 import { briefing } from './discussion.ts';
 import type { Job } from './job.ts';
 import planPrompt from './prompts/plan.md';

@@ -1,7 +1,7 @@
 import { requirePrice } from '../../claude/budget.ts';
 import { type Tier, tierOf } from '../../claude/models.ts';
 import { UserError } from '../../core/errors.ts';
-import type { Clone } from '../../git/clone.js';
+import type { Clone } from '../../git/clone.ts';
 import { mayPush } from '../../git/work/push.ts';
 import type { Models } from '../../pipeline/models.ts';
 import type { Services } from '../../pipeline/services.ts';

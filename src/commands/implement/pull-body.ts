@@ -1,10 +1,8 @@
-import { truncate } from '../../core/text.js';
-import { oneLine, plural } from '../../core/text.ts';
+import { oneLine, plural, truncate } from '../../core/text.ts';
 import { withoutDirectives } from '../../git/work/message.ts';
 import type { GuardedChange } from '../../pipeline/change/guarded.ts';
 import { renderFooter } from '../../report/footer.ts';
-import { folded } from '../../report/markdown-text.js';
-import { code, paragraphs, prose, table } from '../../report/markdown-text.ts';
+import { code, folded, paragraphs, prose, table } from '../../report/markdown-text.ts';
 import { fails, outcomeOf } from './checks.ts';
 import { bullets, fitBlocks } from './comments.ts';
 import type { Job } from './job.ts';

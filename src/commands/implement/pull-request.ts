@@ -1,28 +1,24 @@
 import { UserError } from '../../core/errors.ts';
-import type { RepoRef } from '../../core/references.js';
+import type { RepoRef } from '../../core/references.ts';
 import { repoName } from '../../core/references.ts';
-import { paragraphs } from '../../core/template.js';
-import { stripControl } from '../../core/text.js';
-import { oneLine, truncate } from '../../core/text.ts';
+import { paragraphs } from '../../core/template.ts';
+import { oneLine, stripControl, truncate } from '../../core/text.ts';
 import { withoutDirectives } from '../../git/work/message.ts';
 import { setIssueBody } from '../../github/issue.ts';
 import { type BranchPull, createPullRequest } from '../../github/pull-writes.ts';
 import { getPullRequest } from '../../github/pulls.ts';
 import { writeOnce } from '../../github/write-once.ts';
-import type { GuardedChange } from '../../pipeline/change/guarded.js';
+import type { GuardedChange } from '../../pipeline/change/guarded.ts';
 import { distinctChanges, guardedChanges } from '../../pipeline/change/guarded.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { hasFooter } from '../../report/footer.ts';
 import { areCurrent, fails, outcomeOf, runChecks } from './checks.ts';
 import type { Job } from './job.ts';
-import { newsOf, reread } from './news.js';
-import type { Ending } from './options.js';
-import type { ImplementOptions } from './options.ts';
-import { concernsOf } from './pull-body.js';
-import { PULL_LABEL, pullBody } from './pull-body.ts';
+import { newsOf, reread } from './news.ts';
+import type { Ending, ImplementOptions } from './options.ts';
+import { concernsOf, PULL_LABEL, pullBody } from './pull-body.ts';
 import type { Situation } from './situation.ts';
-import { guardedOf, type Progress } from './state.js';
-import { unresolvedOf } from './state.ts';
+import { guardedOf, type Progress, unresolvedOf } from './state.ts';
 
 const MAX_SETTLING_ROUNDS = 3;
 

@@ -13,11 +13,10 @@ import { planReview } from '../../pipeline/review/plan.ts';
 import { runPlan } from '../../pipeline/review/run.ts';
 import { findingsRepair } from './answers.ts';
 import { bullets } from './comments.ts';
-import { decisionsOf } from './discussion.js';
+import { decisionsOf } from './discussion.ts';
 import { change, type Job } from './job.ts';
 import editingPrompt from './prompts/editing.md';
-import { accountBlocks, addGap, amendAccount } from './stage.js';
-import { addConcerns, checkpoint, report } from './stage.ts';
+import { accountBlocks, addConcerns, addGap, amendAccount, checkpoint, report } from './stage.ts';
 
 const task = section(editingPrompt, 'apply-findings');
 

@@ -1,7 +1,7 @@
-import { delimit, paragraphs } from '../../core/template.js';
-import { truncate } from '../../core/text.js';
-import { STAGES } from './state.js';
-import { Stop } from './stop.js';
+import { delimit, paragraphs } from '../../core/template.ts';
+import { truncate } from '../../core/text.ts';
+import { STAGES } from './state.ts';
+import { Stop } from './stop.ts';
 // What every stage does when it ends, fails or stops the run.
 
 import { isOneSessionsFault } from '../../claude/errors.ts';

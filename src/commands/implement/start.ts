@@ -4,7 +4,7 @@ import { openEditors } from '../../pipeline/change/editor.ts';
 import { type ModelOptions, resolveModels } from '../../pipeline/models.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { issueRef } from '../../pipeline/subject/issue.ts';
-import { readTask } from './assignment.js';
+import { readTask } from './assignment.ts';
 import type { ImplementOptions } from './options.ts';
 import { type PreviewOptions, preview } from './preview.ts';
 import { implement } from './run.ts';

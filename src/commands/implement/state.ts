@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { findingSchema } from '../../core/report-schema.ts';
 import { truncate } from '../../core/text.ts';
-import type { GuardedChange } from '../../pipeline/change/guarded.js';
+import type { GuardedChange } from '../../pipeline/change/guarded.ts';
 import { guardedSchema } from '../../pipeline/change/guarded-schema.ts';
 import { HiddenData } from '../../report/comment/hidden.ts';
 import { verification } from './answers.ts';

@@ -6,12 +6,11 @@ import { readingTools } from '../../pipeline/change/tools.ts';
 import { labelled, paragraphs, table, tableCell } from '../../report/markdown-text.ts';
 import { type Verification, verification } from './answers.ts';
 import { bullets } from './comments.ts';
-import { promptOf } from './discussion.js';
+import { promptOf } from './discussion.ts';
 import { change, type Job } from './job.ts';
 import editingPrompt from './prompts/editing.md';
 import verifyPrompt from './prompts/verify.md';
-import { addGap } from './stage.js';
-import { addConcerns, report } from './stage.ts';
+import { addConcerns, addGap, report } from './stage.ts';
 import { brief } from './state.ts';
 
 const meetCriteria = section(editingPrompt, 'meet-criteria');

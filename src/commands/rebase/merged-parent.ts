@@ -1,4 +1,4 @@
-import { records } from '../../git/work/worktree.js';
+import { records } from '../../git/work/worktree.ts';
 // A stacked pull request keeps its parent's commits when the parent is squashed into the base. They must not move again.
 
 import { repoName } from '../../core/references.ts';

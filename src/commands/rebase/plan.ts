@@ -7,7 +7,7 @@ import { type Commit, records } from '../../git/work/worktree.ts';
 import type { PullRequest } from '../../github/pulls.ts';
 import { type PullHistory, readPullHistory } from '../../pipeline/change/pull-history.ts';
 import type { Services } from '../../pipeline/services.ts';
-import { endOfMergedParent } from './merged-parent.js';
+import { endOfMergedParent } from './merged-parent.ts';
 
 export interface Plan {
   pull: PullRequest;

@@ -5,7 +5,7 @@ import { oneLine, plural } from '../../core/text.ts';
 import { type GuardedChange, guardedBetween } from '../../pipeline/change/guarded.ts';
 import { analyze, applyAdjustments, unanalyzed } from './analysis.ts';
 import { replay } from './conflicts.ts';
-import { takeUpResult } from './earlier.js';
+import { takeUpResult } from './earlier.ts';
 import type { Job } from './job.ts';
 
 /** Fills in the report. Returns the failure of a step after the rebase itself, whose commits are still worth keeping. */

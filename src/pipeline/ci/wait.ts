@@ -6,7 +6,7 @@ import type { ChecksReader, PullHead } from '../../github/checks.ts';
 import { GitHubError } from '../../github/errors.ts';
 import type { Runtime } from '../services.ts';
 import { type Check, checksOf, inState, listChecks } from './checks.ts';
-import type { Expectations } from './expectations.js';
+import type { Expectations } from './expectations.ts';
 
 /** In milliseconds. */
 export interface WaitOptions {

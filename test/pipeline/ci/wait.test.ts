@@ -3,7 +3,7 @@ import { ChecksReader } from '../../../src/github/checks.ts';
 import { GitHub } from '../../../src/github/client.ts';
 import { githubHost } from '../../../src/github/host.ts';
 import { listRequiredChecks } from '../../../src/github/required-checks.ts';
-import { Expectations } from '../../../src/pipeline/ci/expectations.js';
+import { Expectations } from '../../../src/pipeline/ci/expectations.ts';
 import { waitForChecks } from '../../../src/pipeline/ci/wait.ts';
 import { test } from '../../support/world.ts';
 import { openPull } from '../../support-tests/client.ts';

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import type { Answer } from '../http.ts';
 import { ApiError, found } from './errors.ts';
 import type { Site } from './model/site.ts';
-import { isForApps } from './request.js';
 import type { LoggedRequest } from './request.ts';
+import { isForApps } from './request.ts';
 import type { Call } from './route.ts';
 import { routes } from './routes/index.ts';
 

@@ -6,8 +6,7 @@ import { answerGit } from './git-http.ts';
 import type { Account, Permission } from './model/accounts.ts';
 import { Repo, type RepoOptions } from './model/repo.ts';
 import { Site } from './model/site.ts';
-import { isForApps } from './request.js';
-import { describeRequest, type LoggedRequest, matches, type RequestFilter } from './request.ts';
+import { describeRequest, isForApps, type LoggedRequest, matches, type RequestFilter } from './request.ts';
 import { answerRest } from './rest.ts';
 import { answerDownload } from './routes/checks.ts';
 

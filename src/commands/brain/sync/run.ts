@@ -10,7 +10,7 @@ import { beside, mirrorDirectory } from '../../../knowledge/mirror/layout.ts';
 import { readState, STATE_VERSION } from '../../../knowledge/mirror/state.ts';
 import { finishReplacing, replaceDirectory, writeState } from '../../../knowledge/mirror/write.ts';
 import type { Services } from '../../../pipeline/services.ts';
-import { removeDrafts } from '../../../system/write-file.js';
+import { removeDrafts } from '../../../system/write-file.ts';
 import { PARTS, type Sync, type SyncOptions } from './parts.ts';
 
 export async function syncMirror(services: Services, written: string, options: SyncOptions): Promise<number> {

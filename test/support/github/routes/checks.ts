@@ -2,10 +2,8 @@ import type { Answer } from '../../http.ts';
 import { ApiError, found } from '../errors.ts';
 import type { Site } from '../model/site.ts';
 import type { LoggedRequest } from '../request.ts';
-import { demand } from '../route.js';
-import { type Call, paginate, type Routes } from '../route.ts';
-import { jobShape } from '../shapes/checks.js';
-import { annotationShape, checkRunShape, statusShape, workflowRunShape } from '../shapes/checks.ts';
+import { type Call, demand, paginate, type Routes } from '../route.ts';
+import { annotationShape, checkRunShape, jobShape, statusShape, workflowRunShape } from '../shapes/checks.ts';
 import { repoShape } from '../shapes/repo.ts';
 
 /** A page inside an object that also counts all items. */

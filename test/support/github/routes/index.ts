@@ -1,12 +1,12 @@
 import type { Routes } from '../route.ts';
-import { appRoutes } from './apps.js';
+import { appRoutes } from './apps.ts';
 import { branchRoutes } from './branches.ts';
 import { checkRoutes } from './checks.ts';
 import { collaboratorRoutes } from './collaborators.ts';
 import { dependencyRoutes } from './dependencies.ts';
 import { issueCommentRoutes } from './issue-comments.ts';
 import { issueRoutes } from './issues.ts';
-import { labelRoutes } from './labels.js';
+import { labelRoutes } from './labels.ts';
 import { mergeRoutes } from './merges.ts';
 import { pullRoutes } from './pulls.ts';
 import { repoRoutes } from './repos.ts';

@@ -1,7 +1,6 @@
 import { found, invalid } from '../errors.ts';
 import type { ReviewComment } from '../model/review.ts';
-import { ok } from '../route.js';
-import { byTime, type Call, created, paginate, type Routes } from '../route.ts';
+import { byTime, type Call, created, ok, paginate, type Routes } from '../route.ts';
 import { reviewCommentShape } from '../shapes/comment.ts';
 import { pullOf } from './pulls.ts';
 

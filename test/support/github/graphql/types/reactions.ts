@@ -2,7 +2,7 @@ import type { User } from '../../model/accounts.ts';
 import type { ReviewComment } from '../../model/review.ts';
 import { connection } from '../connection.ts';
 import type { Fields } from '../resolver.ts';
-import { nodeOf } from './query.js';
+import { nodeOf } from './query.ts';
 
 interface Given {
   user: User | null;
