@@ -15,17 +15,20 @@ function compile(name, cachedData) {
 
 const loaded = new Map();
 
+function run(name, script) {
+  const module = { exports: {} };
+  loaded.set(name, module);
+  script.runInThisContext().call(module.exports, module, module.exports, load, join(DIST, name), DIST);
+}
+
 /** `require` for the bundle's chunks, which name each other `./chunk.cjs`. */
 function load(name) {
   if (!name.startsWith('./')) return require(name);
   if (!loaded.has(name)) {
-    const module = { exports: {} };
-    loaded.set(name, module);
     const bytecode = join(BYTECODE, `${name}.bin`);
-    const script = compile(name, existsSync(bytecode) ? readFileSync(bytecode) : undefined);
-    script.runInThisContext().call(module.exports, module, module.exports, load, join(DIST, name), DIST);
+    run(name, compile(name, existsSync(bytecode) ? readFileSync(bytecode) : undefined));
   }
   return loaded.get(name).exports;
 }
 
-module.exports = { BYTECODE, compile, load };
+module.exports = { BYTECODE, compile, load, run };

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { readdir, readFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { findSecret } from '../core/redact.ts';
@@ -21,7 +22,7 @@ export async function maskStoredEntries(root: string): Promise<void> {
       entries++;
       const file = join(directory, name);
       // Restoring a cache can set a file's other times, but not this one.
-      const found = await stat(file).catch(() => undefined);
+      const found = statSync(file, { throwIfNoEntry: false });
       if (found?.isFile() && found.ctimeMs >= since) await maskEntry(file);
     }
   }

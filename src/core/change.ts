@@ -24,7 +24,8 @@ export interface ChangedFile {
   abridged?: boolean;
 }
 
-export function linesOf(file: ChangedFile): DiffLine[] {
+export function linesOf(file: ChangedFile): readonly DiffLine[] {
+  if (file.hunks.length === 1) return file.hunks[0]?.lines ?? [];
   // `flatMap` is many times slower, on every line of an audit.
   const lines: DiffLine[] = [];
   for (const hunk of file.hunks) for (const line of hunk.lines) lines.push(line);

@@ -28,3 +28,9 @@ export function memoizedBy<V extends object>(compute: (key: string) => V): (key:
     return result;
   };
 }
+
+/** For work that is started now and awaited later, or never. Only whoever awaits it gets its error. */
+export function inBackground<T>(work: Promise<T>): Promise<T> {
+  work.catch(() => {});
+  return work;
+}

@@ -32,5 +32,7 @@ export function wholeHunk(text: string): Hunk {
 
 /** A text file's lines, without their endings. */
 export function splitLines(text: string): string[] {
-  return text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/);
+  const lines = (text.includes('\r') ? text.replaceAll('\r\n', '\n') : text).split('\n');
+  if (lines.at(-1) === '') lines.pop();
+  return lines;
 }

@@ -33,6 +33,12 @@ export class Checkout {
     return this.git.with({ cwd: empty, env });
   });
 
+  /** The remote that a partial clone gets its missing files from. */
+  readonly promisor = once(async (): Promise<string | undefined> => {
+    const output = await this.git.optional(['config', '--type=bool', '--get-regexp', '^remote\\..*\\.promisor$']);
+    return /^remote\.(.+)\.promisor true$/m.exec(output ?? '')?.[1];
+  });
+
   private constructor(
     git: Git,
     private readonly layout: Layout,
@@ -90,12 +96,6 @@ export class Checkout {
     return (await this.git.run(['ls-files', '--', literal(path)], { maxBytes: 1 })).stdout.length > 0;
   }
 
-  /** The remote that a partial clone gets its missing files from. */
-  async promisor(): Promise<string | undefined> {
-    const output = await this.git.optional(['config', '--type=bool', '--get-regexp', '^remote\\..*\\.promisor$']);
-    return /^remote\.(.+)\.promisor true$/m.exec(output ?? '')?.[1];
-  }
-
   /** Gives `objects` the files of these commits or trees that a partial clone lacks. Git would fetch them one by one. */
   async fetchMissing(ids: string[]): Promise<void> {
     const remote = await this.promisor();
@@ -114,12 +114,17 @@ export class Checkout {
    * credentials are withheld from it.
    */
   async snapshot(what: 'staged' | 'all'): Promise<{ tree: string; withheld: string[] }> {
+    const [changes, committed] = await Promise.all([
+      what === 'all' ? this.#changes() : undefined,
+      what === 'all' ? this.git.optional(['rev-parse', '--verify', '--quiet', 'HEAD^{tree}']) : undefined,
+    ]);
+    if (committed && changes?.length === 0) return { tree: committed, withheld: [] };
     const index = join(this.scratch.directory('index'), 'index');
     // Git compares the index's own time with its entries' to notice edits made in the same instant.
     if (existsSync(this.layout.index)) await cp(this.layout.index, index, { preserveTimestamps: true });
     const config = { 'core.splitIndex': 'false', 'core.safecrlf': 'false' };
     const git = this.git.with({ env: { ...this.#overlay(), GIT_INDEX_FILE: index }, config });
-    const withheld = what === 'all' ? await this.#untrackedCredentials() : [];
+    const withheld = await this.#untrackedCredentials(changes ?? []);
     if (what === 'all') await addEverything(git);
     else if (await git.text(['ls-files', '--unmerged'])) {
       throw new UserError('The index has unresolved conflicts. Resolve them and `git add` the files first.');
@@ -130,12 +135,14 @@ export class Checkout {
     return { tree: await git.text(['write-tree']), withheld };
   }
 
-  async #untrackedCredentials(): Promise<string[]> {
-    const listed = await this.git.bytes(['ls-files', '-z', '--others', '--exclude-standard']);
-    const untracked = listed
-      .toString()
-      .split('\0')
-      .filter((path) => path && !path.endsWith('/'));
+  /** In git's short format. The options outrank any setting that would hide what `git add` takes. */
+  async #changes(): Promise<string[]> {
+    const options = ['--porcelain', '-z', '--untracked-files=all', '--ignore-submodules=dirty', '--no-renames'];
+    return (await this.git.bytes(['status', ...options])).toString().split('\0').slice(0, -1);
+  }
+
+  async #untrackedCredentials(changes: string[]): Promise<string[]> {
+    const untracked = changes.flatMap((line) => (line.startsWith('?? ') && !line.endsWith('/') ? line.slice(3) : []));
     return untracked.length === 0 ? [] : (await import('./credential-files.ts')).credentialFiles(this.root, untracked);
   }
 }

@@ -33,5 +33,6 @@ const COMPLAINT = new RegExp(`^(?:remote: )?(?:error|fatal): ((?:${COMPLAINTS.jo
 
 /** Git has no exit code for damage: 1 may be "no" or a missing commit, and 128 is any failure. */
 export function complaintIn(stderr: string, exitCode: number): string | undefined {
+  if (stderr === '') return undefined;
   return (SKIPPED.exec(stderr) ?? (exitCode === 0 ? null : COMPLAINT.exec(stderr)))?.[1]?.trim();
 }

@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import type { ChangedFile, DiffLine, Hunk } from '../core/change.ts';
 import { UserError } from '../core/errors.ts';
 import { isText, isUnreadableCode, SNIFFED_BYTES } from '../core/file-kinds.ts';
+import { inBackground } from '../core/once.ts';
 import { wholeHunk } from '../core/patch.ts';
 import { type Git, GitError } from './git.ts';
 
@@ -33,11 +34,12 @@ const ABSENT = '000000';
 export async function readChange(repository: Git, base: string, head: string, context: number): Promise<ChangedFile[]> {
   const git = repository.with({ config: CONFIG });
   const compare = ['diff-tree', '-r', '-M', '-l5000', '--ignore-submodules=none', base, head];
+  const patching = inBackground(git.run([...compare, '-p', `-U${context}`], { maxBytes: MAX_PATCH_BYTES }));
   const entries = parseRaw(await git.text([...compare, '--raw', '-z']));
   if (entries.length > MAX_CHANGED_FILES) {
     throw tooLarge(`${entries.length} files, and the limit is ${MAX_CHANGED_FILES}`);
   }
-  const patch = await git.run([...compare, '-p', `-U${context}`], { maxBytes: MAX_PATCH_BYTES });
+  const patch = await patching;
   if (patch.stopped) throw tooLarge(`a patch of more than ${MAX_PATCH_BYTES / 2 ** 20} MB, which is the limit`);
   if (patch.exitCode !== 0) throw new GitError('diff-tree', patch.stderr);
   if (exceedsLineLimit([patch.stdout])) throw tooLarge(`a patch of more than ${MAX_LINES} lines, which is the limit`);

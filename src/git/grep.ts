@@ -58,7 +58,7 @@ async function search(tree: Tree, query: GrepQuery, options: string[]): Promise<
 
 /** Too many for a command line are searched by their folders, or by those folders' parents. */
 function pathspecs(paths: string[]): string[] {
-  if (paths.includes('')) return [];
   if (paths.length <= MAX_PATHSPECS) return paths.map((path) => `:(literal)${path}`);
-  return pathspecs([...new Set(paths.map((path) => path.replace(/\/?[^/]*$/, '')))]);
+  if (!paths.some((path) => path.includes('/'))) return [];
+  return pathspecs([...new Set(paths.map((path) => path.replace(/\/[^/]*$/, '')))]);
 }

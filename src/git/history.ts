@@ -1,3 +1,4 @@
+import { inBackground } from '../core/once.ts';
 import { MAX_FILE_BYTES } from './diff.ts';
 import { type Git, GitError } from './git.ts';
 
@@ -66,7 +67,7 @@ export async function* changesOf(repository: Git, commits: PastCommit[]): AsyncG
   const readFrom = (start: number): Promise<Patch[]> => {
     const reading = readPatches(git, commits.slice(start, start + BATCH_COMMITS));
     // Its failure is thrown where it is awaited, which a caller that stops early never reaches.
-    reading.catch(() => {});
+    inBackground(reading);
     return reading;
   };
   let next = readFrom(0);

@@ -1,4 +1,5 @@
 import type { FileEntry, FileSource } from '../core/files.ts';
+import { sum } from '../core/group.ts';
 import { once } from '../core/once.ts';
 import type { Git } from './git.ts';
 
@@ -8,11 +9,15 @@ export interface TreeEntry extends FileEntry {
 }
 
 const KINDS: Record<string, FileEntry['kind']> = { '120000': 'symlink', '160000': 'submodule' };
+/** Several stages read the same files, and each git process costs more than keeping them. */
+const MAX_KEPT_BYTES = 32 * 2 ** 20;
 const UNREADABLE_BLOB = /(^|\0)\d+ blob \w+ +BAD\t/;
 
 /** The files of one commit or tree, read from git's objects with no checkout. */
 export class Tree implements FileSource {
-  #everything: Promise<TreeEntry[]> | undefined;
+  readonly #listings = new Map<string, Promise<TreeEntry[]>>();
+  readonly #blobs = new Map<string, Uint8Array>();
+  #keptBytes = 0;
   readonly #byPath = once(async () => new Map((await this.list('')).map((entry) => [entry.path, entry])));
 
   constructor(
@@ -21,12 +26,13 @@ export class Tree implements FileSource {
   ) {}
 
   async list(path: string): Promise<TreeEntry[]> {
-    if (path === '') {
-      this.#everything ??= this.#listWithGit([]);
-      return this.#everything;
+    const above = ['', path.split('/')[0] ?? ''].find((folder) => folder !== path && this.#listings.has(folder));
+    if (above !== undefined) {
+      return (await this.list(above)).filter((entry) => entry.path === path || entry.path.startsWith(`${path}/`));
     }
-    if (!this.#everything) return this.#listWithGit([`:(literal)${path}`]);
-    return (await this.#everything).filter((entry) => entry.path === path || entry.path.startsWith(`${path}/`));
+    const listing = this.#listings.get(path) ?? this.#listWithGit(path === '' ? [] : [`:(literal)${path}`]);
+    this.#listings.set(path, listing);
+    return listing;
   }
 
   /** The entry with exactly this path. It lists the whole tree once, to make many look-ups cheap. */
@@ -35,18 +41,31 @@ export class Tree implements FileSource {
   }
 
   async read(entries: readonly FileEntry[]): Promise<Uint8Array[]> {
-    const blobs = (entries as TreeEntry[]).filter((entry) => entry.kind !== 'submodule');
+    const wanted = entries as TreeEntry[];
+    const fresh = await this.#readWithGit(
+      wanted.filter(({ kind, object }) => kind !== 'submodule' && !this.#blobs.has(object)),
+    );
+    return wanted.map(({ object }) => fresh.get(object) ?? this.#blobs.get(object) ?? new Uint8Array());
+  }
+
+  async #readWithGit(blobs: TreeEntry[]): Promise<Map<string, Uint8Array>> {
+    const contents = new Map<string, Uint8Array>();
+    if (blobs.length === 0) return contents;
     const input = blobs.map((entry) => `${entry.object}\n`).join('');
-    const length = blobs.reduce((sum, { object, size }) => sum + `${object} blob ${size}\n\n`.length + size, 0);
+    const length = sum(blobs, ({ object, size }) => `${object} blob ${size}\n\n`.length + size);
     const isWhole = (stdout: Buffer): boolean => stdout.length === length;
-    const output = input ? await this.git.bytes(['cat-file', '--batch'], { input, isWhole }) : Buffer.alloc(0);
+    const output = await this.git.bytes(['cat-file', '--batch', '--buffer'], { input, isWhole });
     let offset = 0;
-    return entries.map((entry) => {
-      if (entry.kind === 'submodule') return new Uint8Array();
+    for (const { object, size } of blobs) {
       const start = output.indexOf('\n', offset) + 1;
-      offset = start + entry.size + 1;
-      return output.subarray(start, start + entry.size);
-    });
+      offset = start + size + 1;
+      contents.set(object, output.subarray(start, start + size));
+    }
+    if (this.#keptBytes + length <= MAX_KEPT_BYTES) {
+      this.#keptBytes += length;
+      for (const [object, bytes] of contents) this.#blobs.set(object, bytes);
+    }
+    return contents;
   }
 
   async #listWithGit(pathspec: string[]): Promise<TreeEntry[]> {

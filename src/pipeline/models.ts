@@ -38,6 +38,8 @@ export interface Models {
   meter: Meter;
   /** Loads the engine, which a cache hit never needs. */
   claude(): Promise<Claude>;
+  /** Loads the engine's code, and starts nothing. */
+  preload(): Promise<unknown>;
 }
 
 /** Chooses the engine and the tiers, and has the usage line printed when the command ends. */
@@ -64,6 +66,7 @@ export async function resolveModels(runtime: Runtime, options: ModelOptions, rul
     signature: ({ model } = tiers.main) => meter.whoAnswered(model),
     meter,
     claude,
+    preload: async () => engine === 'api' && import('../claude/api/engine.ts'),
   };
 }
 

@@ -1,6 +1,7 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Cache } from '../cache/cache.ts';
-import { locksDirectory } from '../cache/layout.ts';
+import { levelDirectory, locksDirectory } from '../cache/layout.ts';
 import type { Tier } from '../claude/models.ts';
 import { messageOf } from '../core/errors.ts';
 import { keyOf } from '../core/hash.ts';
@@ -22,6 +23,11 @@ export interface AnalysisRequest {
   inputs: unknown;
   models: Models;
   knowledge: KnowledgeSources;
+}
+
+/** Known before the key is, as in a CI job that restores no cache. */
+export function isCertainMiss({ directories }: Runtime, { noCache }: CacheOptions): boolean {
+  return noCache || !existsSync(levelDirectory(directories.cache, 'results'));
 }
 
 /** A read-only command's place in the result cache. */

@@ -1,10 +1,10 @@
 // The pipeline: wiki resolver → pattern loader → memory indexer → Claude session → capture → write-back.
 import { once } from '../core/once.ts';
-import { CaptureDebt } from './capture-debt.js';
+import { CaptureDebt } from './capture-debt.ts';
 import { resolveKnowledge } from './context/resolve.ts';
 import type { Code, Context, Job, Outcome, PipelineOptions, Run, Subject, SubjectFinder } from './job.ts';
 import { resolveModels } from './models.ts';
-import { ResultSlot } from './result-cache.ts';
+import { isCertainMiss, ResultSlot } from './result-cache.ts';
 import type { Services } from './services.ts';
 import { Workspace } from './workspace.ts';
 
@@ -20,14 +20,17 @@ export async function runPipeline<O extends PipelineOptions, S extends Subject, 
   const finding = job.subject.find();
   const { repo, workspace = new Workspace(services.cwd) } = job.subject.place ?? (await finding);
   const resolving = job.sources ?? resolveKnowledge(quietUnless(finding, services), workspace, options, repo);
-  await Promise.allSettled([finding, resolving]);
+  const found = Promise.allSettled([finding, resolving]);
+  // Git and GitHub take long enough to load the program's other half meanwhile.
+  if (!job.preview && isCertainMiss(services, options)) await Promise.all([job.load(), loadStages(), models.preload()]);
+  await found;
   const [subject, sources] = [await finding, await resolving];
   const key = { command: job.command, subject: subject.label, inputs: job.inputs(subject), models, knowledge: sources };
   const slot = new ResultSlot<Result>(services, options, key);
 
   // 2 and 3. On a miss the code is fetched, the patterns are loaded and the memory is indexed.
   const context = once(async (): Promise<Context<O, S, C>> => {
-    const [{ loadKnowledge }, { Sessions }] = await Promise.all([import('./context/load.ts'), import('./sessions.ts')]);
+    const [{ loadKnowledge }, { Sessions }] = await loadStages();
     const code = await (await job.load()).open(run);
     services.progress.stage('Loading patterns and memory');
     const knowledge = await loadKnowledge(sources, code, services.log);
@@ -68,6 +71,10 @@ export async function runPipeline<O extends PipelineOptions, S extends Subject, 
   if (offer) await (push ? push(offer) : (await import('./write-back/keep.ts')).keepProposals(services, offer));
   if (!hit || !isProposed) await debt?.settle();
   return { ...outcome, exitCode: (await rendered.finish?.()) ?? 0 };
+}
+
+function loadStages(): Promise<[typeof import('./context/load.ts'), typeof import('./sessions.ts')]> {
+  return Promise.all([import('./context/load.ts'), import('./sessions.ts')]);
 }
 
 /** If the subject is missing, so is its wiki, and the subject's error is the only message. */

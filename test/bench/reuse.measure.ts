@@ -1,12 +1,10 @@
-// What everyday events cost after a first run. PLANWERK_BENCH_REPO is a checkout whose `lib` is audited, such as curl's.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+// What everyday events cost after a first run. PLANWERK_BENCH_REPO is a checkout of curl.
+import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { found, openShop, pattern, reviewer } from '../e2e/shop.ts';
-import { BIN } from '../support/world.js';
-import { answer, test, toolCalls } from '../support/world.ts';
-import { cpuSecondsOf } from './measure.js';
-import { profile, record, succeed, timesBareNode } from './measure.ts';
+import { answer, BIN, git, test, toolCalls } from '../support/world.ts';
+import { cpuSecondsOf, profile, record, succeed, timesBareNode } from './measure.ts';
 
 const REPO = process.env.PLANWERK_BENCH_REPO;
 const PATTERNS = fileURLToPath(new URL('../../../shared/data/review-patterns/', import.meta.url));
@@ -53,10 +51,15 @@ test('edits around a pull request of 200 files', async ({ world, github, claude 
 });
 
 test.skipIf(!REPO)('a second audit of real code', async ({ world, github, claude }) => {
-  const names = readdirSync(join(REPO, 'lib')).filter((name) => /\.[ch]$/.test(name));
-  const files = Object.fromEntries(names.map((name) => [`lib/${name}`, readFileSync(join(REPO, 'lib', name), 'utf8')]));
+  const names = (await git(REPO, 'ls-files'))
+    .split('\n')
+    .filter((name) => name && lstatSync(join(REPO, name)).isFile());
+  const files = Object.fromEntries(names.map((name) => [name, readFileSync(join(REPO, name))]));
   const repo = github.createRepo('acme/shop', { files, wiki: { 'memory/a.md': '# We use C89\n' } });
-  claude.handle(reviewer({ primary: grepping('Curl_hash_init'), revisit: concerning(0) }));
+  // Each part looks for a name of its own.
+  const ownName = ({ raw }) =>
+    raw.slice(raw.indexOf('<files')).match(/\b[A-Za-z]+_[a-z]+_\w{4,}/)?.[0] ?? 'Curl_hash_init';
+  claude.handle(reviewer({ primary: (request) => grepping(ownName(request))(request), revisit: concerning(0) }));
   const args = ['audit', 'acme/shop', '--wiki', '--no-capture'];
   const audit = () => cpuSecondsOf(world, [process.execPath, BIN, ...args]);
   const first = await audit();
@@ -66,11 +69,14 @@ test.skipIf(!REPO)('a second audit of real code', async ({ world, github, claude
     'main',
     Object.fromEntries(
       Object.entries(files)
+        .filter(([path]) => /^lib\/\w+\.c$/.test(path))
         .slice(0, 2)
         .map(([path, text]) => [path, `${text}/* more */\n`]),
     ),
   );
-  record('a second audit after 2 files changed, in CPU', (100 * (await audit()).seconds) / first.seconds, {
+  const second = await audit();
+  console.log(`${second.seconds.toFixed(1)} s against ${first.seconds.toFixed(1)} s`);
+  record('a second audit after 2 files changed, in CPU', (100 * second.seconds) / first.seconds, {
     atMost: 10,
     unit: '%',
   });

@@ -2,7 +2,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect } from 'vitest';
 import { BudgetError } from '../../src/claude/errors.ts';
 import { sum } from '../../src/core/group.ts';
-import { text } from '../support/world.js';
 import {
   answer,
   compaction,
@@ -12,6 +11,7 @@ import {
   refusal,
   stall,
   test,
+  text,
   toolCalls,
   truncated,
   withUsage,

@@ -96,6 +96,25 @@ test("the user's git config does not change what is reviewed", async ({ world, c
   expect(claude.requests[1].toolResults[0].text).toBe('src/orders.ts:7:export function total(prices: number[]) {');
 });
 
+test('no setting that quiets `git status` makes a checkout pass for unchanged', async ({ world }) => {
+  await project(world);
+  const nested = join(world.cwd, 'lib');
+  await git(world.cwd, 'init', 'lib');
+  await git(nested, 'commit', '--allow-empty', '-m', 'One');
+  await git(world.cwd, 'add', 'lib');
+  await git(world.cwd, 'commit', '-m', 'Add lib');
+  await git(world.cwd, 'config', 'status.showUntrackedFiles', 'no');
+  await git(world.cwd, 'config', 'diff.ignoreSubmodules', 'all');
+  expect(await changedBy(world, ['--base', 'HEAD'])).toEqual([]);
+
+  world.write({ 'new/a.ts': 'a();\n' });
+  expect(await changedBy(world, ['--base', 'HEAD'])).toEqual(['new/a.ts']);
+
+  rmSync(join(world.cwd, 'new'), { recursive: true });
+  await git(nested, 'commit', '--allow-empty', '-m', 'Two');
+  expect(await changedBy(world, ['--base', 'HEAD'])).toEqual(['lib']);
+});
+
 test('a file outside a sparse checkout is reviewed, and an empty nested repository is no obstacle', async ({
   world,
 }) => {

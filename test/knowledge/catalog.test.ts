@@ -1,8 +1,10 @@
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
+import { builtInPatterns } from '../../src/knowledge/built-in.ts';
 import { catalogSource } from '../../src/knowledge/catalog.ts';
 import { patternSection } from '../../src/knowledge/patterns/pattern.ts';
 import { patternsForPrompts } from '../../src/knowledge/patterns/prompt.ts';
+import { matchRules } from '../../src/knowledge/rules/match.ts';
 import { compileRules } from '../../src/knowledge/rules/run.ts';
 import { collector, loadFrom } from './support.ts';
 
@@ -49,4 +51,22 @@ it('has, as a review compiles them, rules for each language that fit all of its 
   const trusted = grammarsOf(await compileRules(patterns, warn, { paths }));
   expect(trusted).toEqual(grammarsOf(await compileRules(patterns, warn)));
   expect(new Set(trusted).size).toBe(7);
+});
+
+it('finds with all syntax rules in one walk what each finds alone', async () => {
+  const everywhere = (await builtInPatterns()).map((pattern) => ({ ...pattern, appliesToPaths: [] }));
+  const paths = ['ts', 'py', 'go', 'rs', 'java'].map((type) => `a.${type}`);
+  const examples = everywhere
+    .flatMap(({ rules }) => rules)
+    .flatMap(({ definition }) => (definition.isSyntax ? definition.examples : []));
+  const files = examples.flatMap(({ code }, key) => paths.map((path) => ({ path, key, text: `${code}\n` })));
+  const hitsOf = async (rules) =>
+    (await matchRules(rules, files)).hits.map(({ pattern, path, key }) => `${pattern.name} ${path} ${key}`);
+  const together = await compileRules(everywhere, expect.fail, { paths });
+  const alone = together.map((rule) => ({ ...rule, pattern: { ...rule.pattern, tier: 'wiki' } }));
+
+  const hits = await hitsOf(together);
+
+  expect(hits.length).toBeGreaterThanOrEqual(examples.filter(({ invalid }) => invalid).length);
+  expect(hits).toEqual(await hitsOf(alone));
 });

@@ -1,4 +1,6 @@
+import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { pathMatcher } from '../../src/knowledge/patterns/globs.ts';
 import { applicablePatterns, appliesToPath } from '../../src/knowledge/patterns/select.ts';
 import { detectTags } from '../../src/knowledge/patterns/tags.ts';
 import { collector, pattern, sourceOf } from './support.ts';
@@ -59,4 +61,21 @@ it('keeps the most severe under a limit', () => {
     names: ['p1', 'p3'],
     warnings: [expect.stringContaining('--max-patterns')],
   });
+});
+
+it('matches a glob without a slash as it matches the same glob at any depth', () => {
+  const glob = fc
+    .stringMatching(/^(a|B|\.|\*|\?|\{a,b\.c\}|\[ab\]|\[\^a\]|\(|\+|\$){1,4}$/)
+    .filter((text) => !/\*\*|^\.+$/.test(text));
+  const name = fc.stringMatching(/^[abcB.(+$]{1,3}$/).filter((text) => !/^\.+$/.test(text));
+  const verdicts = new Set();
+  fc.assert(
+    fc.property(glob, fc.array(name, { minLength: 1, maxLength: 3 }), (written, names) => {
+      const verdict = pathMatcher([written])(names.join('/'));
+      expect(verdict).toBe(pathMatcher([`**/${written}`])(names.join('/')));
+      verdicts.add(verdict);
+    }),
+    { seed: 19, numRuns: 5000 },
+  );
+  expect(verdicts.size).toBe(2);
 });

@@ -73,19 +73,34 @@ test('a session is reused exactly when a fresh one would have seen the same, lin
   const reuses = new Set();
   let run = 0;
   await fc.assert(
-    fc.asyncProperty(fc.dictionary(name, content), name, content, fc.boolean(), async (files, edited, text, quotes) => {
-      const on = (tree) => sessionOn(tree, quotes ? { durable: { background: [], paths: [], keyed: 0, tree } } : {});
-      const seen = quotes ? unnumbered : ({ answer }) => answer.seen.join();
-      const sessions = sessionsIn(world.dir(`warm-${++run}`));
-      const [before, after] = [treeOf(files), treeOf({ ...files, [edited]: text })];
-      const first = await sessions.run(on(before));
-      const second = await sessions.run(on(after));
-      const fresh = await sessionsIn(world.dir(`cold-${run}`)).run(on(after));
-      expect(seen(second)).toBe(seen(fresh));
-      expect(second.reused).toBe(seen(first) === seen(fresh));
-      reuses.add(second.reused);
-    }),
-    { seed: 4, numRuns: 40, examples: [[{ 'a.ts': 'needle\n' }, 'a.ts', '\nneedle\n', true]] },
+    fc.asyncProperty(
+      fc.dictionary(name, content),
+      name,
+      fc.option(content),
+      fc.boolean(),
+      async (files, edited, text, quotes) => {
+        const on = (tree) => sessionOn(tree, quotes ? { durable: { background: [], paths: [], keyed: 0, tree } } : {});
+        const seen = quotes ? unnumbered : ({ answer }) => answer.seen.join();
+        const sessions = sessionsIn(world.dir(`warm-${++run}`));
+        const { [edited]: _old, ...others } = files;
+        const [before, after] = [treeOf(files), treeOf(text === null ? others : { ...others, [edited]: text })];
+        const first = await sessions.run(on(before));
+        const second = await sessions.run(on(after));
+        const fresh = await sessionsIn(world.dir(`cold-${run}`)).run(on(after));
+        expect(seen(second)).toBe(seen(fresh));
+        expect(second.reused).toBe(seen(first) === seen(fresh));
+        reuses.add(second.reused);
+      },
+    ),
+    {
+      seed: 4,
+      numRuns: 40,
+      examples: [
+        [{ 'a.ts': 'needle\n' }, 'a.ts', '\nneedle\n', true],
+        [{}, 'unread.ts', 'needle\n', true],
+        [{ 'unread.ts': 'needle\n' }, 'unread.ts', null, true],
+      ],
+    },
   );
   expect(reuses.size).toBe(2);
 });

@@ -1,5 +1,6 @@
 import type { BetaRawMessageStreamEvent } from '@anthropic-ai/sdk/resources/beta/messages/messages';
 import { sum } from '../../core/group.ts';
+import { inBackground } from '../../core/once.ts';
 import { type Budget, MAX_OUTPUT_TOKENS } from '../budget.ts';
 import { type Conversation, type ConversationSpec, type Reply, refusalReason, turnLimit } from '../engine.ts';
 import { SessionError } from '../errors.ts';
@@ -41,7 +42,7 @@ export class ClaudeCodeConversation implements Conversation {
     private readonly budget: Budget,
   ) {
     this.#spending = new Spending(spec, budget);
-    this.#failure.catch(() => {});
+    inBackground(this.#failure);
   }
 
   async send(blocks: string[], signal: AbortSignal): Promise<Reply> {

@@ -1,6 +1,5 @@
 // Where a file's functions, types and constants begin and end.
 import type { Rule } from '@ast-grep/napi/types/rule';
-import pLimit from 'p-limit';
 import { type Grammar, grammarOf } from '../rules/languages.ts';
 import { Parser, ParserStopped, ParserUnavailable } from '../rules/parser.ts';
 
@@ -62,30 +61,28 @@ export function declaredOn(line: string): string | undefined {
 
 /** Uses the parser where there is one for the language, and goes by indentation elsewhere. */
 export class Outliner {
-  readonly #parser: Parser;
-  readonly #oneAtATime = pLimit(1);
   #unavailable = false;
 
-  constructor(signal: AbortSignal) {
-    this.#parser = new Parser(signal);
-  }
+  constructor(private readonly signal: AbortSignal) {}
 
-  async outline(path: string, lines: string[]): Promise<Definition[]> {
+  async outline(path: string, reading: Promise<string[]>): Promise<Definition[]> {
     const grammar = grammarOf(path);
+    // The parser starts while the first file is read.
+    if (grammar && !this.#unavailable) await Parser.lend(this.signal, async (parser) => parser.start());
+    const lines = await reading;
     const parses = grammar && lines.length <= MAX_PARSED_LINES;
-    return (parses && (await this.#oneAtATime(() => this.#parse(grammar, lines)))) || byIndentation(lines);
-  }
-
-  /** A later `outline` starts the parser again. */
-  close(): void {
-    this.#parser.close();
+    return (parses && (await this.#parse(grammar, lines))) || byIndentation(lines);
   }
 
   async #parse(grammar: Grammar, lines: string[]): Promise<Definition[] | undefined> {
     if (this.#unavailable) return undefined;
     try {
-      await this.#parser.parse(grammar, lines.join('\n'), PARSE_MILLISECONDS);
-      const { spans } = await this.#parser.find({ rule: { any: DEFINITIONS[grammar] } }, PARSE_MILLISECONDS, true);
+      const request = {
+        parse: { grammar, text: `${lines.join('\n')}\n` },
+        find: { rule: { any: DEFINITIONS[grammar] } },
+        named: true,
+      };
+      const { spans } = await Parser.lend(this.signal, (parser) => parser.ask(request, PARSE_MILLISECONDS));
       return spans.flatMap(([line, lineEnd, name = '']) => (/^[\w$#]+$/.test(name) ? { name, line, lineEnd } : []));
     } catch (error) {
       this.#unavailable = error instanceof ParserUnavailable;

@@ -1,11 +1,13 @@
+import { setImmediate } from 'node:timers/promises';
 import { isSource, isText } from '../../core/file-kinds.ts';
 import { inBatches } from '../../core/group.ts';
+import { inBackground } from '../../core/once.ts';
 import { quotePath, splitLines } from '../../core/patch.ts';
 import { maskPrivateKeys, maskShapes } from '../../core/redact.ts';
 import { truncate } from '../../core/text.ts';
 import { grep } from '../../git/grep.ts';
 import type { Tree } from '../../git/tree.ts';
-import { type Definition, declaredOn, type Outliner } from './outline.ts';
+import { type Definition, declaredOn, Outliner } from './outline.ts';
 
 export interface Excerpt {
   path: string;
@@ -29,22 +31,20 @@ const MAX_DEFINING_FILES = 8;
 export class Symbols {
   readonly #lines = new Map<string, Promise<string[]>>();
   readonly #outlines = new Map<string, Promise<Definition[]>>();
+  readonly #outliner: Outliner;
 
   constructor(
     private readonly tree: Tree,
-    private readonly outliner: Outliner,
-  ) {}
+    signal: AbortSignal,
+  ) {
+    this.#outliner = new Outliner(signal);
+  }
 
   /** Reads these files with one git process. */
   load(paths: string[]): void {
     const wanted = [...new Set(paths)].filter((path) => !this.#lines.has(path));
     const reading = this.#read(wanted);
-    for (const path of wanted) {
-      const lines = reading.then((texts) => texts.get(path) ?? []);
-      // Whoever asks for the lines gets the error.
-      lines.catch(() => {});
-      this.#lines.set(path, lines);
-    }
+    for (const path of wanted) this.#lines.set(path, inBackground(reading.then((texts) => texts.get(path) ?? [])));
   }
 
   /** Empty for what is no text file, or is very large. */
@@ -54,9 +54,15 @@ export class Symbols {
   }
 
   outline(path: string): Promise<Definition[]> {
-    const outline = this.#outlines.get(path) ?? this.lines(path).then((lines) => this.outliner.outline(path, lines));
+    const outline = this.#outlines.get(path) ?? this.#outliner.outline(path, this.lines(path));
     this.#outlines.set(path, outline);
     return outline;
+  }
+
+  /** Settles once the outlines that were asked for are done, and the parser is free. */
+  async idle(): Promise<void> {
+    await Promise.allSettled(this.#outlines.values());
+    await setImmediate();
   }
 
   /** Undefined when there are too many files to look into. */
@@ -71,14 +77,16 @@ export class Symbols {
   }
 
   /** The lines of source files that hold each name. A name with no entry is too common to list. */
-  async mentions(names: string[]): Promise<Map<string, Mention[]>> {
+  async mentions(names: string[], isSearched?: (path: string) => boolean): Promise<Map<string, Mention[]>> {
     if (names.length === 0) return new Map();
-    const { matches, stopped } = await grep(this.tree, { pattern: `\\b(?:${names.join('|')})\\b` });
+    const within = isSearched && (await this.tree.list('')).map(({ path }) => path).filter(isSearched);
+    if (within?.length === 0) return new Map();
+    const { matches, stopped } = await grep(this.tree, { pattern: `\\b(?:${names.join('|')})\\b`, within });
     if (stopped) {
       // A cut-off search says nothing of any name, so the common ones are found by halving.
       if (names.length === 1 || stopped === 'time') return new Map();
       const halves = await Promise.all(
-        inBatches(names, Math.ceil(names.length / 2)).map((half) => this.mentions(half)),
+        inBatches(names, Math.ceil(names.length / 2)).map((half) => this.mentions(half, isSearched)),
       );
       return new Map(halves.flatMap((half) => [...half]));
     }

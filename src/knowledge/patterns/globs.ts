@@ -1,4 +1,5 @@
 import picomatch from 'picomatch';
+import { memoizedBy } from '../../core/once.ts';
 
 export type PathMatcher = (path: string) => boolean;
 
@@ -24,11 +25,21 @@ export function pathMatcher(globs: string[]): PathMatcher {
 }
 
 /** As in .gitignore: a glob without a slash matches at any depth, and a folder stands for all below it. */
-function matcherOf(written: string): PathMatcher {
+const matcherOf = memoizedBy((written: string): PathMatcher => {
   const glob = written.replace(/\/$/, '');
-  const rooted = glob.includes('/') ? glob.replace(/^\.?\//, '') : `**/${glob}`;
   // picomatch would pass these on as regular expression syntax; in paths they are plain characters.
-  const literal = rooted.replace(/, /g, ',').replace(/\\?([()|+])/g, '[$1]') || '**';
-  const matches = picomatch([literal, `${literal}/**`], { dot: true, nocase: true, nonegate: true, windows: false });
-  return (path: string): boolean => matches(path);
-}
+  const literal =
+    glob
+      .replace(/^\.?\//, '')
+      .replace(/, /g, ',')
+      .replace(/\\?([()|+])/g, '[$1]') || '**';
+  const options = { dot: true, nocase: true, nonegate: true, windows: false };
+  if (glob.includes('/')) {
+    const matches = picomatch([literal, `${literal}/**`], options);
+    return (path: string): boolean => matches(path);
+  }
+  // Many times faster than `**/name/**`, and an audit asks for each pattern and file.
+  const { source } = picomatch.makeRe(literal, { ...options, contains: true, fastpaths: false });
+  const name = new RegExp(`(?:^|/)${source}(?:/|$)`, 'i');
+  return (path: string): boolean => name.test(path);
+});

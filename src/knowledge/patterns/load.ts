@@ -16,9 +16,9 @@ export interface PatternFolder {
   dir: string;
 }
 
-/** The patterns of all folders, a later one replacing an earlier one of the same name. */
-export async function loadPatterns(folders: PatternFolder[], warn: Warn): Promise<Pattern[]> {
-  const byName = new Map<string, Pattern>();
+/** The `first` patterns and those of all folders, a later one replacing an earlier one of the same name. */
+export async function loadPatterns(folders: PatternFolder[], warn: Warn, first: Pattern[] = []): Promise<Pattern[]> {
+  const byName = new Map(first.map((pattern) => [nameKey(pattern.name), pattern]));
   for (const folder of folders) {
     for (const [key, pattern] of await loadFolder(folder, warn)) byName.set(key, pattern);
   }

@@ -1,5 +1,6 @@
 import type { Severity } from '../../core/severity.ts';
 import { type Block, blocksOf, headingOf } from '../markdown.ts';
+import type { Definition } from '../rules/definition.ts';
 
 export type Tier = 'built-in' | 'wiki' | 'repository' | 'source';
 
@@ -11,6 +12,8 @@ export interface RuleBlock {
   text: string;
   /** The line of the file on which the fence opens. */
   line: number;
+  /** What `text` says, if it has been read already. */
+  definition?: Definition;
 }
 
 export interface Pattern {

@@ -22,14 +22,14 @@ interface Shortcuts {
   tested?: boolean;
 }
 
-/** Compiles one block and runs its examples. Get the parser from `withParser`, and use it for one block at a time. */
+/** Compiles one block and runs its examples. Get the parser from `Parser.lend`, and use it for one block at a time. */
 export async function compileRule(
   block: RuleBlock,
   parser: Parser,
   shortcuts: Shortcuts = {},
 ): Promise<Check | RuleProblem> {
   try {
-    const definition = definitionIn(block.text);
+    const definition = block.definition ?? definitionIn(block.text);
     if (!definition.values.except) return await checkOf(definition, parser, shortcuts);
     const exceptions = (await import('./regex-rule.ts')).compileExceptions(definition);
     const isExcepted = ({ code }: Example): boolean =>

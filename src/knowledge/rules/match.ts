@@ -1,10 +1,11 @@
 import { availableParallelism } from 'node:os';
 import { isText } from '../../core/file-kinds.ts';
+import { inBackground } from '../../core/once.ts';
 import { splitLines } from '../../core/patch.ts';
 import type { Pattern } from '../patterns/pattern.ts';
 import { appliesToPath } from '../patterns/select.ts';
 import { type Grammar, grammarOf } from './languages.ts';
-import { type Parser, ParserStopped, ParserUnavailable, withParser } from './parser.ts';
+import { Parser, ParserStopped, ParserUnavailable } from './parser.ts';
 import type { Span } from './parser-process.ts';
 import type { Rule } from './run.ts';
 import { isMachineLine, isPatternPage, type SourceFile, tellingLines } from './source-file.ts';
@@ -50,10 +51,12 @@ interface MatchOptions {
 
 export const MAX_PARSED_MEGABYTES = 2;
 const MAX_PARSERS = 4;
+/** So few are checked sooner than a second parser starts. */
+const FILES_FOR_ONE_PARSER = 16;
 
 /** Whether any of the rules would look at this file, so that others need not be read. */
 export function concerns(rules: Rule[], path: string): boolean {
-  return rulesFor(rules, path).length > 0;
+  return rules.some((rule) => looksAt(rule, path, grammarOf(path)));
 }
 
 /** Files are taken as they are needed and not kept, so a generator bounds the memory. */
@@ -64,15 +67,17 @@ export async function matchRules(
 ): Promise<Matches> {
   const matcher = new Matcher(rules, budgetSeconds);
   const queue = numbered(files);
-  const work = async (parser: Parser): Promise<void> => {
+  const lanes = Math.min(MAX_PARSERS, availableParallelism());
+  const work = async (lane: number): Promise<void> => {
+    let helping: Promise<void> | undefined;
     for await (const [file, order] of queue) {
       signal?.throwIfAborted();
-      await matcher.check(file, order, parser);
+      if (lane + 1 < lanes && order >= FILES_FOR_ONE_PARSER) helping ??= inBackground(work(lane + 1));
+      await Parser.lend(signal, (parser) => matcher.check(file, order, parser), lane);
     }
+    await helping;
   };
-  await Promise.all(
-    Array.from({ length: Math.min(MAX_PARSERS, availableParallelism()) }, () => withParser(signal, work)),
-  );
+  await work(0);
   return matcher.result();
 }
 
@@ -83,9 +88,11 @@ async function* numbered<T>(items: Iterable<T> | AsyncIterable<T>): AsyncGenerat
 
 function rulesFor(rules: Rule[], path: string): Rule[] {
   const grammar = grammarOf(path);
-  return rules.filter(
-    (rule) => (rule.regexes.length > 0 || checksFor(rule, grammar).length > 0) && appliesToPath(rule.pattern, path),
-  );
+  return rules.filter((rule) => looksAt(rule, path, grammar));
+}
+
+function looksAt(rule: Rule, path: string, grammar: Grammar | undefined): boolean {
+  return (rule.regexes.length > 0 || checksFor(rule, grammar).length > 0) && appliesToPath(rule.pattern, path);
 }
 
 function isBuiltIn({ pattern }: Rule): boolean {
@@ -94,6 +101,12 @@ function isBuiltIn({ pattern }: Rule): boolean {
 
 function checksFor({ syntax }: Rule, grammar: Grammar | undefined): SyntaxCheck[] {
   return grammar ? syntax.filter(({ grammars }) => grammars.includes(grammar)) : [];
+}
+
+/** Running the rules one by one then shows which of them is to blame. */
+function unlessStopped(error: unknown): undefined {
+  if (!(error instanceof ParserStopped || error instanceof ParserUnavailable)) throw error;
+  return undefined;
 }
 
 type Report = (rule: Rule, span: Span) => void;
@@ -203,13 +216,24 @@ class Matcher {
     );
     if (!grammar || jobs.length === 0) return undefined;
     if (text.length > MAX_PARSED_MEGABYTES * 2 ** 20) return 'huge';
-    let parsed = false;
-    for (const { rule, check } of jobs) {
+    const parse = { grammar, text };
+    // Most files have no hit, which one walk of the tree tells for all built-in rules.
+    const screened = jobs.filter(
+      ({ rule, check }) => isBuiltIn(rule) && !check.config.utils && !this.#stopped.has(rule),
+    );
+    const any = screened.map(({ check }) => check.config.rule);
+    const screening =
+      any.length === 0
+        ? undefined
+        : await parser.ask({ parse, find: { rule: { any } } }, this.budgetSeconds * 1000).catch(unlessStopped);
+    let parsed = screening !== undefined;
+    const due = screening?.spans.length === 0 ? jobs.filter((job) => !screened.includes(job)) : jobs;
+    for (const { rule, check } of due) {
       if (this.#stopped.has(rule)) continue;
       try {
-        if (!parsed) await parser.parse(grammar, text, this.budgetSeconds * 1000);
+        if (!parsed) await parser.ask({ parse }, this.budgetSeconds * 1000);
         parsed = true;
-        const { spans, milliseconds } = await parser.find(check.config, this.#timeLeft(rule));
+        const { spans, milliseconds } = await parser.ask({ find: check.config }, this.#timeLeft(rule));
         for (const span of spans) report(rule, span);
         this.#charge(rule, milliseconds);
       } catch (error) {

@@ -4,7 +4,7 @@ import type { Grammar } from './languages.ts';
 /** The first and last line of a match, from 1, and if asked for, what it declares. */
 export type Span = [line: number, lineEnd: number, name?: string];
 /** A `find` searches the text of the last `parse`. */
-export type Request = { parse: string; grammar: Grammar } | { find: NapiConfig; named?: boolean };
+export type Request = { parse?: { grammar: Grammar; text: string }; find?: NapiConfig; named?: boolean };
 /** The time is the processor's, so that a busy machine does not use up a rule's budget. */
 export type Found = { spans: Span[]; milliseconds: number };
 export type Reply = Found | { error: string };
@@ -15,21 +15,24 @@ export function serve(load: NodeJS.Require): void {
   const added = ['python', 'go', 'rust', 'java'];
   let registered = false;
   let root: SgNode | undefined;
-  const answer = (request: Request): Span[] => {
-    if ('find' in request) {
-      return (root?.findAll(request.find) ?? []).map((node): Span => {
-        const { start, end } = node.range();
-        const span: Span = [start.line + 1, Math.max(start.line + 1, end.column === 0 ? end.line : end.line + 1)];
-        if (request.named) span[2] = (node.field('name') ?? node.field('left'))?.text();
-        return span;
-      });
-    }
-    if (!registered && added.includes(request.grammar)) {
+  // A changed file is parsed for its outline, and then for the rules.
+  let recent: { grammar: Grammar; text: string; root: SgNode }[] = [];
+  const answer = ({ parse, find, named }: Request): Span[] => {
+    if (parse && !registered && added.includes(parse.grammar)) {
       napi.registerDynamicLanguage(Object.fromEntries(added.map((name) => [name, load(`@ast-grep/lang-${name}`)])));
       registered = true;
     }
-    root = napi.parse(request.grammar, request.parse).root();
-    return [];
+    if (parse) {
+      const known = recent.find(({ grammar, text }) => grammar === parse.grammar && text === parse.text);
+      root = known?.root ?? napi.parse(parse.grammar, parse.text).root();
+      if (!known) recent = [{ ...parse, root }, ...recent.slice(0, 7)];
+    }
+    return ((find && root?.findAll(find)) ?? []).map((node): Span => {
+      const { start, end } = node.range();
+      const span: Span = [start.line + 1, Math.max(start.line + 1, end.column === 0 ? end.line : end.line + 1)];
+      if (named) span[2] = (node.field('name') ?? node.field('left'))?.text();
+      return span;
+    });
   };
   process.on('message', (request: Request) => {
     try {

@@ -1,10 +1,12 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import type { NapiConfig } from '@ast-grep/napi';
+import pLimit from 'p-limit';
 import { UserError } from '../../core/errors.ts';
-import type { Grammar } from './languages.ts';
+import { inBackground } from '../../core/once.ts';
 import { type Found, type Reply, type Request, serve } from './parser-process.ts';
 
 const START_MILLISECONDS = 60_000;
+/** Starting a process costs more than most of what it is asked, so it waits this long for its next user. */
+const IDLE_MILLISECONDS = 2000;
 
 /** The parser ran out of time or crashed. Its next `parse` starts a new process. */
 export class ParserStopped extends Error {}
@@ -16,38 +18,66 @@ export class RuleRefused extends Error {}
  * first `parse`. It takes one call at a time.
  */
 export class Parser {
+  static readonly #lanes: Parser[] = [];
+  readonly #inTurn = pLimit(1);
   #child: ChildProcess | undefined;
+  #started: Promise<void> | undefined;
+  #signal: AbortSignal | undefined;
+  #idleTimer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly signal: AbortSignal | undefined) {}
+  private constructor() {}
 
-  async parse(grammar: Grammar, text: string, milliseconds: number): Promise<void> {
-    if (!this.#child) await this.#start();
-    await this.#ask({ parse: text, grammar }, milliseconds);
+  /** Those who use one lane take turns with its parser. `use` must not borrow the same one again. */
+  static lend<T>(signal: AbortSignal | undefined, use: (parser: Parser) => Promise<T>, lane = 0): Promise<T> {
+    const parser = Parser.#lanes[lane] ?? new Parser();
+    Parser.#lanes[lane] = parser;
+    return parser.#inTurn(async () => {
+      const stop = (): void => parser.#stop();
+      clearTimeout(parser.#idleTimer);
+      parser.#signal = signal;
+      signal?.addEventListener('abort', stop);
+      try {
+        return await use(parser);
+      } finally {
+        signal?.removeEventListener('abort', stop);
+        parser.#idleTimer = setTimeout(stop, IDLE_MILLISECONDS).unref();
+      }
+    });
   }
 
-  /** The matches in the text that was parsed last. */
-  find(config: NapiConfig, milliseconds: number, named?: boolean): Promise<Found> {
-    return this.#ask({ find: config, named }, milliseconds);
+  /** Does not wait for the process. `ask` does, and gets any error. */
+  start(): void {
+    this.#started ??= inBackground(this.#spawn());
   }
 
-  close(): void {
+  /** Parses a text, finds the matches in the text that was parsed last, or does both. */
+  async ask(request: Request, milliseconds: number): Promise<Found> {
+    this.#signal?.throwIfAborted();
+    if (request.parse) this.start();
+    await this.#started;
+    return this.#send(request, milliseconds);
+  }
+
+  #stop(): void {
     this.#child?.kill('SIGKILL');
     this.#child = undefined;
+    this.#started = undefined;
   }
 
-  async #start(): Promise<void> {
+  async #spawn(): Promise<void> {
     const program = `(${serve})(require('node:module').createRequire(process.argv[1]))`;
     this.#child = spawn(process.execPath, ['-e', program, import.meta.filename], {
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
       serialization: 'advanced',
       env: {},
-      signal: this.signal,
-      killSignal: 'SIGKILL',
     });
+    // At rest it does not hold this process open, and it ends with the channel.
+    this.#child.unref();
+    this.#child.channel?.unref();
     // A failure between two calls shows in the next one.
     this.#child.on('error', () => {});
     try {
-      await this.#ask(undefined, START_MILLISECONDS);
+      await this.#send(undefined, START_MILLISECONDS);
     } catch (error) {
       if (!(error instanceof ParserStopped)) throw error;
       throw new ParserUnavailable(
@@ -56,11 +86,11 @@ export class Parser {
     }
   }
 
-  async #ask(request: Request | undefined, milliseconds: number): Promise<Found> {
+  async #send(request: Request | undefined, milliseconds: number): Promise<Found> {
     const reply = this.#child && (await exchange(this.#child, request, milliseconds));
-    this.signal?.throwIfAborted();
+    this.#signal?.throwIfAborted();
     if (!reply) {
-      this.close();
+      this.#stop();
       throw new ParserStopped();
     }
     if ('error' in reply) throw new RuleRefused(reply.error);
@@ -70,15 +100,6 @@ export class Parser {
 
 /** No syntax rule can run on this machine. */
 export class ParserUnavailable extends UserError {}
-
-export async function withParser<T>(signal: AbortSignal | undefined, use: (parser: Parser) => Promise<T>): Promise<T> {
-  const parser = new Parser(signal);
-  try {
-    return await use(parser);
-  } finally {
-    parser.close();
-  }
-}
 
 /** Undefined when the process ends, or does not answer in time. */
 function exchange(child: ChildProcess, request: Request | undefined, milliseconds: number): Promise<Reply | undefined> {

@@ -34,7 +34,7 @@ function anyOf(tests: TextTest[]): TextTest {
 function containsWord(word: string): TextTest {
   const whole = new RegExp(`\\b${word}\\b`);
   // A digit may be part of a longer token, and a letter that of an escape.
-  return /^[a-z_]\w/i.test(word) ? (text: string): boolean => whole.test(text) : contains(word);
+  return /^[a-z_]\w/i.test(word) ? (text: string): boolean => text.includes(word) && whole.test(text) : contains(word);
 }
 
 function contains(word: string): TextTest {

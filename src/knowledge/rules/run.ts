@@ -2,7 +2,7 @@ import type { Pattern } from '../patterns/pattern.ts';
 import { appliesToPath } from '../patterns/select.ts';
 import type { Check } from './compile.ts';
 import { grammarOf } from './languages.ts';
-import { withParser } from './parser.ts';
+import { Parser } from './parser.ts';
 import type { LineTest } from './regex-rule.ts';
 import type { SyntaxCheck } from './syntax-rule.ts';
 
@@ -37,7 +37,7 @@ export async function compileRules(patterns: Pattern[], warn: Warn, options: Com
   if (wanted.length === 0) return [];
   const { compileRule } = await import('./compile.ts');
   const grammars = paths && new Set(paths.map(grammarOf));
-  return withParser(signal, async (parser) => {
+  return Parser.lend(signal, async (parser) => {
     const rules: Rule[] = [];
     for (const pattern of wanted) {
       const checks: Check[] = [];

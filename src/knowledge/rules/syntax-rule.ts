@@ -80,6 +80,5 @@ async function matches(
 }
 
 async function isFound(config: NapiConfig, grammar: Grammar, code: string, parser: Parser): Promise<boolean> {
-  await parser.parse(grammar, code, EXAMPLE_SECONDS * 1000);
-  return (await parser.find(config, EXAMPLE_SECONDS * 1000)).spans.length > 0;
+  return (await parser.ask({ parse: { grammar, text: code }, find: config }, EXAMPLE_SECONDS * 1000)).spans.length > 0;
 }

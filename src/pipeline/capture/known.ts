@@ -1,8 +1,7 @@
 import type { FileSource } from '../../core/files.ts';
 import { sha256 } from '../../core/hash.ts';
-import { catalogSource } from '../../knowledge/catalog.ts';
+import { builtInPatterns } from '../../knowledge/built-in.ts';
 import { isInMemoryFolder, type MemoryPage } from '../../knowledge/memory/load.ts';
-import { loadPatterns } from '../../knowledge/patterns/load.ts';
 import { parsePattern } from '../../knowledge/patterns/parse.ts';
 import type { Pattern } from '../../knowledge/patterns/pattern.ts';
 import { patternText } from '../../knowledge/patterns/prompt.ts';
@@ -41,7 +40,7 @@ export async function loadKnown(
   { allPatterns, memory }: Pick<Knowledge, 'allPatterns' | 'memory'>,
   wiki: FileSource | undefined,
 ): Promise<Known> {
-  const catalog = await loadPatterns([{ tier: 'built-in', label: 'catalog', files: catalogSource(), dir: '' }], silent);
+  const catalog = await builtInPatterns();
   const others = allPatterns.filter(({ tier }) => tier !== 'built-in' && !(wiki && tier === 'wiki'));
   return {
     pages: [

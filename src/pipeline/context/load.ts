@@ -4,7 +4,7 @@ import type { Log } from '../../core/log.ts';
 import { once } from '../../core/once.ts';
 import type { Unchecked } from '../../core/report.ts';
 import { Tree } from '../../git/tree.ts';
-import { catalogSource } from '../../knowledge/catalog.ts';
+import { builtInPatterns } from '../../knowledge/built-in.ts';
 import type { EvidenceCheck } from '../../knowledge/evidence/describe.ts';
 import { checkKnowledge, PatternTexts } from '../../knowledge/evidence/pages.ts';
 import { loadDecisions } from '../../knowledge/memory/decisions.ts';
@@ -58,7 +58,6 @@ export async function loadKnowledge(
   const warn = noting(unchecked, log);
   const wikiFiles = await sources.wiki?.files();
   const folders: PatternFolder[] = [];
-  if (sources.builtInPatterns) folders.push({ tier: 'built-in', label: 'catalog', files: catalogSource(), dir: '' });
   if (sources.wiki && wikiFiles) {
     folders.push({ tier: 'wiki', label: sources.wiki.label, files: wikiFiles, dir: 'review_patterns' });
   }
@@ -78,8 +77,9 @@ export async function loadKnowledge(
   const allPatterns = await loadPatterns(
     folders.map((folder) => texts.watch(folder)),
     warn,
+    sources.builtInPatterns ? await builtInPatterns() : [],
   );
-  for (const folder of folders) if (folder.tier !== 'built-in') await reportStrayPatterns(folder, warn);
+  for (const folder of folders) await reportStrayPatterns(folder, warn);
   for (const { label } of sources.sources) {
     if (allPatterns.some(({ tier, origin }) => tier === 'source' && origin.startsWith(label))) continue;
     notices.push(

@@ -1,11 +1,12 @@
+import { memoizedBy, once } from '../../core/once.ts';
 import type { Tree } from '../../git/tree.ts';
 
 interface Difference {
   paths: Set<string>;
   /** Files were only edited, so every listing is as it was. */
   sameFiles: boolean;
-  /** All that the edited files hold or held. */
-  lines: string[];
+  /** Whether an expression may match a line that the differing files hold or held. */
+  mayMatch(pattern: string, ignoreCase?: boolean): Promise<boolean>;
 }
 
 const MAX_FILES = 50;
@@ -13,7 +14,7 @@ const MAX_CHARACTERS = 4 * 2 ** 20;
 
 /** Of a patch, of a file's page and of grep's matches. */
 export function withoutLineNumbers(text: string): string {
-  return text.replace(/^([ +-]?)\d+\||^([^\n:|]+):\d+:/gm, (_all, sign = '', path = '') => `${sign}${path}|`);
+  return text.replace(/^([ +-]?)\d+\||^([^\n:|]+):\d+:/gm, '$1$2|');
 }
 
 /** Tells from the few files that differ that a call would give the same result, without running it on all of them. */
@@ -34,10 +35,9 @@ export class Replay {
     const difference = await this.#differences.get(key);
     if (!difference) return false;
     if (tool === 'read') return !difference.paths.has(path ?? '') && (await now.find(path ?? '')) !== undefined;
-    if (!difference.sameFiles) return false;
-    return (
-      tool === 'glob' || difference.paths.size === 0 || !(await mayMatch(pattern ?? '', ignore_case, difference.lines))
-    );
+    // A glob, and a search of some files, go by a listing.
+    if (!difference.sameFiles && (tool === 'glob' || path)) return false;
+    return tool === 'glob' || difference.paths.size === 0 || !(await difference.mayMatch(pattern ?? '', ignore_case));
   }
 }
 
@@ -49,22 +49,31 @@ async function compare(then: string, now: Tree): Promise<Difference | undefined>
   const fields = listed.stdout.toString().split('\0').slice(0, -1);
   if (listed.exitCode !== 0 || fields.length > 2 * MAX_FILES) return undefined;
   const patch = await quiet.run(['diff-tree', '-p', '--text', '-U1000000', ...options], { maxBytes: MAX_CHARACTERS });
-  const text = patch.stdout.toString();
   if (patch.exitCode !== 0 || patch.stopped) return undefined;
+  // Git matches bytes, which Latin-1 keeps apart.
+  const lines = once(() => [
+    ...new Set(
+      patch.stdout
+        .toString('latin1')
+        .split('\n')
+        .map((line) => line.slice(1)),
+    ),
+  ]);
+  const verdictOn = memoizedBy((source) => mayMatch(source, lines()));
   return {
     paths: new Set(fields.filter((_, index) => index % 2 === 1)),
     sameFiles: fields.every((field, index) => index % 2 === 1 || field === 'M'),
-    lines: text.split('\n').map((line) => line.slice(1)),
+    mayMatch: (pattern, ignoreCase) => verdictOn(ignoreCase ? `(?i)${pattern}` : pattern),
   };
 }
 
-async function mayMatch(pattern: string, ignoreCase: boolean | undefined, lines: string[]): Promise<boolean> {
-  // Git matches bytes, which is the same as matching characters only for ASCII.
+async function mayMatch(pattern: string, lines: string[]): Promise<boolean> {
+  // Matching bytes is the same as matching characters only for ASCII.
   if (/\P{ASCII}/u.test(pattern)) return true;
   const { RE2JS } = await import('re2js');
   try {
-    const regex = RE2JS.compile(pattern, ignoreCase ? RE2JS.CASE_INSENSITIVE : 0);
-    return lines.some((line) => regex.matcher(Buffer.from(line).toString('latin1')).find());
+    const regex = RE2JS.compile(pattern);
+    return lines.some((line) => regex.test(line));
   } catch {
     // It needs what only Perl's expressions have.
     return true;

@@ -66,7 +66,7 @@ export function partitionsOf(
   const findingsByPart = groupBy(findings, (finding) => partOf(finding, parts));
   return parts.map((part) => ({
     files: part.files.length,
-    lines: sum(part.files.flatMap(linesOf), ({ kind }) => Number(kind !== 'context')),
+    lines: sum(part.files, (file) => sum(linesOf(file), ({ kind }) => Number(kind !== 'context'))),
     findings: findingsByPart.get(part)?.length ?? 0,
     label: part.label,
     reused: outcomesByPart.get(part)?.every(({ reused }) => reused) ?? false,

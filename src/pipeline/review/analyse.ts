@@ -1,6 +1,7 @@
 // The review of a change, as `review` and `eval` give it to the pipeline.
-import { memoized } from '../../core/once.ts';
+import { inBackground, memoized } from '../../core/once.ts';
 import type { Analysis } from '../../core/report.ts';
+import { Symbols } from '../../knowledge/code/symbols.ts';
 import type { Context, Run } from '../job.ts';
 import type { Environment } from '../prove/environment.ts';
 import type { Proven, Prover } from '../prove/prover.ts';
@@ -8,7 +9,10 @@ import type { FixedChange } from '../subject/subject.ts';
 import { ruleChangeNotices } from './account.ts';
 import { changeScope } from './change-scope.ts';
 import { type FollowUp, followUp } from './follow-up.ts';
+import { excludedBy } from './machine-written.ts';
 import { type Plan, planReview } from './plan.ts';
+import { outlineAhead } from './related.ts';
+import { findWithRules, type RuleFindings } from './rule-findings.ts';
 import { runPlan } from './run.ts';
 import type { PassOptions, Scope } from './scope.ts';
 
@@ -31,7 +35,10 @@ export async function open({
     subject.issues?.(),
     repo && import('../feedback/dismissals.ts').then(({ readDismissals }) => readDismissals(services, repo)),
   ]);
-  return { ...(await changeScope(change, subject.facts, issues)), dismissals };
+  const scope = await changeScope(change, subject.facts, issues);
+  const symbols = new Symbols(scope.head, services.signal);
+  if (models.setup.engine !== 'rules') outlineAhead(scope.files, symbols);
+  return { ...scope, symbols, dismissals };
 }
 
 const proverOf = memoized(async ({ services, models, code, subject }: ReviewContext): Promise<Prover | undefined> => {
@@ -51,8 +58,15 @@ export async function analyse(context: ReviewContext): Promise<Analysis> {
   const prover = await proverOf(context);
   // A sandbox that does not work must show before anything is spent.
   await prover?.environment.setting.sandbox();
-  const analysis = await runPlan(await planOf(context), services, models, sessions, { prover });
+  const ruling = inBackground(runRules(context));
+  const analysis = await runPlan(await planOf(context), services, models, sessions, { prover, ruling });
   return { ...analysis, notices: [...ruleChangeNotices(await planOf(context), sources), ...analysis.notices] };
+}
+
+/** While the code around the change is searched for, and on the trees that were just parsed. */
+async function runRules({ code, knowledge, options, services }: ReviewContext): Promise<RuleFindings> {
+  const [{ excluded }] = await Promise.all([excludedBy(options, code), code.symbols?.idle()]);
+  return findWithRules({ scope: code, knowledge, excluded }, services);
 }
 
 export function followUpIn(context: ReviewContext): FollowUp {

@@ -33,6 +33,8 @@ interface Setup {
   overview: string;
   /** Undefined leaves out the code around the patch. */
   symbols: Symbols | undefined;
+  /** No session will run, so the code is not put into words. */
+  withoutModel: boolean;
   scopeByPath: boolean;
   guidance: Guidance;
   log: Log;
@@ -41,7 +43,7 @@ interface Setup {
 export async function prepareBriefings(
   scope: Scope,
   knowledge: Knowledge,
-  { overview, symbols, scopeByPath, guidance, log }: Setup,
+  { overview, symbols, withoutModel, scopeByPath, guidance, log }: Setup,
 ): Promise<Brief> {
   const allPaths = scope.files.map(({ path }) => path);
   const own = [
@@ -55,7 +57,7 @@ export async function prepareBriefings(
   return async (part) => {
     const paths = part?.files.map(({ path }) => path) ?? allPaths;
     const known = blockFor({ paths, text: `${scope.about.title}\n${scope.about.body}`, topics: () => topicsOf(part) });
-    const code = await scope.present(part, symbols);
+    const code = withoutModel ? '' : await scope.present(part, symbols);
     const dismissed = dismissalsBlock(scope.dismissals ?? [], paths);
     const background = [paragraphs(known.shared, overview), paragraphs(known.own, dismissed)].filter(Boolean);
     const keyed = scoped.filter((pattern) => paths.some((path) => appliesToPath(pattern, path))).map(patternText);

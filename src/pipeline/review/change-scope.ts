@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { section } from '../../claude/prompt.ts';
 import type { ChangedFile } from '../../core/change.ts';
+import { inBackground } from '../../core/once.ts';
 import { describeFile, quotePath, renderPatch } from '../../core/patch.ts';
 import { delimit, paragraphs } from '../../core/template.ts';
 import { truncate } from '../../core/text.ts';
@@ -33,9 +34,13 @@ export async function changeScope(
       decisions,
     ]),
   );
-  const files = await readChange(git, base, facts.head, CONTEXT_LINES);
+  const head = new Tree(git, facts.head);
+  const reading = readChange(git, base, head.id, CONTEXT_LINES);
+  // Later stages need both listings, one after the other.
+  inBackground(Promise.all([rules.list(''), head.list('')]));
+  const files = await reading;
   return {
-    head: new Tree(git, facts.head),
+    head,
     base: base === rules.id ? rules : new Tree(git, base),
     rules,
     files,

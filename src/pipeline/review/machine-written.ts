@@ -1,9 +1,10 @@
 import { type ChangedFile, linesOf } from '../../core/change.ts';
+import { memoized } from '../../core/once.ts';
 import type { Draft } from '../../findings/anchor.ts';
 import type { Tree } from '../../git/tree.ts';
 import { type Exclusion, exclusionByName, findExclusions } from './exclusions.ts';
 import type { Package } from './lock-files.ts';
-import type { Scope } from './scope.ts';
+import type { PassOptions, Scope } from './scope.ts';
 
 export interface MachineWritten {
   excluded: Exclusion[];
@@ -13,11 +14,17 @@ export interface MachineWritten {
 
 const MAX_LOCK_BYTES = 32 * 2 ** 20;
 
+const machineWrittenIn = memoized(findMachineWritten);
+
+export async function excludedBy({ diffExclusions }: PassOptions, scope: Scope): Promise<MachineWritten> {
+  return diffExclusions ? machineWrittenIn(scope) : { excluded: [], drafts: [] };
+}
+
 /**
  * The lock, vendored and generated files that are summarised instead of read. A name alone hides nothing: a new file
  * is read, unless it is a real lock file, or joins the base's vendored code while a lock file changes.
  */
-export async function findMachineWritten({ files, rules, head, base }: Scope): Promise<MachineWritten> {
+async function findMachineWritten({ files, rules, head, base }: Scope): Promise<MachineWritten> {
   const candidates = await findExclusions(files, rules);
   if (!base) return { excluded: candidates, drafts: [] };
   const byPath = new Map(files.map((file) => [file.path, file]));

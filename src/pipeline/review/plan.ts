@@ -8,7 +8,6 @@ import { UserError } from '../../core/errors.ts';
 import type { Unchecked } from '../../core/report.ts';
 import { delimit, fill } from '../../core/template.ts';
 import type { Draft } from '../../findings/anchor.ts';
-import { Outliner } from '../../knowledge/code/outline.ts';
 import { Symbols } from '../../knowledge/code/symbols.ts';
 import { type Feature, specificationOf } from '../../knowledge/features.ts';
 import { Guidance } from '../context/guidance.ts';
@@ -22,7 +21,7 @@ import { type Briefing, prepareBriefings } from './briefing.ts';
 import { definitionTool, historyTool } from './code-tools.ts';
 import type { Exclusion } from './exclusions.ts';
 import { matchFeature } from './feature.ts';
-import { findMachineWritten } from './machine-written.ts';
+import { excludedBy } from './machine-written.ts';
 import { type Part, partition } from './partition.ts';
 import reviewPrompt from './prompts/review.md';
 import specialistsPrompt from './prompts/specialists.md';
@@ -83,19 +82,18 @@ export async function planReview(
   knowledge: Knowledge,
   options: PassOptions,
   { setup: { tiers, engine } }: Pick<Models, 'setup'>,
-  { log, signal, defer }: Pick<Runtime, 'log' | 'signal' | 'defer'>,
+  { log, signal }: Pick<Runtime, 'log' | 'signal'>,
   moreTools: Tool[] = [],
 ): Promise<Plan> {
-  const { excluded, drafts } = options.diffExclusions ? await findMachineWritten(scope) : { excluded: [], drafts: [] };
+  const { excluded, drafts } = await excludedBy(options, scope);
   const { readable, missing } = await sortReadable(scope, excluded);
   const plain = partition(readable, options.partitionFiles);
   const guidance = new Guidance(scope.rules, log);
-  const outliner = new Outliner(signal);
-  defer(() => outliner.close());
-  const symbols = new Symbols(scope.head, outliner);
+  const symbols = scope.symbols ?? new Symbols(scope.head, signal);
   const brief = await prepareBriefings(scope, knowledge, {
     overview: scope.overview(plain, excluded),
-    symbols: engine !== 'rules' && plain.length <= MAX_PARTS_IN_CONTEXT ? symbols : undefined,
+    symbols: plain.length <= MAX_PARTS_IN_CONTEXT ? symbols : undefined,
+    withoutModel: engine === 'rules',
     scopeByPath: options.scopePatterns,
     guidance,
     log,

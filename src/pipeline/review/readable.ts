@@ -52,6 +52,7 @@ function obstacleOf({ content }: ChangedFile): Omit<MissingFile, 'file'> | undef
 
 function abridged(file: ChangedFile): ChangedFile {
   const limit = file.status === 'deleted' ? DELETED_FILE_LINES : Infinity;
+  if (limit === Infinity && linesOf(file).every(({ text }) => text.length <= OLD_LINE_CHARACTERS)) return file;
   const hunks = file.hunks.map((hunk) => ({ lines: hunk.lines.slice(0, limit).map(abridgedLine) }));
   return { ...file, hunks, abridged: file.hunks.some((hunk) => hunk.lines.length > limit) };
 }

@@ -3,9 +3,11 @@ import { extname, posix } from 'node:path';
 import { type ChangedFile, type DiffLine, type Hunk, linesOf } from '../../core/change.ts';
 import { isSource, isTest } from '../../core/file-kinds.ts';
 import { sum } from '../../core/group.ts';
+import { inBackground } from '../../core/once.ts';
 import { type Definition, declaredOn } from '../../knowledge/code/outline.ts';
 import type { Excerpt, Mention, Symbols } from '../../knowledge/code/symbols.ts';
 import { exclusionByName } from './exclusions.ts';
+import { DEFAULT_PART_FILES } from './partition.ts';
 
 export interface InContext {
   /** With each changed function whole. */
@@ -25,9 +27,19 @@ const MAX_USERS = 5;
 const MAX_MENTIONS = 60;
 const MARGIN = 2;
 
+const isCode = ({ path, content }: ChangedFile): boolean => content === 'text' && isSource(path);
+const isEdited = ({ status }: ChangedFile): boolean => status === 'modified' || status === 'renamed';
+
+/** Sets the parser to work on the first files, while the patterns are still being loaded. */
+export function outlineAhead(files: ChangedFile[], symbols: Symbols): void {
+  const first = files.filter((file) => isCode(file) && isEdited(file)).slice(0, DEFAULT_PART_FILES);
+  symbols.load(first.map(({ path }) => path));
+  for (const { path } of first) inBackground(symbols.outline(path));
+}
+
 export async function inContext(given: ChangedFile[], symbols: Symbols): Promise<InContext> {
-  const code = given.filter(({ path, content }) => content === 'text' && isSource(path));
-  const edited = code.filter(({ status }) => status === 'modified' || status === 'renamed');
+  const code = given.filter(isCode);
+  const edited = code.filter(isEdited);
   symbols.load(edited.map(({ path }) => path));
   const touched = new Map<ChangedFile, (Definition & Named)[]>();
   for (const file of testsLast(edited)) touched.set(file, enclosing(file, await symbols.outline(file.path)));
@@ -36,7 +48,11 @@ export async function inContext(given: ChangedFile[], symbols: Symbols): Promise
   const product = code.filter(({ path }) => !isTest(path));
   const changed = namesAmong(product.flatMap((file) => [...removedNames(file), ...(touched.get(file) ?? [])]));
   const used = namesAmong(product.flatMap(newlyUsed));
-  const mentions = await symbols.mentions([...new Set([...changed.keys(), ...used.keys()])]);
+  const families = new Set(product.map(({ path }) => familyOf(path)));
+  const mentions = await symbols.mentions(
+    [...new Set([...changed.keys(), ...used.keys()])],
+    (path) => families.has(familyOf(path)) && !exclusionByName(path),
+  );
   const shown = new Shown(files);
   const users = [...changed].map(([name, path]) => usersOf(name, path, mentions.get(name), shown));
   const definitions: Labelled[][] = [];
@@ -139,9 +155,14 @@ function namesAmong(named: Named[]): Map<string, string> {
 
 const FAMILIES = [/^\.[cm]?[jt]sx?$|^\.(vue|svelte)$/, /^\.(c|cc|cpp|h|hpp|mm?)$/, /^\.(java|kts?|scala|groovy)$/];
 
+/** Code can use what files of its own family define. */
+function familyOf(path: string): RegExp | string {
+  const extension = extname(path);
+  return FAMILIES.find((family) => family.test(extension)) ?? extension;
+}
+
 function canReach(from: string, to: string): boolean {
-  const [a, b] = [extname(from), extname(to)];
-  return !exclusionByName(to) && (a === b || FAMILIES.some((family) => family.test(a) && family.test(b)));
+  return familyOf(from) === familyOf(to);
 }
 
 function usersOf(name: string, from: string, mentions: Mention[] = [], shown: Shown): Labelled[] {

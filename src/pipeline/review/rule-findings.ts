@@ -42,7 +42,7 @@ export interface RuleFindings {
 
 /** What the patterns' mechanical rules find in new code. */
 export async function findWithRules(
-  { knowledge: { patterns }, scope: { files, head, base }, excluded }: Plan,
+  { knowledge: { patterns }, scope: { files, head, base }, excluded }: Pick<Plan, 'knowledge' | 'scope' | 'excluded'>,
   { log, signal }: Pick<Runtime, 'log' | 'signal'>,
 ): Promise<RuleFindings> {
   const edited = files.filter(({ content, status }) => content === 'text' && status !== 'deleted');

@@ -21,10 +21,17 @@ import { anchorReported } from './model-findings.ts';
 import { Outcomes } from './outcomes.ts';
 import { unplacedSevere } from './placement.ts';
 import type { Plan } from './plan.ts';
-import { findWithRules, RULES_PASS } from './rule-findings.ts';
+import { findWithRules, RULES_PASS, type RuleFindings } from './rule-findings.ts';
 import { findCommittedSecrets } from './secret-findings.ts';
 
 const MAX_CHECKED_HITS = 100;
+
+interface RunSetup {
+  tolerates?(error: unknown): boolean;
+  prover?: Prover;
+  /** The rules, if they have been started already. */
+  ruling?: Promise<RuleFindings>;
+}
 
 /** Runs a plan's passes and the mechanical rules, and checks what they found. */
 export async function runPlan(
@@ -32,7 +39,7 @@ export async function runPlan(
   runtime: Runtime,
   models: Models,
   sessions: Sessions,
-  { tolerates, prover }: { tolerates?: (error: unknown) => boolean; prover?: Prover } = {},
+  { tolerates, prover, ruling }: RunSetup = {},
 ): Promise<Analysis> {
   const { setup } = models;
   const { log, progress, secrets } = runtime;
@@ -46,7 +53,7 @@ export async function runPlan(
   // The rules run while the model is waited for.
   const [answers, ruled] = await Promise.all([
     Promise.all(planned.map(({ session, part }) => checks.outcomes.run(session, part))),
-    findWithRules(plan, runtime),
+    ruling ?? findWithRules(plan, runtime),
   ]);
   const failure = Outcomes.failureOf(answers.filter(({ pass }) => pass !== 'coverage'));
   if (failure) throw new UserError(`Nothing was ${plan.scope.base ? 'reviewed' : 'audited'}: ${failure.message}.`);

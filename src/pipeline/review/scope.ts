@@ -12,6 +12,8 @@ export interface Scope extends Code {
   /** What `files` were compared with; undefined when they are read whole. */
   base: Tree | undefined;
   files: ChangedFile[];
+  /** Of `head`, if some of it is being looked into already. */
+  symbols?: Symbols;
   /** What the author says of it: it ranks patterns and names features. */
   about: { branch: string; title: string; body: string };
   /** What maintainers rejected in earlier reviews, and why. */

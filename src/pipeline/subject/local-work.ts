@@ -1,5 +1,5 @@
 import { UserError } from '../../core/errors.ts';
-import { once } from '../../core/once.ts';
+import { inBackground, once } from '../../core/once.ts';
 import { truncate } from '../../core/text.ts';
 import type { Checkout } from '../../git/checkout.ts';
 import { emptyTree, Tree } from '../../git/tree.ts';
@@ -20,26 +20,29 @@ export interface LocalWorkOptions {
 /** Work that has not been pushed: the checkout or its index, against a base. It needs no GitHub. */
 export async function localWorkSubject(services: Services, { base, staged }: LocalWorkOptions): Promise<ChangeSubject> {
   const checkout = await requireCheckout(services, staged ? '--staged' : '--base');
+  // The slowest step, so it starts first.
+  const snapshot = inBackground(snapshotOf(services, checkout, staged ? 'staged' : 'all'));
   const [{ rules, comparedWith }, branch, repos] = await Promise.all([
     baseOf(checkout, base),
     checkout.branch(),
     remoteRepos(services, checkout),
   ]);
+  const messages = base ? inBackground(messagesSince(checkout, comparedWith)) : '';
+  inBackground(checkout.promisor());
   const name = base ?? 'HEAD';
   const tree = new Tree(checkout.objects(), rules);
-  const snapshot = once(() => snapshotOf(services, checkout, staged ? 'staged' : 'all'));
   return {
     label: `${staged ? 'staged changes' : (branch ?? 'this checkout')} against ${name}`,
     baseName: name,
     repo: repos.get('origin'),
     workspace: new Workspace(services.cwd, { checkout, name, tree: async () => tree }),
     async facts(): Promise<ChangeFacts> {
-      const [body, { tree: head }] = await Promise.all([base ? messagesSince(checkout, comparedWith) : '', snapshot()]);
+      const [body, { tree: head }] = await Promise.all([messages, snapshot]);
       return { title: '', body, branch: branch ?? '', head, rules, comparedWith };
     },
-    notices: async () => (await snapshot()).notices,
+    notices: async () => (await snapshot).notices,
     open: once(async () => {
-      await checkout.fetchMissing([(await snapshot()).tree, rules, comparedWith]);
+      await checkout.fetchMissing([(await snapshot).tree, rules, comparedWith]);
       return { git: checkout.objects(), base: comparedWith };
     }),
   };
