@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises';
 import { messageOf } from '../core/errors.ts';
 import type { Log } from '../core/log.ts';
 import { once } from '../core/once.ts';
-import { isSound, readEntry, writeEntry } from './entry.ts';
+import { type Entry, isSound, readEntry, writeEntry } from './entry.ts';
 import { entryFile, type Level } from './layout.ts';
 
 export interface CachePolicy {
@@ -30,6 +30,10 @@ export class Cache {
   ) {}
 
   async get<T>(level: Level, key: string): Promise<T | undefined> {
+    return (await this.entry<T>(level, key))?.payload;
+  }
+
+  async entry<T>(level: Level, key: string): Promise<Entry<T> | undefined> {
     if (!this.policy.read) return undefined;
     if (level === 'sessions') await this.#maskOldEntries();
     const file = entryFile(this.root, level, key);
@@ -41,14 +45,14 @@ export class Cache {
     }
     if (!entry || (level === 'results' && !isSound(entry))) return undefined;
     const { maxAgeMs } = this.policy;
-    return maxAgeMs <= 0 || Date.now() - Date.parse(entry.writtenAt) <= maxAgeMs ? entry.payload : undefined;
+    return maxAgeMs <= 0 || Date.now() - Date.parse(entry.writtenAt) <= maxAgeMs ? entry : undefined;
   }
 
-  async put<T>(level: Level, key: string, payload: T): Promise<void> {
+  async put<T>(level: Level, key: string, payload: T, usd?: number): Promise<void> {
     if (!this.policy.write) return;
     await this.#maskOldEntries();
     try {
-      await writeEntry(entryFile(this.root, level, key), { ...this.owner, payload });
+      await writeEntry(entryFile(this.root, level, key), { ...this.owner, payload, usd });
     } catch (error) {
       this.#warnOfWrites(error);
     }

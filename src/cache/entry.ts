@@ -14,6 +14,8 @@ export interface Entry<T> {
   /** SHA-256 of the payload as compact JSON. */
   checksum: string;
   payload: T;
+  /** Of a result: what its sessions cost. */
+  usd?: number;
 }
 
 /** The file's JSON, whoever wrote it; undefined when it is missing or no JSON object. */
@@ -55,9 +57,9 @@ export async function readEntry<T>(file: string): Promise<Entry<T> | undefined> 
 
 export async function writeEntry<T>(
   file: string,
-  { command, subject, payload }: Pick<Entry<T>, 'command' | 'subject' | 'payload'>,
+  { command, subject, payload, usd }: Pick<Entry<T>, 'command' | 'subject' | 'payload' | 'usd'>,
 ): Promise<void> {
-  const entry = { version: VERSION, writtenAt: new Date().toISOString(), command, subject, checksum: '', payload };
+  const entry = { version: VERSION, writtenAt: new Date().toISOString(), command, subject, checksum: '', payload, usd };
   await rewriteEntry(file, entry);
 }
 

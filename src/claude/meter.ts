@@ -1,5 +1,5 @@
 import { sum } from '../core/group.ts';
-import type { Usage } from '../core/report.ts';
+import type { Cost, Usage } from '../core/report.ts';
 import { NOTHING_USED } from '../core/usage.ts';
 import { costOf, type Prices, type Tokens } from './prices.ts';
 
@@ -7,7 +7,7 @@ type PassUsage = Usage['passes'][number];
 
 /** Adds up what a run's sessions use, by pass. */
 export class Meter {
-  saved = 0;
+  #saved = 0;
   readonly #passes = new Map<string, PassUsage>();
   /** By the model that was asked: those that answered. */
   readonly #answering = new Map<string, Set<string>>();
@@ -27,7 +27,7 @@ export class Meter {
 
   /** An answer came from the cache. `usd` is what it once cost. */
   reused(usd = 0): void {
-    this.saved += usd;
+    this.#saved += usd;
   }
 
   /** One request's tokens. Gives their cost. */
@@ -58,6 +58,11 @@ export class Meter {
   get spent(): number | null {
     const rows = [...this.#passes.values()];
     return rows.some((row) => row.est_cost_usd === null) ? null : sum(rows, (row) => row.est_cost_usd ?? 0);
+  }
+
+  /** So far. */
+  cost(): Cost {
+    return { spent_usd: toMicrodollars(this.spent), saved_usd: toMicrodollars(this.#saved) ?? 0 };
   }
 
   /** Undefined until a request has been answered. */

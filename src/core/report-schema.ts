@@ -96,10 +96,6 @@ export const analysisSchema = z.object({
   summary: z.string(),
   engine: z.enum(['api', 'claude-code', 'rules']),
   model: z.string().optional(),
-  cost: z
-    .object({ spent_usd: z.number().nullable(), saved_usd: z.number() })
-    .optional()
-    .describe('Estimates for the findings, without capture'),
   notices: z.array(z.string()).describe('What a reader should know about this run, in plain text'),
   unchecked: z
     .array(z.object({ what: z.string(), reason: z.string() }))
@@ -204,6 +200,10 @@ export const proposalSchema = z.object({
     .describe('What became of the mechanical rule that was proposed with the page'),
 });
 
+export const costSchema = z
+  .object({ spent_usd: z.number().nullable(), saved_usd: z.number() })
+  .describe('Estimates: what this run has spent, and what the answers that it reused once cost');
+
 export const captureSchema = z.object({ patterns: z.array(proposalSchema), memory: z.array(proposalSchema) });
 
 export const reportSchema = z.object({
@@ -215,6 +215,7 @@ export const reportSchema = z.object({
   wiki_commit: z.string().optional(),
   tool_version: z.string(),
   cached: z.boolean().describe('No model was called: the result or all its sessions were reused'),
+  cost: costSchema.optional(),
   recommendation: z.enum([
     'HOLD',
     'REVIEW',

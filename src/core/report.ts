@@ -4,6 +4,7 @@ import type {
   analysisSchema,
   backtestSchema,
   captureSchema,
+  costSchema,
   dryRunSchema,
   findingSchema,
   proofSchema,
@@ -14,6 +15,7 @@ import type {
 
 export type Finding = z.infer<typeof findingSchema>;
 export type Proof = z.infer<typeof proofSchema>;
+export type Cost = z.infer<typeof costSchema>;
 export type Usage = z.infer<typeof usageSchema>;
 export type Analysis = z.infer<typeof analysisSchema>;
 /** In plain text: `what` is a noun phrase or a path, and `reason` is whole sentences that end with the remedy. */

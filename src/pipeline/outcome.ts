@@ -1,12 +1,13 @@
 import { UserError } from '../core/errors.ts';
 import { redactDeep } from '../core/redact.ts';
 import { repoName } from '../core/references.ts';
-import type { Analysis, Capture, Finding, Report } from '../core/report.ts';
+import type { Analysis, Capture, Cost, Finding, Report } from '../core/report.ts';
 import type { Severity } from '../core/severity.ts';
 import { plural, renderJson } from '../core/text.ts';
 import { countFindings, type DisplayFilters, filterFindings, gateOf, verdictOf } from '../findings/verdict.ts';
 import { renderCapture } from '../report/capture.ts';
 import { renderMarkdown } from '../report/markdown.ts';
+import { describeCost } from '../report/usage.ts';
 import { styleFor } from '../terminal/streams.ts';
 import type { KnowledgeSources } from './context/resolve.ts';
 import type { Run, Subject } from './job.ts';
@@ -18,7 +19,7 @@ export interface OutputOptions extends DisplayFilters {
   failOn: Severity | undefined;
 }
 
-export interface Heading extends Pick<Report, 'command' | 'subject' | 'title' | 'commit_sha' | 'cached'> {
+export interface Heading extends Pick<Report, 'command' | 'subject' | 'title' | 'commit_sha' | 'cached' | 'cost'> {
   knowledge: KnowledgeSources;
   /** About the subject. */
   notices?: string[];
@@ -33,7 +34,6 @@ export function reportOf(
   { knowledge, notices = [], issues = new Map(), ...heading }: Heading,
   filters: DisplayFilters,
 ): Report {
-  const { cost } = analysis;
   const listed = analysis.findings.filter((finding) => !issues.has(finding));
   const findings = filterFindings(listed, filters);
   const tracked = [...issues].map(([{ id, severity, title, file, line }, issue]) => ({
@@ -55,7 +55,7 @@ export function reportOf(
     existing_issues: tracked.length > 0 ? tracked : undefined,
     ...analysis,
     findings,
-    cost: cost && heading.cached ? { spent_usd: 0, saved_usd: cost.saved_usd + (cost.spent_usd ?? 0) } : cost,
+    cost: analysis.model === undefined ? undefined : heading.cost,
     notices: [...notices, ...knowledge.notices, ...analysis.notices, ...issueNotices(issues)],
     unchecked: analysis.unchecked && redactDeep(analysis.unchecked, runtime.secrets.redact),
   };
@@ -77,9 +77,15 @@ export async function printFindings(
   const { format } = options;
   if (format !== 'json') await printReport(services, report, format);
   return async (capture) => {
-    if (format === 'json') await printReport(services, { ...report, usage: models.meter.usage(), capture }, format);
+    const cost = models.meter.cost();
+    if (format === 'json')
+      await printReport(
+        services,
+        { ...report, cost: report.cost && cost, usage: models.meter.usage(), capture },
+        format,
+      );
     else if (capture)
-      await printCapture(services, subject.repo ? repoName(subject.repo) : subject.label, capture, format);
+      await printCapture(services, subject.repo ? repoName(subject.repo) : subject.label, capture, cost, format);
   };
 }
 
@@ -96,13 +102,17 @@ async function printCapture(
   runtime: Runtime,
   repo: string,
   capture: Capture,
+  cost: Cost,
   format: OutputOptions['format'],
 ): Promise<void> {
   const { print, log, streams, env } = runtime;
-  if (format === 'sarif') log.info(renderCapture(repo, capture));
-  else if (format === 'markdown' || !streams.stdout.isTTY) print(`\n${renderCapture(repo, capture)}`);
+  const total = `Cost with the proposals: ${describeCost(cost)}.`;
+  if (format === 'sarif') log.info(`${renderCapture(repo, capture)}\n${total}`);
+  else if (format === 'markdown' || !streams.stdout.isTTY) print(`\n${renderCapture(repo, capture)}\n${total}\n`);
   else
-    print(`\n${(await import('../report/terminal.ts')).renderCaptureTerminal(capture, styleFor(streams.stdout, env))}`);
+    print(
+      `\n${(await import('../report/terminal.ts')).renderCaptureTerminal(capture, styleFor(streams.stdout, env))}\n${total}\n`,
+    );
 }
 
 /** 2 when the gate is met. A gate that could not see everything is an error. */

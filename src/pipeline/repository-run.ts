@@ -55,6 +55,7 @@ export function reportFacts(
     cached,
     existing_issues: existing.map(({ item: { id, title }, number }) => ({ id, title, number })),
     notices: [...subject.notices, ...sources.notices],
+    cost: models.meter.cost(),
     usage: models.meter.usage(),
   };
 }

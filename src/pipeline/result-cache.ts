@@ -34,6 +34,7 @@ export function isCertainMiss({ directories }: Runtime, { noCache }: CacheOption
 export class ResultSlot<T> {
   readonly key: string;
   readonly cache: Cache;
+  readonly #meter: Models['meter'];
   /** A plan has no sessions to be rebuilt from, so one that release 0.1.0 stored under its default effort is served. */
   readonly #releasedKey: string | undefined;
 
@@ -42,6 +43,7 @@ export class ResultSlot<T> {
     options: CacheOptions,
     { command, subject, inputs, models, knowledge }: AnalysisRequest,
   ) {
+    this.#meter = models.meter;
     const { engine, tiers } = models.setup;
     const keyWith = (structure: Tier): string => {
       const keys = Object.entries({ ...tiers, structure }).map(([name, tier]) => [name, models.keyOf(tier)]);
@@ -62,8 +64,11 @@ export class ResultSlot<T> {
   }
 
   async read(): Promise<T | undefined> {
-    const stored = await this.cache.get<T>('results', this.key);
-    return stored ?? (this.#releasedKey ? this.cache.get<T>('results', this.#releasedKey) : undefined);
+    const stored =
+      (await this.cache.entry<T>('results', this.key)) ??
+      (this.#releasedKey ? await this.cache.entry<T>('results', this.#releasedKey) : undefined);
+    this.#meter.reused(stored?.usd);
+    return stored?.payload;
   }
 
   /** The stored result, or else a fresh one. Of identical runs at once, one computes and the others wait for it. */
@@ -77,12 +82,19 @@ export class ResultSlot<T> {
     try {
       const awaited = await this.read();
       if (awaited !== undefined) return { result: awaited, hit: true };
+      const before = this.#worth();
       const result = await compute();
-      if (worthKeeping(result)) await this.cache.put('results', this.key, result);
+      if (worthKeeping(result)) await this.cache.put('results', this.key, result, this.#worth() - before);
       return { result, hit: false };
     } finally {
       await release?.();
     }
+  }
+
+  /** What the run's answers have cost, now or earlier. */
+  #worth(): number {
+    const { spent_usd: spent, saved_usd: saved } = this.#meter.cost();
+    return (spent ?? 0) + saved;
   }
 
   async #lock(): Promise<(() => Promise<void>) | undefined> {

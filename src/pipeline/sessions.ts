@@ -7,12 +7,19 @@ import { inputSchemaOf, runTool, type Tool, type ToolResult } from '../claude/to
 import { groupBy } from '../core/group.ts';
 import { keyOf } from '../core/hash.ts';
 import { memoizedBy } from '../core/once.ts';
-import { maskShapes } from '../core/redact.ts';
+import { maskShapes, redactDeep } from '../core/redact.ts';
 import { fill } from '../core/template.ts';
-import type { Tree } from '../git/tree.ts';
 import type { Models } from './models.ts';
 import type { CacheOptions } from './result-cache.ts';
-import { Replay, withoutLineNumbers } from './reuse/replay.ts';
+import {
+  blockWithoutNumbers,
+  listingOf,
+  renumber,
+  resultWithoutNumbers,
+  type Sighting,
+  sightingsOf,
+} from './reuse/line-numbers.ts';
+import { Replay, type View } from './reuse/replay.ts';
 import { concernedBy, differenceOf } from './reuse/revisit.ts';
 import type { Runtime } from './services.ts';
 
@@ -38,15 +45,13 @@ export interface ReadOnlySession<T> {
   schema: z.ZodType<T>;
 }
 
-export interface Durable {
+export interface Durable extends View {
   /** Blocks that come before `data`. After a small edit to them, `revisit` asks whether the answer still holds. */
   background: string[];
   /** What the session is about, for that question. */
   paths: string[];
   /** Whatever of the background certainly bears on it. */
   keyed: unknown;
-  /** The tree that its tools read. */
-  tree: Tree;
 }
 
 interface TracedCall {
@@ -62,9 +67,10 @@ interface StoredSession {
   model?: string;
   /** What it cost. */
   usd?: number;
-  /** Of a durable session: the keys of its background's blocks, and its tree. */
+  /** Of a durable session: the keys of its background's blocks, its tree, and where it saw what it cites. */
   background?: string[];
   tree?: string;
+  sightings?: (Sighting | null)[];
 }
 
 const KNOWLEDGE_TOOLS = ['read_pattern', 'read_memory', 'search_knowledge'];
@@ -170,11 +176,15 @@ export class Sessions {
       const stored = (await read(undefined)) ?? (this.scope && !session.durable ? await read(this.scope) : undefined);
       if (!stored || !session.schema.safeParse(stored.answer).success) return undefined;
       const { tools, durable } = session;
+      if (durable && !stored.sightings) return undefined;
+      const texts: (string | undefined)[] = [...session.data];
       for (const call of stored.trace) {
-        if (durable && stored.tree && (await this.#replay.isUnaffected(call, stored.tree, durable.tree))) continue;
-        if (hashOf(await runTool(tools, call.tool, call.input), session) !== call.result) return undefined;
+        const isSame = durable && stored.tree && (await this.#replay.isUnaffected(call, stored.tree, durable));
+        const result = isSame ? undefined : await runTool(tools, call.tool, call.input);
+        if (result && hashOf(call.tool, result, session) !== call.result) return undefined;
+        texts.push(result && listingOf(call, result.text));
       }
-      return stored;
+      return stored.sightings ? { ...stored, ...renumber(stored.answer, stored.sightings, texts) } : stored;
     };
     const entry = this.#entries.get(session) ?? find();
     this.#entries.set(session, entry);
@@ -199,10 +209,10 @@ export class Sessions {
     const input = [...(session.durable?.background ?? []), ...session.data].filter(Boolean);
     const claude = await this.models.claude();
     const onAnswering = await this.#takeTurn(schema, keyOf([tier, session.instructions.name, tools.length, input[0]]));
-    const trace = new Map<string, TracedCall>();
+    const trace = new Map<string, { call: TracedCall; text: string }>();
     const onToolResult = (tool: string, input: unknown, result: ToolResult): void => {
-      const call = { tool, input, result: hashOf(result, session) };
-      trace.set(keyOf(call), call);
+      const call = { tool, input, result: hashOf(tool, result, session) };
+      trace.set(keyOf(call), { call, text: listingOf(call, result.text) });
     };
     let model: string | undefined;
     const onReply = (reply: Reply): void => {
@@ -219,7 +229,11 @@ export class Sessions {
         promptText(session.task),
       ])
       .finally(onAnswering);
-    await this.#store(session, { answer, trace: [...trace.values()], model, usd });
+    const calls = [...trace.values()];
+    const sightings =
+      session.durable &&
+      sightingsOf(redactDeep(answer, maskShapes), [...session.data, ...calls.map(({ text }) => text)]);
+    await this.#store(session, { answer, trace: calls.map(({ call }) => call), model, usd, sightings });
     return answer;
   }
 
@@ -250,12 +264,12 @@ export class Sessions {
       // The first page of its kind brings a tool, and that is a change of the background.
       tools: durable ? names.filter((name) => !KNOWLEDGE_TOOLS.includes(name)) : names,
       instructions: [instructions.name, instructions.values],
-      data: durable ? [data.map(withoutLineNumbers), durable.keyed] : data,
+      data: durable ? [data.map(blockWithoutNumbers), durable.keyed] : data,
     });
     return keyOf({ prefix, task: task && [task.name, task.values], ...(wording && { wording }) });
   }
 }
 
-function hashOf(result: ToolResult, { durable }: ReadOnlySession<unknown>): string {
-  return keyOf(durable ? { ...result, text: withoutLineNumbers(result.text) } : result);
+function hashOf(tool: string, result: ToolResult, { durable }: ReadOnlySession<unknown>): string {
+  return keyOf(durable ? { ...result, text: resultWithoutNumbers(tool, result.text) } : result);
 }

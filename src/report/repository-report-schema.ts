@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { usageSchema } from '../core/report-schema.ts';
+import { costSchema, usageSchema } from '../core/report-schema.ts';
 
 /** What the reports of `propose` and `gap-analysis` say about the run. */
 export const repositoryReportSchema = z.object({
@@ -14,6 +14,7 @@ export const repositoryReportSchema = z.object({
     .array(z.object({ id: z.string(), title: z.string(), number: z.int().positive() }))
     .describe('Items that were left out, because this open or closed issue has their title'),
   notices: z.array(z.string()),
+  cost: costSchema,
   usage: usageSchema.optional(),
 });
 

@@ -1,7 +1,8 @@
+import { describeCost } from './usage.ts';
 // What every format says about a run, in plain text.
 
 import type { Report } from '../core/report.ts';
-import { formatUsd, plural } from '../core/text.ts';
+import { plural } from '../core/text.ts';
 
 export function titleOf(report: Report): string {
   return report.command === 'audit' ? 'Audit' : 'Review';
@@ -52,11 +53,7 @@ export function runFacts(report: Report): { label: string; text: string }[] {
     ['Passes', report.passes.map(describePass).join(', ')],
     ['Parts', describeParts(report.partitions)],
     ['Cache', report.cached && report.engine !== 'rules' && 'an earlier result was reused; no model was called'],
-    [
-      'Cost',
-      cost !== undefined &&
-        `${formatUsd(cost.spent_usd)}, estimated${cost.saved_usd > 0 ? `; reuse saved ${formatUsd(cost.saved_usd)}` : ''}`,
-    ],
+    ['Cost', cost !== undefined && describeCost(cost)],
     ['Hidden', hidden > 0 && `${plural(hidden, 'finding')}, by --min-severity, --min-confidence or --max-findings`],
     ['Dismissed', dismissed > 0 && `${plural(dismissed, 'finding')} that a maintainer resolved`],
   ];

@@ -1,4 +1,4 @@
-import type { Usage } from '../core/report.ts';
+import type { Cost, Usage } from '../core/report.ts';
 import { formatUsd, oneLine, plural } from '../core/text.ts';
 
 export { formatUsd };
@@ -16,6 +16,10 @@ export function renderUsage(usage: Usage): string {
     `claude usage: ${describe(usage)}`,
     ...shown.map(({ name, pass }) => `  ${name.padEnd(width)}  ${describe(pass)}`),
   ].join('\n');
+}
+
+export function describeCost({ spent_usd: spent, saved_usd: saved }: Cost): string {
+  return `${formatUsd(spent)}, estimated${saved > 0 ? `; reuse saved ${formatUsd(saved)}` : ''}`;
 }
 
 type Totals = Omit<Usage, 'passes'>;

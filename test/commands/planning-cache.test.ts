@@ -44,6 +44,18 @@ describe.for(['propose', 'gap-analysis'])('the cache key of %s', (command) => {
     expect(await isNew()).toBe(true);
   });
 
+  test('leads to a hit that says what it saved', async ({ world, github, claude }) => {
+    createShop(github);
+    claude.handle((request) => (featureOf(request) ? gaps(gap()) : proposed(proposal())));
+    const reportOf = async () => JSON.parse((await cli(world, [command, 'acme/shop', '--format', 'json'])).stdout);
+
+    const [first, hit] = [await reportOf(), await reportOf()];
+
+    expect(first.cost).toEqual({ spent_usd: first.usage.est_cost_usd, saved_usd: 0 });
+    expect(hit.cost).toEqual({ spent_usd: 0, saved_usd: first.cost.spent_usd });
+    expect((await cli(world, [command, 'acme/shop'])).stdout).toMatch(/Cost: .*reuse saved/);
+  });
+
   test('holds neither the format, the issue flags nor the version', async ({ world, github, claude }) => {
     const cwd = await world.checkout(createShop(github));
     const isNew = keyWatcher({ world, claude }, command);

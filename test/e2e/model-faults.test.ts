@@ -284,3 +284,15 @@ describe("Anthropic's contract", () => {
     expect(claude.requests.at(-1).body.tool_choice).toEqual({ type: 'none' });
   });
 });
+
+test.for([
+  ['ANTHROPIC_API_KEY', 'sk-ant-dummy\nkey'],
+  ['ANTHROPIC_API_KEY', 'sk-ant-dummy\u200bkey'],
+  ['ANTHROPIC_CUSTOM_HEADERS', '{"X-Team": "a"}'],
+  ['ANTHROPIC_CUSTOM_HEADERS', 'X-Team: “a”'],
+])('a %s that cannot be sent is named', async ([name, value], { world, github, claude }) => {
+  const { code, stderr } = await world.run([openShop(github).pull.ref], { env: { [name]: value } });
+
+  expect([code, claude.requests.length]).toEqual([1, 0]);
+  expect(stderr).toContain(name);
+});

@@ -2,6 +2,7 @@
 import { expect } from 'vitest';
 import * as z from 'zod';
 import { listEntries } from '../../src/cache/inventory.ts';
+import { Meter } from '../../src/claude/meter.ts';
 import { ResultSlot } from '../../src/pipeline/result-cache.ts';
 import { Sessions } from '../../src/pipeline/sessions.ts';
 import { test } from '../support/world.ts';
@@ -21,7 +22,7 @@ test.for(['0.1.0', '9.0.0'])(
     const models = {
       setup: { engine: 'api', tiers: { main: tier } },
       keyOf: (same) => same,
-      meter: { answered() {}, reused() {} },
+      meter: new Meter(new Map(), () => {}),
     };
     const knowledge = { sources: [], repoPatterns: true, builtInPatterns: true, maxPatterns: 0, notices: [] };
     const slot = new ResultSlot(

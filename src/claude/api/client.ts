@@ -3,6 +3,8 @@ import { httpFetch } from '../../system/http.ts';
 import { anthropicCredential, baseUrlOf } from '../choose-engine.ts';
 import { EngineError } from '../errors.ts';
 
+const HEADER = /^[\w!#$%&'*+.^`|~-]+\s*:[\t -~\x80-\xff]*$/;
+
 export interface ApiClient {
   sdk: Anthropic;
   /** The variable that holds its key. */
@@ -17,6 +19,13 @@ export function createClient(env: NodeJS.ProcessEnv, silenceMs: number): ApiClie
   const baseURL = baseUrlOf(env);
   if (baseURL && !(/^https?:\/\//i.test(baseURL) && URL.canParse(baseURL))) {
     throw new EngineError('ANTHROPIC_BASE_URL is not a URL. Write it whole, starting with https://.');
+  }
+  if (!/^[ -~]+$/.test(value)) {
+    throw new EngineError(`${variable} holds a line break or a character that no key has. Copy it again.`);
+  }
+  const headers = (env.ANTHROPIC_CUSTOM_HEADERS ?? '').split('\n').filter((line) => line.includes(':'));
+  if (!headers.every((line) => HEADER.test(line.trim()))) {
+    throw new EngineError('ANTHROPIC_CUSTOM_HEADERS cannot be sent. Write "Name: value" on each line, without quotes.');
   }
   const sdk = new Anthropic({
     ...(variable === 'ANTHROPIC_API_KEY' ? { apiKey: value } : { authToken: value }),

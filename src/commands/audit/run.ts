@@ -71,7 +71,7 @@ async function render(
  * closes the alert of whatever SARIF leaves out.
  */
 function auditReport(
-  { services, options, subject, sources: knowledge }: RepositoryRun<AuditOptions>,
+  { services, options, subject, models, sources: knowledge }: RepositoryRun<AuditOptions>,
   analysis: Analysis,
   existing: Deduplicated<Finding>['existing'],
   cached: boolean,
@@ -82,5 +82,5 @@ function auditReport(
   );
   const heading = { subject: subject.label, commit_sha: subject.head, cached, knowledge, notices: subject.notices };
   const issues = new Map(tracked.map(({ item, number }) => [item, number]));
-  return reportOf(services, analysis, { command: 'audit', ...heading, issues }, options);
+  return reportOf(services, analysis, { command: 'audit', ...heading, issues, cost: models.meter.cost() }, options);
 }

@@ -1,13 +1,23 @@
 import type { Log } from '../../core/log.ts';
 import { plural } from '../../core/text.ts';
 import { inline, paragraphs } from '../../report/markdown-text.ts';
+import { describeCost } from '../../report/usage.ts';
 import { type Elaboration, PLAN_BUDGET_CHARACTERS, REVIEW_TARGET } from './plan.ts';
 import { affectedAreas, renderSections } from './render.ts';
 import type { ElaborationReport } from './schema.ts';
 
 type RunFacts = Pick<
   ElaborationReport,
-  'issue' | 'title' | 'body' | 'commit_sha' | 'wiki_repo' | 'wiki_commit' | 'notices' | 'cached' | 'tool_version'
+  | 'issue'
+  | 'title'
+  | 'body'
+  | 'commit_sha'
+  | 'wiki_repo'
+  | 'wiki_commit'
+  | 'notices'
+  | 'cached'
+  | 'cost'
+  | 'tool_version'
 >;
 
 export function reportOf({ plan, unverified, review, reviewError }: Elaboration, run: RunFacts): ElaborationReport {
@@ -38,6 +48,7 @@ export function renderReport(report: ElaborationReport): string {
     `*${inline(report.title)}*`,
     wiki_repo && `Wiki: ${inline(wiki_repo)}${wiki_commit ? ` @ ${wiki_commit.slice(0, 7)}` : ''}`,
     review_score !== undefined && `Review score: ${review_score} of 10 (target ${review_target})`,
+    `Cost: ${describeCost(report.cost)}`,
     ...report.notices.map(inline),
   ];
   const quoted = facts.flatMap((fact) => (fact ? [`> ${fact}`] : [])).join('\n>\n');

@@ -72,6 +72,7 @@ async function render(
     wiki_commit: knowledge.wiki?.commit,
     notices: [...subject.notices, ...knowledge.notices],
     cached: hit,
+    cost: models.meter.cost(),
     tool_version: version,
   });
   services.print(options.format === 'json' ? renderJson(report) : renderReport(report));

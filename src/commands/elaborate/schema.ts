@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { costSchema } from '../../core/report-schema.ts';
 
 const texts = z.array(z.string());
 
@@ -35,6 +36,7 @@ export const elaborationSchema = z.object({
   wiki_commit: z.string().optional(),
   notices: texts.describe('About this run, such as a wiki that could not be reached'),
   cached: z.boolean(),
+  cost: costSchema,
   tool_version: z.string(),
 });
 

@@ -4,6 +4,7 @@ import { runPipeline } from '../../pipeline/run.ts';
 import type { Services } from '../../pipeline/services.ts';
 import type { LocalOptions } from '../../pipeline/subject/repository.ts';
 import { inline, paragraphs } from '../../report/markdown-text.ts';
+import { describeCost } from '../../report/usage.ts';
 import type { Glossary } from './analyse.ts';
 
 export async function runGlossary(
@@ -17,8 +18,9 @@ export async function runGlossary(
     subject: wholeRepository(services, repo, options),
     inputs: ({ key }) => ({ subject: key }),
     load: () => import('./analyse.ts'),
-    async render({ result, cached }: Outcome<Glossary>): Promise<undefined> {
+    async render({ result, cached }: Outcome<Glossary>, { models }): Promise<undefined> {
       if (cached) log.info('An earlier result was reused; no model was called.');
+      log.info(`Cost: ${describeCost(models.meter.cost())}`);
       if (result.unfound.length > 0)
         log.warn(
           `Left out, because the file that the model cited does not use the term: ${result.unfound.join(', ')}.`,

@@ -111,7 +111,8 @@ async function render(
     notices: [...((await subject.notices?.()) ?? []), ...(subject.proving ? [] : hintsToProve(analysis))],
   };
   if (subject.proving) await (await import('../../pipeline/prove/kept.ts')).keepProofs(services, analysis.findings);
-  const reportOn = (found: Analysis): Report => reportOf(services, found, heading, options);
+  const reportOn = (found: Analysis): Report =>
+    reportOf(services, found, { ...heading, cost: models.meter.cost() }, options);
   const view = await history?.look(analysis).catch(async (error: unknown) => {
     // What was paid for is shown, even if GitHub fails now.
     if (!services.signal.aborted) await printReport(services, reportOn(analysis), options.format);

@@ -26,6 +26,7 @@ export function pathMatcher(globs: string[]): PathMatcher {
 
 /** As in .gitignore: a glob without a slash matches at any depth, and a folder stands for all below it. */
 const matcherOf = memoizedBy((written: string): PathMatcher => {
+  if (written === '') return (): boolean => false;
   const glob = written.replace(/\/$/, '');
   // picomatch would pass these on as regular expression syntax; in paths they are plain characters.
   const literal =

@@ -15,7 +15,8 @@ export function serve(load: NodeJS.Require): void {
   const added = ['python', 'go', 'rust', 'java'];
   let registered = false;
   let root: SgNode | undefined;
-  // A changed file is parsed for its outline, and then for the rules.
+  // A changed file is parsed for its outline, and then for the rules. A tree takes some 50 times its text.
+  const keptCharacters = 500_000;
   let recent: { grammar: Grammar; text: string; root: SgNode }[] = [];
   const answer = ({ parse, find, named }: Request): Span[] => {
     if (parse && !registered && added.includes(parse.grammar)) {
@@ -25,7 +26,12 @@ export function serve(load: NodeJS.Require): void {
     if (parse) {
       const known = recent.find(({ grammar, text }) => grammar === parse.grammar && text === parse.text);
       root = known?.root ?? napi.parse(parse.grammar, parse.text).root();
-      if (!known) recent = [{ ...parse, root }, ...recent.slice(0, 7)];
+      let room = keptCharacters;
+      const fits = ({ text }: { text: string }): boolean => {
+        room -= text.length + 1000;
+        return room >= 0;
+      };
+      if (!known) recent = [{ ...parse, root }, ...recent].filter(fits);
     }
     return ((find && root?.findAll(find)) ?? []).map((node): Span => {
       const { start, end } = node.range();

@@ -9,27 +9,34 @@ interface Difference {
   mayMatch(pattern: string, ignoreCase?: boolean): Promise<boolean>;
 }
 
+export interface View {
+  /** The tree that a session's tools read. */
+  tree: Tree;
+  /** They read a base too. */
+  isChange?: boolean;
+}
+
 const MAX_FILES = 50;
 const MAX_CHARACTERS = 4 * 2 ** 20;
-
-/** Of a patch, of a file's page and of grep's matches. */
-export function withoutLineNumbers(text: string): string {
-  return text.replace(/^([ +-]?)\d+\||^([^\n:|]+):\d+:/gm, '$1$2|');
-}
 
 /** Tells from the few files that differ that a call would give the same result, without running it on all of them. */
 export class Replay {
   readonly #differences = new Map<string, Promise<Difference | undefined>>();
 
   /** False where it cannot tell. */
-  async isUnaffected({ tool, input }: { tool: string; input: unknown }, then: string, now: Tree): Promise<boolean> {
+  async isUnaffected(
+    { tool, input }: { tool: string; input: unknown },
+    then: string,
+    { tree: now, isChange }: View,
+  ): Promise<boolean> {
     const { path, pattern, ignore_case, base } = input as {
       path?: string;
       pattern?: string;
       ignore_case?: boolean;
       base?: boolean;
     };
-    if (base || !['read', 'grep', 'glob'].includes(tool)) return false;
+    // Of a change, `read` may give the base's copy of guidance.
+    if (base || !['grep', 'glob', !isChange && 'read'].includes(tool)) return false;
     const key = `${then} ${now.id}`;
     if (!this.#differences.has(key)) this.#differences.set(key, compare(then, now));
     const difference = await this.#differences.get(key);

@@ -63,7 +63,7 @@ export async function prepareBriefings(
     const keyed = scoped.filter((pattern) => paths.some((path) => appliesToPath(pattern, path))).map(patternText);
     return {
       data: [code],
-      durable: { background, paths, keyed, tree: scope.head },
+      durable: { background, paths, keyed, tree: scope.head, isChange: scope.base !== undefined },
       change: [overview, code].filter(Boolean),
       recorded: paragraphs(known.recorded, dismissed),
       patterns: known.patterns,

@@ -89,7 +89,6 @@ export async function runPlan(
       withModel || files.length === 0 ? summaryOf(plan, answers) : `${plural(ruled.rules, 'mechanical rule')} ran.`,
     engine: setup.engine,
     model: planned.length > 0 ? models.signature() : undefined,
-    cost: planned.length > 0 ? { spent_usd: models.meter.spent, saved_usd: models.meter.saved } : undefined,
     notices: [
       ...plan.knowledge.notices,
       ...ruled.notices,
