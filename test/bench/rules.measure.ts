@@ -120,13 +120,14 @@ test.skipIf(!PYTHON)('a large Python project (needs PLANWERK_BENCH_PYTHON)', asy
 });
 
 test('loading and ranking patterns', async () => {
+  // A fifth apply. Were it so few that all fit, the smaller set would not be ranked at all.
   const page = (n) =>
-    `# Review Pattern: Rule ${n}\n\n**Detection-Hint**: A call to helper${n} outside module${n % 50}.\n**Applies-To-Paths**: src/module${n % 50}/**/*.ts\n\n## What to check\n\n${`Orders of kind${n % 97} go through the builder${n % 13}.\n`.repeat(20)}`;
+    `# Review Pattern: Rule ${n}\n\n**Detection-Hint**: A call to helper${n} outside module${n % 50}.\n**Applies-To-Paths**: src/module${n % 5}/**/*.ts\n\n## What to check\n\n${`Orders of kind${n % 97} go through the builder${n % 13}.\n`.repeat(20)}`;
   const timeOf = (count) => {
     const pages = Object.fromEntries(Array.from({ length: count }, (_, n) => [`p${n}.md`, page(n)]));
     return millisecondsOf(async () => {
       const { patterns } = await load(pages);
-      const focus = { paths: ['src/module7/a.ts'], text: 'helper7(kind7)' };
+      const focus = { paths: ['src/module2/a.ts'], text: 'helper7(kind7)' };
       const { inline, indexed } = patternsForPrompts(patterns, focus.paths, { scopeByPath: false })(focus);
       expect(inline + indexed).toBe(count);
     });
