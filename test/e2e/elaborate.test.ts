@@ -230,3 +230,15 @@ function otherRelease(world, version) {
   writeFileSync(main, readFileSync(main, 'utf8').replace(`"${manifest.version}"`, `"${version}"`));
   return join(copy, 'bin/planwerk-agent.cjs');
 }
+
+test('a plan says what it cost, and a hit what it saved', async ({ world, github, claude }) => {
+  const { issue } = openIssue(github);
+  claude.queue(planned());
+
+  const { report: first } = await elaborate(world, [issue.url]);
+  const { report: hit } = await elaborate(world, [issue.url]);
+
+  expect(first.cost.spent_usd).toBeGreaterThan(0);
+  expect(hit.cost).toEqual({ spent_usd: 0, saved_usd: first.cost.spent_usd });
+  expect((await world.run(['elaborate', issue.url])).stdout).toMatch(/^> Cost: .*reuse saved/m);
+});
